@@ -1,8 +1,8 @@
 #include "bench/gpu/contenders.h"
 
 #include "bench/gpu/baseline_kernel.h"
-#include "host/device/cuda_check.h"
-#include "host/tree/binary_builder.h"
+#include "host/backends/cuda/cuda_check.h"
+#include "host/bvh/binary_builder.h"
 
 namespace salvo {
 namespace {

@@ -1,8 +1,8 @@
 // The cuda backend with either trace kernel, and a clock round that kernel.
 #pragma once
 
-#include "host/device/cuda_device.h"
-#include "host/device/device_backend.h"
+#include "host/backends/cuda/cuda_device.h"
+#include "host/backends/cuda/device_backend.h"
 
 struct CUevent_st;
 

@@ -5,11 +5,11 @@
 #include <cstdio>
 
 #include "bench/gpu/contenders.h"
-#include "host/backend/reference_backend.h"
-#include "host/verify/mix_run.h"
+#include "host/backends/reference/reference_backend.h"
+#include "host/conformance/conformance_run.h"
 
 #if defined(SALVO_CPU_BACKEND)
-#include "host/cpu/cpu_backend.h"
+#include "host/backends/cpu/cpu_backend.h"
 #endif
 
 namespace salvo {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/levels/workloads.h"
-#include "host/backend/backend.h"
+#include "host/pipeline/backend.h"
 
 namespace salvo {
 

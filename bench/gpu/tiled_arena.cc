@@ -1,6 +1,6 @@
 #include "bench/gpu/tiled_arena.h"
 
-#include "host/verify/arena.h"
+#include "host/conformance/arena.h"
 
 namespace salvo {
 

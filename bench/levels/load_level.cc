@@ -1,8 +1,8 @@
 #include "bench/levels/workloads.h"
 
 #if defined(SALVO_LEVEL_FILES)
-#include "host/files/level_file.h"
-#include "host/files/number_table.h"
+#include "host/formats/level_file.h"
+#include "host/formats/number_table.h"
 #endif
 
 namespace salvo::bench {

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "host/scene/mesh.h"
-#include "host/verify/seeded_random.h"
-#include "kernels/world/weapon.h"
+#include "host/conformance/seeded_random.h"
+#include "kernels/scene/weapon.h"
 
 namespace salvo::bench {
 

@@ -4,7 +4,7 @@
 #include <embree4/rtcore.h>
 
 #include "bench/rays/casting.h"
-#include "host/cpu/cpu_backend.h"
+#include "host/backends/cpu/cpu_backend.h"
 
 namespace salvo::bench {
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "bench/levels/workloads.h"
-#include "host/cpu/cpu_backend.h"
+#include "host/backends/cpu/cpu_backend.h"
 
 namespace salvo::bench {
 

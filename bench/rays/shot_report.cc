@@ -5,7 +5,7 @@
 #include "bench/rays/reports.h"
 #include "bench/rays/turns.h"
 #include "host/span.h"
-#include "host/verify/arena.h"
+#include "host/conformance/arena.h"
 
 namespace salvo::bench {
 namespace {

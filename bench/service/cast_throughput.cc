@@ -4,10 +4,10 @@
 #include <future>
 
 #include "bench/service/measures.h"
-#include "host/cpu/cpu_backend.h"
-#include "host/verify/arena.h"
+#include "host/backends/cpu/cpu_backend.h"
+#include "host/conformance/arena.h"
 #include "service/engine/engine.h"
-#include "service/exercise/describe.h"
+#include "tools/verify/describe.h"
 #include "service/rpc/client.h"
 
 namespace salvo {

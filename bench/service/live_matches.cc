@@ -3,7 +3,7 @@
 #include <future>
 
 #include "bench/service/measures.h"
-#include "service/exercise/load.h"
+#include "tools/load/load.h"
 
 namespace salvo {
 namespace {

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "bench/service/measures.h"
-#include "host/files/level_file.h"
+#include "host/formats/level_file.h"
 
 int main(int count, char** arguments) {
   using namespace salvo;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "host/scene/mesh.h"
-#include "kernels/world/entity.h"
+#include "kernels/scene/entity.h"
 
 namespace salvo {
 

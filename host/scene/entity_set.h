@@ -3,8 +3,8 @@
 #include <span>
 
 #include "host/scene/entity.h"
-#include "host/tree/crowding.h"
-#include "kernels/world/interval.h"
+#include "host/bvh/overlap.h"
+#include "kernels/scene/interval.h"
 
 namespace salvo {
 

@@ -1,6 +1,6 @@
 #include "host/scene/mesh.h"
 
-#include "host/tree/crowding.h"
+#include "host/bvh/overlap.h"
 
 namespace salvo {
 

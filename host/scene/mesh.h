@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "host/scene/mesh_data.h"
-#include "host/tree/wide_builder.h"
+#include "host/bvh/wide_builder.h"
 
 namespace salvo {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "host/scene/body.h"
-#include "kernels/world/scene.h"
+#include "kernels/scene/scene.h"
 
 namespace salvo {
 

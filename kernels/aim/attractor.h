@@ -1,9 +1,9 @@
 // Finds the hitbox that an aim is drawn to: the nearest in a circle that a straight ray can reach.
 #pragma once
 
-#include "kernels/aim/approach.h"
+#include "kernels/geometry/approach.h"
 #include "kernels/aim/frame.h"
-#include "kernels/trace/surface.h"
+#include "kernels/query/surface.h"
 
 namespace salvo {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/math/trig.h"
-#include "kernels/world/scene.h"
+#include "kernels/scene/scene.h"
 
 namespace salvo {
 

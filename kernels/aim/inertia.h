@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/math/quat.h"
-#include "kernels/world/weapon.h"
+#include "kernels/scene/weapon.h"
 
 namespace salvo {
 

@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/device/step.h"
+#include "kernels/pipeline/step.h"
 
 namespace salvo {
 

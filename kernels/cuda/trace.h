@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/device/trace_step.h"
+#include "kernels/pipeline/trace_step.h"
 
 namespace salvo {
 

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <salvo.h>
 
-#include "host/select/select_backend.h"
+#include "host/backends/dispatch/select_backend.h"
 #include "service/c/options.h"
 #include "service/c/reply.h"
 #include "service/c/request.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <climits>
 
-#include "host/cpu/cpu_backend.h"
+#include "host/backends/cpu/cpu_backend.h"
 #include "salvo/v1/service.pb.h"
 #include "service/c/request.h"
 #include "service/engine/request_error.h"

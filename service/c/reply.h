@@ -4,7 +4,7 @@
 #include <google/protobuf/message_lite.h>
 #include <salvo.h>
 
-#include "host/backend/float_mode.h"
+#include "host/threads/float_mode.h"
 
 namespace salvo {
 

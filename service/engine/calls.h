@@ -1,7 +1,7 @@
 // Requests on their way through the engine: read into a job, run, and written into a response.
 #pragma once
 
-#include "host/batch/job.h"
+#include "host/schedule/job.h"
 #include "service/engine/read_snapshots.h"
 
 namespace salvo {

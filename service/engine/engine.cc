@@ -3,8 +3,8 @@
 #include <future>
 #include <set>
 
-#include "host/backend/float_mode.h"
-#include "host/verify/mix_run.h"
+#include "host/threads/float_mode.h"
+#include "host/pipeline/results_version.h"
 #include "service/engine/write_result.h"
 
 namespace salvo {

@@ -1,7 +1,7 @@
 // Requests in, responses out. It knows nothing of gRPC, and any number of threads may call it.
 #pragma once
 
-#include "host/batch/batcher.h"
+#include "host/schedule/batcher.h"
 #include "service/engine/endpoint.h"
 #include "service/engine/estimate_call.h"
 #include "service/engine/match.h"

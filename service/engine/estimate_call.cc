@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/verify/mix_run.h"
+#include "host/pipeline/results_version.h"
 #include "kernels/math/confidence.h"
 #include "service/engine/read_shot.h"
 

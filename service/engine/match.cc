@@ -1,6 +1,6 @@
 #include "service/engine/match.h"
 
-#include "host/verify/mix_run.h"
+#include "host/pipeline/results_version.h"
 #include "service/engine/write_result.h"
 
 namespace salvo {

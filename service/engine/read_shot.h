@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/batch/fire_work.h"
+#include "host/schedule/fire_work.h"
 #include "salvo/v1/shot.pb.h"
 #include "service/engine/field.h"
 

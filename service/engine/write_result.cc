@@ -1,6 +1,6 @@
 #include "service/engine/write_result.h"
 
-#include "host/verify/mix_run.h"
+#include "host/pipeline/results_version.h"
 
 namespace salvo {
 namespace {

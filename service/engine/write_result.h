@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/batch/job.h"
+#include "host/schedule/job.h"
 #include "salvo/v1/service.pb.h"
 
 namespace salvo {

@@ -14,6 +14,3 @@ target_compile_options(salvo_ops PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(salvo_ops
   PUBLIC salvo_backends salvo_files salvo_rpc prometheus-cpp::pull
   PRIVATE nlohmann_json::nlohmann_json OpenSSL::SSL)
-
-target_sources(salvo PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/flag_sources.cc)
-target_link_libraries(salvo PRIVATE salvo_ops)

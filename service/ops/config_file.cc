@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "host/files/text_file.h"
-#include "host/files/tokens.h"
+#include "host/formats/text_file.h"
+#include "host/formats/tokens.h"
 
 namespace salvo {
 namespace {

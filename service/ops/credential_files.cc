@@ -7,8 +7,8 @@
 
 #include <sstream>
 
-#include "host/files/text_file.h"
-#include "host/files/tokens.h"
+#include "host/formats/text_file.h"
+#include "host/formats/tokens.h"
 
 namespace salvo {
 namespace {

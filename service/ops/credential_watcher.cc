@@ -1,6 +1,6 @@
 #include "service/ops/credential_watcher.h"
 
-#include "host/files/text_file.h"
+#include "host/formats/text_file.h"
 #include "service/ops/log.h"
 
 namespace salvo {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <grpcpp/support/status_code_enum.h>
 
-#include "host/batch/cost.h"
+#include "host/schedule/cost.h"
 #include "service/ops/log.h"
 
 namespace salvo {

@@ -5,7 +5,7 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
-#include "host/select/backend_events.h"
+#include "host/backends/dispatch/backend_events.h"
 #include "service/rpc/server.h"
 
 namespace salvo {

@@ -6,7 +6,7 @@ salvo_library(salvo_rpc
   listener.cc
   memory_budget.cc
   play_handler.cc
-  reckoning.cc
+  memory_estimate.cc
   server.cc
   tcp_port.cc
   wire.cc

@@ -4,7 +4,7 @@
 #include <grpcpp/server_context.h>
 
 #include "service/rpc/memory_budget.h"
-#include "service/rpc/reckoning.h"
+#include "service/rpc/memory_estimate.h"
 #include "service/rpc/server.h"
 #include "service/rpc/workers.h"
 

@@ -4,7 +4,7 @@
 #include <grpcpp/support/proto_buffer_reader.h>
 
 #include "service/engine/request_error.h"
-#include "service/rpc/reckoning.h"
+#include "service/rpc/memory_estimate.h"
 
 namespace salvo {
 namespace {

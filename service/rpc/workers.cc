@@ -1,6 +1,6 @@
 #include "service/rpc/workers.h"
 
-#include "host/backend/background.h"
+#include "host/threads/background.h"
 #include "service/engine/engine.h"
 
 namespace salvo {

@@ -1,6 +1,6 @@
 // The library's answers, against a real server's.
-#include "service/exercise/bot_match.h"
-#include "service/exercise/example_weapons.h"
+#include "tools/load/bot_match.h"
+#include "tools/demo/example_weapons.h"
 #include "tests/c/handles.h"
 
 namespace salvo {

@@ -9,13 +9,13 @@
 #include <iostream>
 
 #include "examples/game_loop/match_link.h"
-#include "host/cpu/cpu_backend.h"
-#include "host/files/text_file.h"
+#include "host/backends/cpu/cpu_backend.h"
+#include "host/formats/text_file.h"
 #include "salvo/v1/service.grpc.pb.h"
 #include "service/engine/engine.h"
-#include "service/exercise/bot_match.h"
-#include "service/exercise/describe.h"
-#include "service/exercise/example_weapons.h"
+#include "tools/load/bot_match.h"
+#include "tools/verify/describe.h"
+#include "tools/demo/example_weapons.h"
 
 namespace salvo {
 namespace {

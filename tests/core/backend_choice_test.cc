@@ -3,10 +3,10 @@
 #include <future>
 #include <set>
 
-#include "host/device/cuda_device.h"
-#include "host/select/audited_backend.h"
-#include "host/select/gpu_pool.h"
-#include "host/select/select_backend.h"
+#include "host/backends/cuda/cuda_device.h"
+#include "host/backends/dispatch/audited_backend.h"
+#include "host/backends/dispatch/gpu_pool.h"
+#include "host/backends/dispatch/select_backend.h"
 #include "tests/core/spy_backend.h"
 
 namespace salvo {

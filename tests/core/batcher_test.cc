@@ -1,10 +1,10 @@
-#include "host/batch/batcher.h"
+#include "host/schedule/batcher.h"
 
 #include <gtest/gtest.h>
 
 #include <future>
 
-#include "host/batch/cost.h"
+#include "host/schedule/cost.h"
 #include "tests/core/spy_backend.h"
 
 namespace salvo {

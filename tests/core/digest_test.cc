@@ -2,7 +2,7 @@
 
 #include <cfenv>
 
-#include "host/cpu/cpu_backend.h"
+#include "host/backends/cpu/cpu_backend.h"
 #include "tests/core/spy_backend.h"
 
 namespace salvo {

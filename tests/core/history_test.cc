@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "host/verify/arena.h"
+#include "host/conformance/arena.h"
 
 namespace salvo {
 namespace {

@@ -4,9 +4,9 @@
 #include <functional>
 #include <mutex>
 
-#include "host/backend/reference_backend.h"
-#include "host/verify/arena.h"
-#include "host/verify/mix_run.h"
+#include "host/backends/reference/reference_backend.h"
+#include "host/conformance/arena.h"
+#include "host/conformance/conformance_run.h"
 
 namespace salvo {
 

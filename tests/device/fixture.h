@@ -2,11 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include "host/backend/reference_backend.h"
-#include "host/device/cuda_device.h"
-#include "host/device/device_backend.h"
-#include "host/verify/arena.h"
-#include "host/verify/mix_run.h"
+#include "host/backends/reference/reference_backend.h"
+#include "host/backends/cuda/cuda_device.h"
+#include "host/backends/cuda/device_backend.h"
+#include "host/conformance/arena.h"
+#include "host/conformance/conformance_run.h"
 #include "tests/device/host_device.h"
 
 namespace salvo {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "host/backend/backend.h"
+#include "host/pipeline/backend.h"
 
 namespace salvo {
 namespace {

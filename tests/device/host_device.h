@@ -4,7 +4,7 @@
 #include <array>
 #include <atomic>
 
-#include "host/device/device.h"
+#include "host/backends/cuda/device.h"
 
 namespace salvo {
 

@@ -1,7 +1,7 @@
 // What the pipeline allocates, copies and launches, by the host device's ledger.
 #include <gmock/gmock.h>
 
-#include "host/device/fire_run.h"
+#include "host/backends/cuda/fire_run.h"
 #include "host/span.h"
 #include "tests/device/fixture.h"
 

@@ -1,4 +1,4 @@
-#include "service/text/json_reader.h"
+#include "tools/text/json_reader.h"
 
 #include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/dynamic_message.h>

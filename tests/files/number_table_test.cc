@@ -1,4 +1,4 @@
-#include "host/files/number_table.h"
+#include "host/formats/number_table.h"
 
 #include "tests/files/scratch.h"
 

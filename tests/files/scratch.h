@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "host/files/level_file.h"
+#include "host/formats/level_file.h"
 
 namespace salvo {
 

@@ -1,4 +1,4 @@
-#include "host/files/text_file.h"
+#include "host/formats/text_file.h"
 
 #include "tests/files/scratch.h"
 

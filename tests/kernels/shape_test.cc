@@ -1,7 +1,7 @@
 // Shapes against their distance fields, which are searched numerically in double precision.
 #include <gtest/gtest.h>
 
-#include "kernels/aim/approach.h"
+#include "kernels/geometry/approach.h"
 #include "tests/kernels/exact.h"
 
 namespace salvo {

@@ -1,4 +1,4 @@
-#include "kernels/shot/voxel_path.h"
+#include "kernels/ballistics/voxel_path.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // Every example file, and every request in docs/mechanics with what its page says that it returns.
 #include <google/protobuf/text_format.h>
 
-#include "service/text/json_reader.h"
+#include "tools/text/json_reader.h"
 #include "tests/mechanics/yard.h"
 
 namespace salvo::mechanics {

@@ -1,7 +1,7 @@
 // What holds in any scene.
 #include <map>
 
-#include "host/verify/arena.h"
+#include "host/conformance/arena.h"
 #include "tests/mechanics/skirmish.h"
 
 namespace salvo::mechanics {

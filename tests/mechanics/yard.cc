@@ -2,7 +2,7 @@
 
 #include <google/protobuf/text_format.h>
 
-#include "host/backend/reference_backend.h"
+#include "host/backends/reference/reference_backend.h"
 #include "service/engine/engine.h"
 
 namespace salvo::mechanics {

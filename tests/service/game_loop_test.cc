@@ -1,6 +1,6 @@
 #include "examples/game_loop/duel.h"
-#include "service/exercise/bot_match.h"
-#include "service/exercise/example_weapons.h"
+#include "tools/load/bot_match.h"
+#include "tools/demo/example_weapons.h"
 #include "tests/service/rig.h"
 
 namespace salvo {

@@ -1,6 +1,6 @@
 // What a stream remembers, tested without gRPC.
-#include "service/exercise/bot_match.h"
-#include "service/exercise/example_weapons.h"
+#include "tools/load/bot_match.h"
+#include "tools/demo/example_weapons.h"
 #include "tests/service/rig.h"
 
 namespace salvo {

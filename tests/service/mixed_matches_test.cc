@@ -1,10 +1,10 @@
 // A match's answers are the same alone, among others, and from Fire.
 #include <future>
 
-#include "host/backend/reference_backend.h"
-#include "host/device/cuda_backend.h"
-#include "service/exercise/bot_match.h"
-#include "service/exercise/example_weapons.h"
+#include "host/backends/reference/reference_backend.h"
+#include "host/backends/cuda/cuda_backend.h"
+#include "tools/load/bot_match.h"
+#include "tools/demo/example_weapons.h"
 #include "tests/service/rig.h"
 
 namespace salvo {

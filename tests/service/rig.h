@@ -4,14 +4,14 @@
 #include <gmock/gmock.h>
 #include <grpcpp/grpcpp.h>
 
-#include "host/cpu/cpu_backend.h"
-#include "host/verify/arena.h"
+#include "host/backends/cpu/cpu_backend.h"
+#include "host/conformance/arena.h"
 #include "salvo/v1/service.grpc.pb.h"
-#include "service/exercise/describe.h"
-#include "service/exercise/difference.h"
+#include "tools/verify/describe.h"
+#include "tools/verify/difference.h"
 #include "service/rpc/client.h"
 #include "service/rpc/server.h"
-#include "service/text/json_reader.h"
+#include "tools/text/json_reader.h"
 
 namespace salvo {
 

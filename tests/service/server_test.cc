@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "service/exercise/load.h"
+#include "tools/load/load.h"
 #include "tests/core/spy_backend.h"
 #include "tests/service/rig.h"
 

@@ -1,6 +1,6 @@
-#include "service/exercise/verify.h"
+#include "tools/verify/verify.h"
 
-#include "host/backend/reference_backend.h"
+#include "host/backends/reference/reference_backend.h"
 #include "tests/service/rig.h"
 
 namespace salvo {

@@ -4,7 +4,7 @@ salvo_test(store_test
     recorded_shot_test.cc
     recorder_test.cc
     replay_command_test.cc
-  LIBRARIES salvo_exercise salvo_store)
+  LIBRARIES salvo_exercise salvo_explain)
 target_compile_definitions(store_test PRIVATE SALVO_PROGRAM="$<TARGET_FILE:salvo>")
 target_compile_options(store_test PRIVATE $<$<CONFIG:Release>:-O0>)
 add_dependencies(store_test salvo)

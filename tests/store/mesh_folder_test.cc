@@ -1,4 +1,4 @@
-#include "service/store/mesh_folder.h"
+#include "service/recording/mesh_folder.h"
 
 #include <future>
 #include <latch>

@@ -1,9 +1,9 @@
-#include "service/store/recorded_shot.h"
+#include "service/recording/recorded_shot.h"
 
-#include "host/verify/arena.h"
-#include "service/exercise/describe.h"
-#include "service/exercise/difference.h"
-#include "service/store/explain_shot.h"
+#include "host/conformance/arena.h"
+#include "tools/verify/describe.h"
+#include "tools/verify/difference.h"
+#include "tools/explain/explain_shot.h"
 #include "tests/store/studio.h"
 
 namespace salvo {

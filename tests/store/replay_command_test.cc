@@ -1,10 +1,10 @@
 #include <sys/wait.h>
 
-#include "host/device/cuda_backend.h"
-#include "host/verify/arena.h"
-#include "host/verify/mix_run.h"
-#include "service/exercise/bot_match.h"
-#include "service/exercise/example_weapons.h"
+#include "host/backends/cuda/cuda_backend.h"
+#include "host/conformance/arena.h"
+#include "host/conformance/conformance_run.h"
+#include "tools/load/bot_match.h"
+#include "tools/demo/example_weapons.h"
 #include "tests/store/studio.h"
 
 namespace salvo {

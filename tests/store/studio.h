@@ -7,11 +7,11 @@
 #include <csignal>
 #include <fstream>
 
-#include "host/backend/reference_backend.h"
+#include "host/backends/reference/reference_backend.h"
 #include "service/engine/engine.h"
-#include "service/store/recorder.h"
-#include "service/store/replay.h"
-#include "service/text/json_reader.h"
+#include "service/recording/recorder.h"
+#include "service/recording/replay.h"
+#include "tools/text/json_reader.h"
 
 namespace salvo {
 

@@ -4,7 +4,7 @@ salvo_test(salvo_trace_test
     meshes.cc
     search_test.cc
     thread_pool_test.cc
-    tree_test.cc
+    bvh_test.cc
     watertight_test.cc
   LIBRARIES salvo_core salvo_cpu $<$<BOOL:${SALVO_SERVICE}>:salvo_files>)
 target_compile_definitions(salvo_trace_test PRIVATE

@@ -2,9 +2,9 @@
 #include <cfenv>
 #include <thread>
 
-#include "host/backend/reference_backend.h"
-#include "host/verify/arena.h"
-#include "host/verify/mix_run.h"
+#include "host/backends/reference/reference_backend.h"
+#include "host/conformance/arena.h"
+#include "host/conformance/conformance_run.h"
 #include "tests/trace/ray_list.h"
 
 namespace salvo::test {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "host/scene/mesh.h"
-#include "host/verify/seeded_random.h"
+#include "host/conformance/seeded_random.h"
 
 namespace salvo::test {
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "host/cpu/cpu_backend.h"
+#include "host/backends/cpu/cpu_backend.h"
 #include "tests/trace/meshes.h"
 
 namespace salvo::test {

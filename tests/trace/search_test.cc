@@ -3,11 +3,11 @@
 #include <bit>
 #include <cstdlib>
 
-#include "host/cpu/worker_kind.h"
+#include "host/backends/cpu/worker_kind.h"
 #include "tests/trace/ray_list.h"
 
 #if SALVO_READS_LEVELS
-#include "host/files/level_file.h"
+#include "host/formats/level_file.h"
 #endif
 
 namespace salvo::test {

@@ -1,4 +1,4 @@
-#include "host/cpu/thread_pool.h"
+#include "host/threads/thread_pool.h"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>

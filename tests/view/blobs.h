@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "host/cpu/cpu_backend.h"
+#include "host/backends/cpu/cpu_backend.h"
 #include "service/engine/engine.h"
-#include "service/view/canvas.h"
+#include "tools/view/canvas.h"
 
 namespace salvo::view {
 

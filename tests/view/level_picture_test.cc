@@ -1,7 +1,7 @@
-#include "service/view/level_picture.h"
+#include "tools/view/level_picture.h"
 
-#include "host/verify/arena.h"
-#include "service/exercise/describe.h"
+#include "host/conformance/arena.h"
+#include "tools/verify/describe.h"
 #include "tests/view/blobs.h"
 
 namespace salvo::view {

@@ -1,10 +1,10 @@
-#include "service/view/shot_picture.h"
+#include "tools/view/shot_picture.h"
 
 #include <fmt/core.h>
 
-#include "host/verify/arena.h"
-#include "service/exercise/describe.h"
-#include "service/text/json_reader.h"
+#include "host/conformance/arena.h"
+#include "tools/verify/describe.h"
+#include "tools/text/json_reader.h"
 #include "tests/view/blobs.h"
 
 namespace salvo::view {

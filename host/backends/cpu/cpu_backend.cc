@@ -1,0 +1,82 @@
+#include "host/backends/cpu/cpu_backend.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+#include "host/threads/float_mode.h"
+#include "host/backends/cpu/batch_run.h"
+#include "host/backends/cpu/worker_kind.h"
+
+namespace salvo {
+namespace {
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(WorkerKind kind, uint32_t threads) : kind_(kind), pool_(threads - 1) {
+    while (helpers_.size() + 1 < threads) helpers_.push_back(kind_.make_worker());
+  }
+
+  [[nodiscard]] std::string name() const override { return "cpu"; }
+
+  [[nodiscard]] std::string device() const override {
+    return kind_.title + (", " + std::to_string(helpers_.size() + 1)) +
+           (helpers_.empty() ? " thread" : " threads");
+  }
+
+  void run(const Batch& batch) override {
+    const StandardFloatMode mode;
+    std::unique_ptr<BatchRun> batch_run = take_batch_run();
+    batch_run->run(batch);
+    const std::lock_guard lock(mutex_);
+    idle_runs_.push_back(std::move(batch_run));
+  }
+
+ private:
+  std::unique_ptr<BatchRun> take_batch_run() {
+    if (const std::lock_guard lock(mutex_); !idle_runs_.empty()) {
+      std::unique_ptr<BatchRun> idle = std::move(idle_runs_.back());
+      idle_runs_.pop_back();
+      return idle;
+    }
+    return std::make_unique<BatchRun>(kind_.make_worker(), pool_, helpers_);
+  }
+
+  WorkerKind kind_;
+  std::vector<std::unique_ptr<Worker>> helpers_;
+  ThreadPool pool_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<BatchRun>> idle_runs_;
+};
+
+}  // namespace
+
+uint32_t usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::string_view name_of(InstructionSet set) {
+  constexpr std::string_view kNames[] = {"scalar", "neon", "avx2", "avx512"};
+  return kNames[static_cast<size_t>(set)];
+}
+
+std::vector<InstructionSet> usable_instruction_sets() {
+  std::vector<InstructionSet> sets;
+  for (const WorkerKind& kind : usable_worker_kinds()) sets.push_back(kind.set);
+  return sets;
+}
+
+std::unique_ptr<Backend> make_cpu_backend(const CpuOptions& options) {
+  const std::vector<WorkerKind> kinds = usable_worker_kinds();
+  const InstructionSet set = options.instruction_set.value_or(kinds.back().set);
+  const auto kind = std::ranges::find(kinds, set, &WorkerKind::set);
+  if (kind == kinds.end()) {
+    throw BackendError("this processor has no " + std::string(name_of(set)) + " instructions");
+  }
+  return std::make_unique<CpuBackend>(*kind,
+                                      options.threads != 0 ? options.threads : usable_cores());
+}
+
+}  // namespace salvo

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/bvh/compact_bvh.h"
+
+namespace salvo {
+
+struct CompactTree {
+  std::vector<CompactNode> nodes;  ///< Never empty: a mesh without triangles has a childless root.
+  std::vector<CompactTriangle> triangles;
+};
+
+/// Reads only the mesh's positions and indices.
+[[nodiscard]] CompactTree build_compact_tree(const MeshView& mesh);
+
+}  // namespace salvo

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "host/backends/cuda/device.h"
+
+struct CUstream_st;
+
+namespace salvo {
+
+/// Queues the work of TraceRays on a CUDA stream, for at most so many rays.
+using TraceLauncher = std::function<void(const RayQueue&, uint32_t, CUstream_st*)>;
+
+/// Launches our own trace kernel on the first visible card. Only in a build with CUDA.
+[[nodiscard]] TraceLauncher make_trace_launcher();
+
+/// The first visible card. Throws BackendError, with the reason, if there is none that can run our
+/// kernels, or if this build has no CUDA.
+[[nodiscard]] std::unique_ptr<Device> make_cuda_device();
+
+/// How many cards are visible. Throws BackendError, with the reason, if there is none.
+[[nodiscard]] uint32_t count_cuda_devices();
+
+/// One of them. Throws BackendError if it cannot run our kernels.
+[[nodiscard]] std::unique_ptr<Device> make_cuda_device_on(uint32_t gpu);
+
+/// The first with another trace kernel, for benchmarks. Only in a build with CUDA.
+[[nodiscard]] std::unique_ptr<Device> make_cuda_device(TraceLauncher trace);
+
+}  // namespace salvo

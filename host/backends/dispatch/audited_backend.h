@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+
+#include "host/backends/reference/reference_backend.h"
+#include "host/backends/dispatch/wrapped_backend.h"
+
+namespace salvo {
+
+/// Runs a share of the batches on the reference too, before it returns. Where the two differ, the
+/// outputs are the reference's.
+class AuditedBackend final : public WrappedBackend {
+ public:
+  using Report = decltype(BackendEvents::audited);
+
+  AuditedBackend(std::unique_ptr<Backend> inner, double share, Report report)
+      : WrappedBackend(std::move(inner)), share_(share), report_(std::move(report)) {}
+
+  void run(const Batch& batch) override;
+
+ private:
+  [[nodiscard]] bool is_due();
+  [[nodiscard]] bool agrees(const FireTask& task);
+  [[nodiscard]] bool agrees(const CastTask& task);
+  [[nodiscard]] bool agrees(const SightTask& task);
+  [[nodiscard]] std::optional<std::string> first_difference(const Batch& batch);
+
+  double share_;
+  Report report_;
+  ReferenceBackend reference_;
+  std::atomic<uint64_t> batches_ = 0;
+};
+
+}  // namespace salvo

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+#include "host/backends/dispatch/backend_events.h"
+
+namespace salvo {
+
+/// No GPU is left, and none will come back in this process.
+class GpusLost : public BackendError {
+ public:
+  using BackendError::BackendError;
+};
+
+/// One or more GPUs as one backend. Each batch goes to the least busy. A GPU on which work fails is
+/// given the self-check, and if it fails that too it is lost, and gets no more.
+class GpuPool final : public Backend {
+ public:
+  /// Whether failed work is tried again here, or left to a caller that has a processor for it.
+  enum class Retry : bool { kNo, kYes };
+
+  /// `gpus` are by their numbers, with null for any that is not to be used.
+  GpuPool(std::vector<std::unique_ptr<Backend>> gpus, Retry retry, BackendEvents events);
+
+  [[nodiscard]] std::string name() const override { return "cuda"; }
+  [[nodiscard]] std::string device() const override;
+  [[nodiscard]] bool is_offloaded() const override { return true; }
+  void prepare(const SharedMesh& mesh) override;
+  void run(const Batch& batch) override;
+
+ private:
+  struct Gpu {
+    std::unique_ptr<Backend> backend;
+    size_t number = 0;
+    std::atomic<uint32_t> batches_in_hand = 0;
+    std::atomic<bool> is_lost = false;
+    std::mutex examining;
+  };
+
+  [[nodiscard]] Gpu& least_busy();
+
+  /// False if the GPU turned out to be lost. Throws if the work failed on one that is sound.
+  [[nodiscard]] bool try_on(Gpu& gpu, const std::function<void()>& work);
+  void examine(Gpu& gpu, const BackendError& error);
+
+  std::deque<Gpu> gpus_;
+  Retry retry_;
+  BackendEvents events_;
+  std::atomic<uint32_t> sound_gpus_ = 0;
+  std::atomic<size_t> turn_ = 0;
+};
+
+}  // namespace salvo

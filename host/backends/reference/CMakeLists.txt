@@ -1,0 +1,2 @@
+salvo_library(salvo_reference reference_backend.cc)
+target_link_libraries(salvo_reference PUBLIC salvo_pipeline)

@@ -1,0 +1,46 @@
+// The binary tree that every wide tree is collapsed from.
+#pragma once
+
+#include <vector>
+
+#include "kernels/geometry/mesh.h"
+
+namespace salvo {
+
+struct TreeOptions {
+  uint32_t max_leaf_triangles = 8;
+  /// How many triangles a search tests for the price of one.
+  uint32_t block_triangles = 8;
+  /// The price of one more node, in blocks. It decides whether a leaf that fits is split anyway.
+  float node_cost = 0.7F;
+  /// How many more references to triangles spatial splits may add, as a share of the triangles.
+  float split_allowance = 0.5F;
+};
+
+struct BinaryNode {
+  Box box;  ///< Padded, so that rounding in a box test never culls a hit.
+  /// The first of two adjacent children, or a leaf's first entry in `BinaryTree::triangles`.
+  uint32_t first;
+  uint32_t triangle_count;  ///< 0 unless it is a leaf.
+
+  [[nodiscard]] bool is_leaf() const { return triangle_count != 0; }
+};
+
+/// No path from the root has more than kMaxTreeDepth nodes.
+struct BinaryTree {
+  /// The root is first, and children follow their parents. Empty if there are no triangles.
+  std::vector<BinaryNode> nodes;
+  /// Each leaf's are in order of index. A triangle that was split is in several leaves.
+  std::vector<uint32_t> triangles;
+};
+
+/// Half of a box's surface, to which the chance that a ray meets it is proportional.
+[[nodiscard]] inline float half_area(const Box& box) {
+  const Vec3 size = box.high - box.low;
+  return size.x * size.y + size.y * size.z + size.z * size.x;
+}
+
+/// Reads only the mesh's positions and indices.
+[[nodiscard]] BinaryTree build_binary_tree(const MeshView& mesh, const TreeOptions& options);
+
+}  // namespace salvo

@@ -1,0 +1,37 @@
+// How badly a tree separates what it holds. No tree can part a million triangles that lie on top of
+// each other, and a ray through them must test each one.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "host/bvh/wide_builder.h"
+
+namespace salvo {
+
+/// The nodes, leaves and parts below one node that a line through its box visits on average, for
+/// lines along each axis.
+class Visits {
+ public:
+  explicit Visits(double own) : along_{own, own, own} {}
+
+  void add_child(const Visits& child, const Box& child_box, const Box& own_box) {
+    const Vec3 inner = child_box.high - child_box.low;
+    const Vec3 outer = own_box.high - own_box.low;
+    const auto share = [&](uint32_t axis) {
+      return inner[axis % 3] < outer[axis % 3] ? inner[axis % 3] / outer[axis % 3] : 1.0F;
+    };
+    for (uint32_t axis = 0; axis < 3; ++axis)
+      along_[axis] += child.along_[axis] * share(axis + 1) * share(axis + 2);
+  }
+
+  [[nodiscard]] double most() const { return std::ranges::max(along_); }
+
+ private:
+  std::array<double, 3> along_;
+};
+
+/// The most visits of any node: what a ray costs that is aimed at the tree's worst spot.
+[[nodiscard]] double crowding_of(const WideTree& tree);
+
+}  // namespace salvo

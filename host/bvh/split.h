@@ -1,0 +1,72 @@
+// Where to divide a node, by the surface area heuristic over bins. Spatial splits follow Stich,
+// Friedrich and Dietrich, "Spatial splits in bounding volume hierarchies" (2009), but are chosen
+// from chopped boxes: clipping triangles in every bin takes four times as long and gains nothing.
+#pragma once
+
+#include <span>
+
+#include "host/bvh/binary_builder.h"
+#include "host/bvh/extent.h"
+
+namespace salvo {
+
+/// A triangle, or what spatial splits have left of it.
+struct Piece {
+  Extent extent;
+  uint32_t triangle;
+  float padding;
+};
+
+inline constexpr int32_t kSplitBins = 16;
+
+/// Equal slices of a box along each axis.
+class BinGrid {
+ public:
+  explicit BinGrid(const Extent& range);
+
+  [[nodiscard]] QuadIndex bins_of(Quad point) const {
+    const Quad place = lesser((point - origin_) * bins_per_metre_, quad_of(kSplitBins - 1));
+    return __builtin_convertvector(greater(place, Quad{}), QuadIndex);
+  }
+
+  /// Where a bin starts.
+  [[nodiscard]] float plane(uint32_t axis, int32_t bin) const {
+    return origin_[axis] + metres_per_bin_[axis] * static_cast<float>(bin);
+  }
+
+ private:
+  Quad origin_;
+  Quad metres_per_bin_;
+  Quad bins_per_metre_;
+};
+
+struct Split {
+  float cost = kInfinity;  ///< Area times blocks, over both sides. Infinite if there is no split.
+  uint32_t axis = 0;
+  int32_t bin = 0;  ///< The first on the high side.
+  Extent sides[2];
+  uint32_t counts[2] = {};
+};
+
+[[nodiscard]] inline float blocks_of(uint32_t count, const TreeOptions& options) {
+  const uint32_t blocks = (count + options.block_triangles - 1) / options.block_triangles;
+  return static_cast<float>(blocks);
+}
+
+/// Each piece goes to the side that has its middle.
+[[nodiscard]] Split best_object_split(std::span<const Piece> pieces, const BinGrid& grid,
+                                      const TreeOptions& options);
+
+/// A piece that crosses the plane goes to both sides.
+[[nodiscard]] Split best_spatial_split(std::span<const Piece> pieces, const BinGrid& grid,
+                                       const TreeOptions& options);
+
+struct Halves {
+  Extent low, high;
+};
+
+/// The boxes of what a piece of `triangle` has on each side of a plane that it crosses.
+[[nodiscard]] Halves clip_piece(const Triangle& triangle, const Extent& piece, uint32_t axis,
+                                float plane);
+
+}  // namespace salvo

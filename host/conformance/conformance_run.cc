@@ -1,0 +1,122 @@
+#include "host/conformance/conformance_run.h"
+
+#include <algorithm>
+
+#include "host/threads/float_mode.h"
+#include "host/conformance/arena.h"
+
+namespace salvo {
+namespace {
+
+constexpr MixSize kSelfCheckSize{.shots = 12, .rays = 16, .players = 3, .viewers = 1};
+constexpr uint64_t kSelfCheckDigest = 15086511243736779722U;
+
+constexpr uint64_t kDigestStart = 0xcbf29ce484222325U;
+
+uint64_t digest_with(uint64_t digest, std::span<const std::byte> bytes) {
+  for (const std::byte byte : bytes)
+    digest = (digest ^ std::to_integer<uint64_t>(byte)) * 0x100000001b3U;
+  return digest;
+}
+
+History history_of(const Mix& mix) {
+  History history;
+  for (const MixSnapshot& snapshot : mix.snapshots) {
+    SnapshotSpec spec{snapshot.time, {}, snapshot.removed};
+    for (const EntitySpec& entity : snapshot.entities) {
+      spec.entities.push_back(std::make_shared<const Entity>(entity));
+    }
+    history.append(std::move(spec));
+  }
+  return history;
+}
+
+}  // namespace
+
+MixRun::MixRun(const Mix& mix, Detail detail)
+    : job_{{Scene(std::make_shared<const Setup>(mix.setup)), history_of(mix)}, FireWork(detail)},
+      distances_(mix.ranges.size()),
+      entities_(mix.ranges.size()),
+      parts_(mix.ranges.size()),
+      triangles_(mix.ranges.size()),
+      normals_(3 * mix.ranges.size()) {
+  for (const ShotSpec& shot : mix.shots) job_.fire.add(job_.stage, shot);
+  const CastColumns columns{mix.rays.data(), mix.ranges.data(), distances_.data(), entities_.data(),
+                            parts_.data(),   triangles_.data(), normals_.data()};
+  job_.cast = CastWork(job_.stage, mix.cast, columns, static_cast<uint32_t>(mix.ranges.size()));
+  job_.sight = SightWork(job_.stage, mix.sight);
+}
+
+std::vector<MixRun::Record> MixRun::records() const {
+  std::vector<Record> all;
+  size_t shot = 0;
+  job_.fire.for_each_report([&](const ShotReport& report) {
+    all.push_back({"outcome of shot", shot, std::as_bytes(std::span(&report.outcome, 1))});
+    all.push_back({"rays of shot", shot, std::as_bytes(report.rays)});
+    all.push_back({"hits of shot", shot, std::as_bytes(report.hits)});
+    all.push_back({"damage of shot", shot++, std::as_bytes(report.damage)});
+  });
+  const auto add_column = [&](const char* kind, const auto& column, size_t width) {
+    for (size_t row = 0; row * width < column.size(); ++row) {
+      all.push_back({kind, row, std::as_bytes(std::span(column).subspan(row * width, width))});
+    }
+  };
+  add_column("distance of ray", distances_, 1);
+  add_column("entity of ray", entities_, 1);
+  add_column("part of ray", parts_, 1);
+  add_column("triangle of ray", triangles_, 1);
+  add_column("normal of ray", normals_, 3);
+  add_column("sight of pair", job_.sight.seen(), 1);
+  return all;
+}
+
+uint64_t MixRun::digest() const {
+  uint64_t digest = kDigestStart;
+  for (const Record& record : records()) digest = digest_with(digest, record.bytes);
+  return digest;
+}
+
+std::optional<std::string> MixRun::first_difference(const MixRun& other) const {
+  const std::vector<Record> ours = records();
+  const std::vector<Record> theirs = other.records();
+  if (ours.size() != theirs.size()) return "the number of results";
+  for (size_t i = 0; i < ours.size(); ++i) {
+    const auto [our_end, their_end] = std::ranges::mismatch(ours[i].bytes, theirs[i].bytes);
+    if (our_end != ours[i].bytes.end() || their_end != theirs[i].bytes.end()) {
+      return std::string("the ") + ours[i].kind + " " + std::to_string(ours[i].index) +
+             ", at byte " + std::to_string(our_end - ours[i].bytes.begin());
+    }
+  }
+  return std::nullopt;
+}
+
+uint64_t results_digest(Backend& backend, const MixSize& size) {
+  const StandardFloatMode mode;
+  const auto arena = std::make_shared<const Mesh>(make_arena());
+  std::deque<Mix> mixes;
+  std::deque<MixRun> runs;
+  Batch batch;
+  for (uint32_t variant = 0; variant < kMixVariants; ++variant) {
+    Job& job = runs.emplace_back(mixes.emplace_back(make_mix(arena, variant, size))).job();
+    job.take_slice(job.cost_left(), batch);
+  }
+  backend.run(batch);
+  uint64_t digest = kDigestStart;
+  for (const MixRun& run : runs) {
+    const uint64_t part = run.digest();
+    digest = digest_with(digest, std::as_bytes(std::span(&part, 1)));
+  }
+  return digest;
+}
+
+void check_backend(Backend& backend) {
+  const uint64_t digest = results_digest(backend, kSelfCheckSize);
+  if (digest != kSelfCheckDigest) {
+    throw BackendError("the " + backend.name() + " backend (" + backend.device() +
+                       ") failed its self-check, so its results would differ from other machines': "
+                       "digest " +
+                       std::to_string(digest) + ", not " + std::to_string(kSelfCheckDigest));
+  }
+}
+
+}  // namespace salvo

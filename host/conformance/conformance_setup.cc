@@ -1,0 +1,105 @@
+#include "host/conformance/conformance_setup.h"
+
+#include "host/conformance/arena.h"
+
+namespace salvo {
+namespace {
+
+SharedMesh box_mesh(Vec3 center, Vec3 half_extents, const std::string& material) {
+  MeshData data;
+  add_box(data, {center, no_rotation()}, half_extents, material);
+  return std::make_shared<const Mesh>(std::move(data));
+}
+
+SharedBody body_of(std::vector<PartSpec> parts) {
+  return std::make_shared<const Body>(std::move(parts));
+}
+
+}  // namespace
+
+ByName<WeaponSpec> mix_weapons() {
+  const Recoil recoil{true, 1.2F, 0.3F, -0.4F, 0.7F, 0.8F, {}, 4, 0.05F, 0.1F, 0.4F, 0.2F, 1.5F};
+  const Assist assist{true, false, 0.6F, 1.2F, 3, 1, 4, 0.4F, 25, 45};
+  const std::vector<FalloffPoint> falloff = {{2, 1}, {10, 0.8F}, {30, 0.25F}};
+  ByName<WeaponSpec> weapons;
+
+  weapons["shotgun"] = {{.range = 128, .damage = 10, .penetration = 2, .pellets = 20}, falloff};
+  weapons["shotgun"].view.spread = {SpreadKind::kBall, 400, 0.6F};
+
+  WeaponSpec& rifle = weapons["rifle"];
+  rifle = {{.range = 500, .damage = 30, .penetration = 12, .reticle = {0.1F, -0.2F}}, falloff};
+  rifle.view.spread = {.kind = SpreadKind::kCone, .half_angle_degrees = 0.4F};
+  rifle.view.recoil = recoil;
+  rifle.recoil_pattern = {{0, 0.2F}, {0.3F, 0.1F}, {-0.3F, 0}};
+
+  weapons["sniper"] = {{.range = 900, .damage = 100, .penetration = 40}};
+  weapons["sniper"].view.inertia = {true, 3, {}, 30, 0.25F};
+  weapons["sniper"].inertia_weights = {1, 3, 4};
+
+  weapons["revolver"] = {{.range = 80, .damage = 45, .penetration = 3, .assist = assist}};
+  weapons["revolver"].view.inertia = {true, 5, {}, 100, 0};
+
+  WeaponSpec& seeker = weapons["seeker"];
+  seeker = {{.range = 60, .damage = 12, .pellets = 3, .recoil = recoil, .assist = assist}};
+  seeker.view.assist.per_ray = true;
+  seeker.view.spread.kind = SpreadKind::kPattern;
+  seeker.spread_offsets = {{0, 0}, {2, 1}, {-2, -1}};
+
+  WeaponSpec& carbine = weapons["carbine"];
+  carbine = {{.range = 100, .damage = 20, .penetration = 4, .pellets = 2, .recoil = recoil}};
+  carbine.view.tilt = {6, 5, 0.5F, 2};
+  carbine.view.tactical = {true, 0.6F, 0.4F};
+
+  WeaponSpec& grenade = weapons["grenade"];
+  grenade = {{.range = 12, .damage = 5, .pellets = 12, .tilt = {20, 1, 0, 0}}};
+  grenade.view.spread = {.kind = SpreadKind::kCone, .half_angle_degrees = 180};
+  return weapons;
+}
+
+ByName<Material> mix_materials(const Mesh& level) {
+  const Material glass{kNoMaterial, 1, 0, Passage::kSheet, true};
+  const Material wood{kNoMaterial, 0.5F, 4, Passage::kSolid, false};
+  const Material leaves{kNoMaterial, 0, 0, Passage::kSheet, false};
+  const Material stone{};
+  ByName<Material> materials = {{"glass", glass},
+                                {"wood", wood},
+                                {"leaves", leaves},
+                                {"stone", stone},
+                                {"flesh", {kNoMaterial, 0, 10, Passage::kSolid, false}}};
+  const Material cycle[] = {stone, wood, stone, glass, leaves};
+  size_t count = 0;
+  for (const std::string& name : level.data().materials) {
+    if (!name.empty()) materials.try_emplace(name, cycle[count++ % std::size(cycle)]);
+  }
+  return materials;
+}
+
+ByName<SharedBody> mix_bodies() {
+  const SharedBody player = make_player_body();
+  std::vector<PartSpec> knight = player->specs();
+  knight.push_back({.shape = sphere_shape({0, 1.7F, 0.02F}, 0.14F), .damage_multiplier = 0.5F});
+  knight.push_back(
+      {.shape = box_shape({-0.3F, 1.1F, -0.4F}, {0.2F, 0.4F, 0.02F}, rotation_about({0, 1, 0}, 20)),
+       .role = Role::kObstacle,
+       .material = "wood"});
+  knight.push_back(
+      {.mesh = box_mesh({0, 1, 0.2F}, {0.3F, 0.5F, 0.01F}, "cloth"), .role = Role::kCosmetic});
+
+  return {
+      {"player", player},
+      {"knight", body_of(std::move(knight))},
+      {"door", body_of({{.mesh = box_mesh({0.6F, 1, 0}, {0.6F, 1, 0.04F}, "wood"),
+                         .role = Role::kObstacle}})},
+      {"window", body_of({{.mesh = box_mesh({0, 1.2F, 0}, {0.8F, 0.8F, 0.01F}, "wood"),
+                           .role = Role::kObstacle,
+                           .material = "glass"}})},
+      {"smoke",
+       body_of({{.shape = sphere_shape({0, 1, 0}, 0.9F), .role = Role::kVolume},
+                {.mesh = box_mesh({0, 0.3F, 0}, {1, 0.3F, 1}, "water"), .role = Role::kVolume}})},
+      {"barrel",
+       body_of({{.shape = capsule_shape({0, 0.3F, 0}, {0, 0.8F, 0}, 0.3F), .role = Role::kObstacle},
+                {.shape = sphere_shape({0, 1.2F, 0}, 0.2F), .role = Role::kCosmetic}})},
+  };
+}
+
+}  // namespace salvo

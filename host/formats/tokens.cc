@@ -1,0 +1,92 @@
+#include "host/formats/tokens.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+namespace salvo {
+namespace {
+
+/// -1 for a character of neither alphabet.
+int base64_digit(char c) {
+  if (c >= 'A' && c <= 'Z') return c - 'A';
+  if (c >= 'a' && c <= 'z') return c - 'a' + 26;
+  if (c >= '0' && c <= '9') return c - '0' + 52;
+  if (c == '+' || c == '-') return 62;
+  return c == '/' || c == '_' ? 63 : -1;
+}
+
+}  // namespace
+
+template <class Real>
+std::optional<Real> parse_real(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  Real value = 0;
+  const std::from_chars_result result = std::from_chars(begin, end, value);
+  if (result.ptr != end || text.empty()) return std::nullopt;
+  if (result.ec == std::errc()) return value;
+
+  // Out of range, and only a wider type tells at which end.
+  long double wide = 0;
+  if (std::from_chars(begin, end, wide).ec != std::errc()) return std::nullopt;
+  value = std::abs(wide) < 1 ? 0 : std::numeric_limits<Real>::infinity();
+  return wide < 0 ? -value : value;
+}
+
+template std::optional<float> parse_real(std::string_view);
+template std::optional<double> parse_real(std::string_view);
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  for (size_t size_before = 0; size_before != text.size();) {
+    size_before = text.size();
+    if (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
+    if (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
+    if (text.starts_with(kNoBreakSpace)) text.remove_prefix(kNoBreakSpace.size());
+    if (text.ends_with(kNoBreakSpace)) text.remove_suffix(kNoBreakSpace.size());
+  }
+  return text;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string excerpt(std::string_view text) {
+  size_t length = std::min<size_t>(text.size(), 60);
+  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
+  std::string shown = "\"";
+  for (const char c : text.substr(0, length)) {
+    shown += static_cast<unsigned char>(c) < ' ' ? '?' : c;
+  }
+  return shown + (length < text.size() ? "...\"" : "\"");
+}
+
+std::optional<std::string> decode_base64(std::string_view text) {
+  while (text.ends_with('=')) text.remove_suffix(1);
+  if (text.size() % 4 == 1) return std::nullopt;
+  std::string bytes;
+  uint32_t bits = 0;
+  uint32_t bit_count = 0;
+  for (const char c : text) {
+    const int digit = base64_digit(c);
+    if (digit < 0) return std::nullopt;
+    bits = (bits << 6U) | digit;
+    bit_count += 6;
+    if (bit_count >= 8) {
+      bit_count -= 8;
+      bytes += static_cast<char>(bits >> bit_count);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace salvo

@@ -1,0 +1,2 @@
+add_library(salvo_pipeline INTERFACE)
+target_link_libraries(salvo_pipeline INTERFACE salvo_scene salvo_threads)

@@ -1,0 +1,91 @@
+// The one interface to the reference, cpu and cuda backends. All give the same bytes.
+#pragma once
+
+#include <cstring>
+#include <stdexcept>
+
+#include "host/scene/scene.h"
+#include "kernels/pipeline/shot.h"
+#include "kernels/ballistics/trial.h"
+#include "kernels/query/cast.h"
+#include "kernels/query/sight.h"
+
+namespace salvo {
+
+/// Each array is in the order of the shots, whose counts say how many entries are theirs.
+struct FireOutput {
+  std::vector<ShotOutcome> shots;
+  std::vector<RayOutcome> rays;  ///< Empty for Detail::kDamage.
+  std::vector<Hit> hits;         ///< Empty unless Detail::kHits.
+  std::vector<Damage> damage;
+  std::vector<TrialOutcome> trials;  ///< If the shots are trials, only this is filled.
+};
+
+[[nodiscard]] inline bool same_bytes(const FireOutput& a, const FireOutput& b) {
+  const auto same = [](const auto& x, const auto& y) {
+    return x.size() == y.size() &&
+           (x.empty() || std::memcmp(x.data(), y.data(), x.size() * sizeof(x[0])) == 0);
+  };
+  return same(a.shots, b.shots) && same(a.rays, b.rays) && same(a.hits, b.hits) &&
+         same(a.damage, b.damage) && same(a.trials, b.trials);
+}
+
+struct FireTask {
+  const Scene* scene;
+  Span<const Shot> shots;  ///< No recoil chain leads out of these.
+  Detail detail;
+  FireOutput* output;  ///< Overwritten.
+  Trials trials{};     ///< Trials are whole, and have Detail::kDamage.
+};
+
+struct CastTask {
+  const Scene* scene;
+  CastQuery query;
+  CastColumns columns;
+  uint32_t ray_count;
+};
+
+struct SightTask {
+  const Scene* scene;
+  SightQuery query;
+  uint8_t* seen;  ///< Gets 1 or 0 for each target of each viewer in turn.
+};
+
+/// Work from any number of matches and levels. A task may be empty.
+struct Batch {
+  std::vector<FireTask> fires;
+  std::vector<CastTask> casts;
+  std::vector<SightTask> sights;
+};
+
+/// A backend cannot start on this machine, or failed during a batch.
+class BackendError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// "reference", "cpu", "cuda" or "auto".
+  [[nodiscard]] virtual std::string name() const = 0;
+  /// What it runs on, for people: "AVX2, 8 threads", or a card's name.
+  [[nodiscard]] virtual std::string device() const = 0;
+
+  /// Whether each batch has a fixed cost, so that small ones are worth gathering and two at once
+  /// hide each other's copies.
+  [[nodiscard]] virtual bool is_offloaded() const { return false; }
+
+  /// Whether a batch of this cost, in rays' worth, would run on the processor.
+  [[nodiscard]] virtual bool stays_on_host(size_t /*cost*/) const { return !is_offloaded(); }
+
+  /// Does ahead of time what the first batch that uses a mesh would have to.
+  virtual void prepare(const SharedMesh& /*mesh*/) {}
+
+  /// Returns when all outputs are written. Several threads may call it at once, and a small batch
+  /// does not wait for a large one. After an exception the batch may be run again.
+  virtual void run(const Batch& batch) = 0;
+};
+
+}  // namespace salvo

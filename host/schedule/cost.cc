@@ -1,0 +1,90 @@
+#include "host/schedule/cost.h"
+
+#include "kernels/ballistics/tactical.h"
+
+namespace salvo {
+namespace {
+
+// Real levels and crowds stay below these. A ray's worth is about 16 visits.
+constexpr double kOrdinaryVisits = 1024;
+constexpr double kVisitsPerRay = 16;
+constexpr size_t kOrdinaryParts = 4096;
+
+/// A ray that gets through one surface of a heap searches all of it again.
+constexpr size_t kSearchesWithMaterials = 16;
+
+/// Assist traces to 18 points of a part that is behind cover.
+constexpr size_t kRaysPerAssistedPart = 18;
+/// For what turns the aim before assist sees it.
+constexpr float kAimSlackDegrees = 10;
+constexpr double kVoxelStepsPerRay = 16;
+
+size_t parts_near_aim(const SceneView& scene, const Shot& shot) {
+  const WeaponView& weapon = weapon_of(scene, shot);
+  const Assist& assist = weapon.assist;
+  const float degrees = std::max({assist.critical_degrees, assist.hit_degrees, assist.pull_degrees,
+                                  assist.sticky_outer_degrees}) +
+                        magnitude(weapon.reticle.right_degrees) +
+                        magnitude(weapon.reticle.up_degrees);
+  const Circle circle = Circle::of(assist, lesser(degrees + kAimSlackDegrees, 89));
+  const BoundsTest<float> test{shot.origin, finite_inverse(shot.aim)};
+  size_t parts = 0;
+  for_each_track(
+      scene.intervals[shot.moment.interval], kHitboxes,
+      [&](const Box& box) {
+        const float margin = circle.widest_within(length(reach_from(box, shot.origin)));
+        return test.reaches(box, 0, circle.falloff_range, margin);
+      },
+      [&](Track track) { parts += track.from->body->parts.size; });
+  return parts;
+}
+
+size_t extra_assist_rays(const Scene& scene, const SceneView& view, const Shot& shot) {
+  const Interval& interval = *scene.intervals()[shot.moment.interval];
+  if (interval.listed.hitbox_count() + interval.still->hitbox_count() <= kOrdinaryParts) return 0;
+  const size_t searches = is_assisted_per_ray(view, shot) ? most_rays(view, shot) : 1;
+  const size_t parts = parts_near_aim(view, shot);
+  return parts > kOrdinaryParts ? searches * parts * kRaysPerAssistedPart : 0;
+}
+
+size_t touch_check_rays(const SceneView& scene, const Shot& shot) {
+  const PosedEntity target = find_entity(world_of(scene, shot, nullptr), shot.target);
+  const Box around = to_outer(target.pose, target.body().bounds);
+  const Vec3 span = (around.high - around.low) / scene.rules.voxel_size + splat(1);
+  const Vec3 steps = reach_from(around, shot.origin) / scene.rules.voxel_size;
+  const double each = scene.voxels.empty() ? 1 : (steps.x + steps.y + steps.z) / kVoxelStepsPerRay;
+  return static_cast<size_t>(each * span.x * span.y * span.z);
+}
+
+}  // namespace
+
+size_t ray_cost_in(const Scene& scene, Moment moment) {
+  const Interval& interval = *scene.intervals()[moment.interval];
+  const SharedMesh& level = scene.setup().spec().level;
+  const double visits =
+      (level ? level->crowding() : 0) + interval.listed.crowding() + interval.still->crowding();
+  if (visits <= kOrdinaryVisits) return 1;
+  const size_t searches = scene.setup().view().materials.empty() ? 1 : kSearchesWithMaterials;
+  return 1 + searches * static_cast<size_t>((visits - kOrdinaryVisits) / kVisitsPerRay);
+}
+
+size_t cost_in(const Scene& scene, const Shot& shot) {
+  const SceneView view = scene.view();
+  size_t rays = cost_of(view, shot);
+  if (is_assisted(view, shot)) rays += extra_assist_rays(scene, view, shot);
+  if (needs_touch_check(view, shot)) rays += touch_check_rays(view, shot);
+  return capped_product(
+      rays, std::max(ray_cost_in(scene, shot.moment), ray_cost_in(scene, shot.present_moment)));
+}
+
+size_t cost_per_viewer_in(const Scene& scene, const SightQuery& query) {
+  const SceneView view = scene.view();
+  size_t parts = 0;
+  for (const uint32_t id : ids_of(view, query.targets))
+    parts += find_track(view.intervals[query.moment.interval], id)->from->body->parts.size;
+  const size_t rays =
+      std::max(cost_per_viewer(query), parts / 2 * (query.eye_margin > 0 ? kMaxEyes : 1));
+  return capped_product(rays, ray_cost_in(scene, query.moment));
+}
+
+}  // namespace salvo

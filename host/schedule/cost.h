@@ -1,0 +1,58 @@
+// Rough costs of work, in rays' worth. They steer scheduling and refusals, and never a result.
+#pragma once
+
+#include <algorithm>
+
+#include "host/pipeline/backend.h"
+
+namespace salvo {
+
+inline constexpr size_t kRaysPerSearch = 16;
+inline constexpr size_t kRaysPerTarget = 16;
+
+/// Far above any limit on work. Costs stop here, so that none wraps round to a small one.
+inline constexpr size_t kMaxCost = size_t{1} << 60U;
+
+[[nodiscard]] inline size_t capped_sum(size_t a, size_t b) { return std::min(a + b, kMaxCost); }
+
+[[nodiscard]] inline size_t capped_product(size_t a, size_t b) {
+  size_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? kMaxCost : std::min(product, kMaxCost);
+}
+
+/// In an ordinary scene.
+[[nodiscard]] inline size_t cost_of(const SceneView& scene, const Shot& shot) {
+  const size_t rays = most_rays(scene, shot);
+  size_t searches = needs_touch_check(scene, shot) ? 1 : 0;
+  if (is_assisted(scene, shot)) searches += is_assisted_per_ray(scene, shot) ? rays : 1;
+  return 1 + rays + searches * kRaysPerSearch;
+}
+
+/// In an ordinary scene.
+[[nodiscard]] inline size_t cost_per_viewer(const SightQuery& query) {
+  return 1 + query.targets.count * kRaysPerTarget * (query.eye_margin > 0 ? kMaxEyes : 1);
+}
+
+/// In ordinary scenes.
+[[nodiscard]] inline size_t cost_of(const Batch& batch) {
+  size_t cost = 0;
+  for (const FireTask& task : batch.fires) {
+    const SceneView scene = task.scene->view();
+    for (const Shot& shot : task.shots) cost += cost_of(scene, shot);
+  }
+  for (const CastTask& task : batch.casts) cost += task.ray_count;
+  for (const SightTask& task : batch.sights)
+    cost += task.query.viewers.count * cost_per_viewer(task.query);
+  return cost;
+}
+
+/// Of one ray. It is 1 unless triangles or parts are heaped so that no tree can part them.
+[[nodiscard]] size_t ray_cost_in(const Scene& scene, Moment moment);
+
+/// With such heaps, the parts that assist may search, and the voxels of a touch check.
+[[nodiscard]] size_t cost_in(const Scene& scene, const Shot& shot);
+
+/// With such heaps, and the parts of large bodies.
+[[nodiscard]] size_t cost_per_viewer_in(const Scene& scene, const SightQuery& query);
+
+}  // namespace salvo

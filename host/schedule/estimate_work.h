@@ -1,0 +1,73 @@
+// One request's scenarios. Their shots are made a slice at a time, and only counts are kept, so
+// memory does not grow with the trials.
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "host/schedule/fire_work.h"
+
+namespace salvo {
+
+struct ScenarioSpec {
+  ShotSpec shot;  ///< It has a target.
+  uint32_t trials = 1;
+  uint32_t rounds = 1;
+  float round_interval_seconds = 0;
+  float health = kInfinity;
+};
+
+struct Tally {
+  uint32_t trials = 0;
+  std::array<uint32_t, kMarkCount> marked{};  ///< How many trials have each Mark.
+  std::map<uint32_t, uint32_t> kills_by_round;
+  double damage = 0;
+  bool out_of_range = false;
+
+  [[nodiscard]] uint32_t count(Mark mark) const { return marked[static_cast<uint32_t>(mark)]; }
+  void add(const TrialOutcome& trial);
+};
+
+class EstimateWork {
+ public:
+  /// Throws InvalidShot, and the scenario is then left out.
+  void add(Stage& stage, const ScenarioSpec& spec);
+
+  [[nodiscard]] size_t cost_left() const { return cost_left_; }
+  [[nodiscard]] size_t largest_step() const { return largest_step_; }
+
+  /// Adds the next trials to a batch, and returns their cost. The last slice must have been run.
+  size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
+
+  /// For each scenario that was added, once all slices have been run.
+  [[nodiscard]] const std::vector<Tally>& tallies();
+
+ private:
+  struct Scenario {
+    Shot first_round;
+    Trials burst;
+    float round_interval_seconds;
+    uint32_t trials;
+    size_t trial_cost;
+  };
+
+  struct Slice {
+    size_t scenario;
+    std::vector<Shot> shots;
+    FireOutput output;
+  };
+
+  static void add_trial(const SceneView& scene, const Scenario& scenario, uint32_t trial,
+                        std::vector<Shot>& shots);
+  void count_slices();
+
+  std::vector<Scenario> scenarios_;
+  std::vector<Tally> tallies_;
+  size_t cost_left_ = 0;
+  size_t largest_step_ = 0;
+  size_t next_scenario_ = 0;
+  uint32_t next_trial_ = 0;
+  std::deque<Slice> slices_;  ///< Those of the last batch.
+};
+
+}  // namespace salvo

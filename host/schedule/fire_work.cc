@@ -1,0 +1,191 @@
+#include "host/schedule/fire_work.h"
+
+#include <algorithm>
+
+#include "host/schedule/cost.h"
+#include "host/span.h"
+#include "kernels/ballistics/tactical.h"
+
+namespace salvo {
+namespace {
+
+void check_touch_check_size(const SceneView& scene, Vec3 origin, const PosedEntity& target) {
+  const float size = scene.rules.voxel_size;
+  const Box around = to_outer(target.pose, target.body().bounds);
+  if (largest_magnitude(reach_from(merged(around, origin), {})) / size >= kMaxVoxelIndex) {
+    throw InvalidShot("target or origin is over 4194304 voxels from zero: raise setup.voxel_size");
+  }
+  const VoxelIndex low = voxel_of(around.low, size);
+  const VoxelIndex high = voxel_of(around.high, size);
+  double voxels = 1;
+  for (uint32_t axis = 0; axis < 3; ++axis) voxels *= high.along[axis] - low.along[axis] + 1;
+  if (voxels > kMaxTargetVoxels) {
+    throw InvalidShot("target spans over 4096 voxels: raise setup.voxel_size");
+  }
+  const Vec3 steps = reach_from(around, origin) / size;
+  if (!scene.voxels.empty() && voxels * (steps.x + steps.y + steps.z) > kMaxVoxelSteps) {
+    throw InvalidShot("target needs over 262144 voxel steps to check: raise setup.voxel_size");
+  }
+}
+
+/// Checks the shot's target, and aims at it if the shot has no aim of its own.
+void resolve_target(const SceneView& scene, const ShotSpec& spec, Shot& shot) {
+  const bool present =
+      std::find(spec.present.begin(), spec.present.end(), spec.target) != spec.present.end();
+  const Moment moment = present ? shot.present_moment : shot.moment;
+  const Track* track = find_track(scene.intervals[moment.interval], spec.target);
+  if (track == nullptr) {
+    throw InvalidShot("target " + std::to_string(spec.target) +
+                      " does not exist at the shot's view time");
+  }
+  if (!needs_touch_check(scene, shot)) return;
+  const PosedEntity target = posed(*track, moment.share);
+  check_touch_check_size(scene, shot.origin, target);
+  if (spec.aim) return;
+  shot.aim = without_negative_zero(unit(bounds_center(target) - shot.origin));
+  if (is_zero(shot.aim)) throw InvalidShot("aim is needed when origin is the centre of the target");
+}
+
+void set_flight(const WeaponView& weapon, const ShotSpec& spec, Shot& shot) {
+  shot.length = lesser(spec.first_length.value_or(weapon.range), weapon.range);
+  shot.penetration = weapon.penetration;
+  if (!spec.segment) return;
+  shot.is_segment = true;
+  shot.travelled = spec.segment->travelled;
+  shot.length = lesser(spec.segment->length, weapon.range - shot.travelled);
+  shot.penetration = spec.segment->penetration_left.value_or(weapon.penetration);
+}
+
+}  // namespace
+
+Shot make_shot(Stage& stage, const ShotSpec& spec, const Instant& instant, uint32_t team) {
+  Shot shot{};
+  shot.id = spec.id;
+  shot.time = spec.time;
+  shot.origin = spec.origin;
+  shot.aim = without_negative_zero(unit(spec.aim.value_or(Vec3{})));
+  shot.weapon = spec.weapon;
+  shot.shooter = spec.shooter;
+  shot.team = team;
+  shot.target = spec.target;
+  shot.moment = stage.moment_at(instant);
+  shot.present_moment =
+      spec.present.empty() ? shot.moment : stage.moment_at(stage.locate(spec.time));
+  if (!spec.ignore.empty()) shot.ignore = stage.scene.add_ids(spec.ignore);
+  if (!spec.present.empty()) shot.present = stage.scene.add_ids(spec.present);
+  if (!spec.look.empty()) shot.look = stage.scene.add_look(spec.look);
+  shot.look_interval_seconds = spec.look_interval_seconds;
+  shot.spread_scale = spec.spread_scale;
+  shot.attack = spec.skill * spec.stance * spec.focus;
+  shot.min_distance = spec.min_distance;
+  shot.state = spec.state.value_or(RecoilState{});
+  shot.state_given = spec.state.has_value();
+  shot.continues = spec.continues;
+  shot.controller = spec.controller;
+  shot.dry = spec.dry;
+
+  const SceneView scene = stage.scene.view();
+  set_flight(weapon_of(scene, shot), spec, shot);
+  if (spec.target != 0) resolve_target(scene, spec, shot);
+  return shot;
+}
+
+void FireWork::reserve(size_t shots) {
+  shots_.reserve(shots);
+  instants_.reserve(shots);
+  costs_.reserve(shots);
+}
+
+void FireWork::add(Stage& stage, const ShotSpec& spec, const RecoilState& inherited) {
+  const Instant instant = stage.locate(spec.view_time);
+  Shot shot = make_shot(stage, spec, instant, team_of(stage.history, spec));
+  const SceneView scene = stage.scene.view();
+  if (weapon_of(scene, shot).recoil.enabled) join_chain(scene, shot, inherited);
+
+  ray_count_ += most_rays(scene, shot);
+  costs_.push_back(cost_in(stage.scene, shot));
+  cost_left_ = capped_sum(cost_left_, costs_.back());
+  largest_step_ = std::max(largest_step_, costs_.back());
+  shots_.push_back(shot);
+  instants_.push_back(instant);
+}
+
+uint32_t FireWork::team_of(const History& history, const ShotSpec& spec) {
+  if (spec.team) return *spec.team;
+  if (spec.shooter == 0) return 0;
+  const auto [known, is_new] = team_by_shooter_.try_emplace(spec.shooter);
+  if (is_new) known->second = history.team_of(spec.shooter);
+  return known->second;
+}
+
+void FireWork::join_chain(const SceneView& scene, Shot& shot, const RecoilState& inherited) {
+  const auto index = static_cast<uint32_t>(shots_.size());
+  const auto [end, is_first] =
+      chain_ends_.try_emplace(uint64_t{shot.shooter} << 32U | shot.weapon, index);
+  // A shot that may not fire has to pass on what came before it, even if it does not continue.
+  const bool surely_fires = !shot.dry && !shot.is_segment && !needs_touch_check(scene, shot);
+  if (!shot.state_given && (shot.continues || !surely_fires)) {
+    if (is_first) {
+      shot.state = inherited;
+    } else {
+      shot.to_previous = shots_[end->second].to_next = index - end->second;
+    }
+  }
+  end->second = index;
+}
+
+const ShotOutcome& FireWork::outcome_of(uint32_t shot) const {
+  const auto after = std::partition_point(
+      slices_.begin(), slices_.end(), [&](const Slice& slice) { return slice.first_shot <= shot; });
+  const Slice& slice = *std::prev(after);
+  return slice.output.shots[shot - slice.first_shot];
+}
+
+size_t FireWork::hit_count() const {
+  if (slices_.empty()) return 0;
+  const Slice& last = slices_.back();
+  return last.hits_before + std::max(last.output.hits.size(), last.output.damage.size());
+}
+
+size_t FireWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
+  if (hit_count() > max_hits_) {
+    cost_left_ = 0;
+    return 0;
+  }
+  const uint32_t first = next_shot_;
+  size_t cost = 0;
+  while (next_shot_ < shots_.size() && cost < budget) cost += costs_[next_shot_++];
+  if (first == next_shot_) return 0;
+
+  // Cut the chains that cross the slice's ends, and carry their states over the cut.
+  for (uint32_t index = first; index < next_shot_; ++index) {
+    Shot& shot = shots_[index];
+    if (shot.to_previous > index - first) {
+      shot.state = outcome_of(index - shot.to_previous).state;
+      shot.to_previous = 0;
+    }
+    if (shot.to_next >= next_shot_ - index) shot.to_next = 0;
+  }
+  slices_.push_back({first, hit_count(), {}});
+  batch.fires.push_back(
+      {&scene, span_of(shots_).slice(first, next_shot_ - first), detail_, &slices_.back().output});
+  cost_left_ -= cost;
+  return cost;
+}
+
+std::string_view material_name(const Scene& scene, const Shot& shot, const Hit& hit) {
+  if (hit.kind == HitKind::kLevel)
+    return material_name(scene.setup().spec().level->data(), hit.triangle);
+  const SceneView view = scene.view();
+  const World world = world_of(view, shot, nullptr);
+  const PosedEntity entity = find_entity(world, hit.entity);
+  const bool is_part = hit.kind == HitKind::kObstacle || hit.kind == HitKind::kVolume ||
+                       hit.kind == HitKind::kCosmetic ||
+                       !exposure_of(world, entity.state()).as_bounds;
+  if (!is_part) return {};
+  const PartSpec& part = Body::of(entity.body()).specs()[hit.part];
+  return part.material.empty() && part.mesh ? material_name(part.mesh->data(), hit.triangle)
+                                            : part.material;
+}
+
+}  // namespace salvo

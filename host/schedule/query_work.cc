@@ -1,0 +1,77 @@
+#include "host/schedule/query_work.h"
+
+#include <algorithm>
+
+namespace salvo {
+
+CastWork::CastWork(Stage& stage, const CastSpec& spec, const CastColumns& columns,
+                   uint32_t ray_count)
+    : query_{stage.moment_at(stage.locate(spec.view_time)), stage.scene.add_ids(spec.ignore),
+             spec.min_distance, spec.range, spec.any_hit},
+      rest_(columns),
+      rays_left_(ray_count),
+      ray_cost_(ray_cost_in(stage.scene, query_.moment)) {}
+
+size_t CastWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
+  const size_t count = std::min<size_t>(rays_left_, (budget - 1) / ray_cost_ + 1);
+  if (count == 0) return 0;
+  batch.casts.push_back({&scene, query_, rest_, static_cast<uint32_t>(count)});
+  const auto skip = [count](auto*& column, size_t per_ray) {
+    if (column != nullptr) column += count * per_ray;
+  };
+  skip(rest_.rays, 6);
+  skip(rest_.ranges, 1);
+  skip(rest_.distances, 1);
+  skip(rest_.entities, 1);
+  skip(rest_.parts, 1);
+  skip(rest_.triangles, 1);
+  skip(rest_.normals, 3);
+  rays_left_ -= static_cast<uint32_t>(count);
+  return count * ray_cost_;
+}
+
+SightWork::SightWork(Stage& stage, const SightSpec& spec) : instant_(stage.locate(spec.view_time)) {
+  query_.moment = stage.moment_at(instant_);
+  query_.viewers = list_entities(stage.scene, spec.viewers);
+  query_.targets = list_entities(stage.scene, spec.targets);
+  query_.margin = spec.margin;
+  query_.eye_margin = spec.eye_margin;
+  query_.range = spec.range;
+  if (pair_count() > 0) viewer_cost_ = cost_per_viewer_in(stage.scene, query_);
+  std::sort(absent_.begin(), absent_.end());
+  absent_.erase(std::unique(absent_.begin(), absent_.end()), absent_.end());
+}
+
+Listing SightWork::list_entities(Scene& scene, const std::vector<uint32_t>& wanted) {
+  const IntervalView interval = scene.view().intervals[query_.moment.interval];
+  std::vector<uint32_t> ids;
+  for (const uint32_t id : wanted)
+    (find_track(interval, id) != nullptr ? ids : absent_).push_back(id);
+  if (wanted.empty()) {
+    for_each_track(
+        interval, kHitboxes, [](const Box&) { return true; },
+        [&](Track track) {
+          if (Body::of(*track.from->body).has_hitboxes()) ids.push_back(track.from->id);
+        });
+  }
+  return scene.add_ids(ids);
+}
+
+size_t SightWork::cost_left() const {
+  return capped_product(query_.viewers.count - viewers_taken_, viewer_cost_);
+}
+
+size_t SightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
+  const auto count = static_cast<uint32_t>(
+      std::min<size_t>(query_.viewers.count - viewers_taken_, (budget - 1) / viewer_cost_ + 1));
+  if (count == 0) return 0;
+  seen_.resize(pair_count());
+  SightQuery slice = query_;
+  slice.viewers = {query_.viewers.first + viewers_taken_, count};
+  batch.sights.push_back(
+      {&scene, slice, seen_.data() + size_t{viewers_taken_} * query_.targets.count});
+  viewers_taken_ += count;
+  return count * viewer_cost_;
+}
+
+}  // namespace salvo

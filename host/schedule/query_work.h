@@ -1,0 +1,73 @@
+// One request's raw rays or sight query.
+#pragma once
+
+#include "host/schedule/cost.h"
+#include "host/schedule/stage.h"
+
+namespace salvo {
+
+struct CastSpec {
+  std::optional<double> view_time;
+  std::vector<uint32_t> ignore;
+  float min_distance = 0;
+  float range = kMaxDistance;
+  bool any_hit = false;
+};
+
+class CastWork {
+ public:
+  CastWork() = default;
+  /// The caller keeps the columns alive.
+  CastWork(Stage& stage, const CastSpec& spec, const CastColumns& columns, uint32_t ray_count);
+
+  [[nodiscard]] size_t cost_left() const { return capped_product(rays_left_, ray_cost_); }
+  [[nodiscard]] size_t largest_step() const { return ray_cost_; }
+  size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
+
+ private:
+  CastQuery query_{};
+  CastColumns rest_{};
+  uint32_t rays_left_ = 0;
+  size_t ray_cost_ = 1;
+};
+
+struct SightSpec {
+  std::optional<double> view_time;
+  std::vector<uint32_t> viewers;  ///< If empty, every entity that has hitboxes.
+  std::vector<uint32_t> targets;  ///< Likewise.
+  float margin = 0;
+  float eye_margin = 0;
+  float range = kMaxDistance;
+};
+
+class SightWork {
+ public:
+  SightWork() = default;
+  SightWork(Stage& stage, const SightSpec& spec);
+
+  [[nodiscard]] const SightQuery& query() const { return query_; }
+  [[nodiscard]] const Instant& instant() const { return instant_; }
+  /// The listed ids that do not exist at the view time, in order.
+  [[nodiscard]] const std::vector<uint32_t>& absent() const { return absent_; }
+  [[nodiscard]] size_t pair_count() const {
+    return size_t{query_.viewers.count} * query_.targets.count;
+  }
+  /// 1 or 0 for each target of each viewer in turn, once all slices have been run.
+  [[nodiscard]] const std::vector<uint8_t>& seen() const { return seen_; }
+
+  [[nodiscard]] size_t cost_left() const;
+  [[nodiscard]] size_t largest_step() const { return viewer_cost_; }
+  size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
+
+ private:
+  [[nodiscard]] Listing list_entities(Scene& scene, const std::vector<uint32_t>& wanted);
+
+  SightQuery query_{};
+  Instant instant_{};
+  std::vector<uint32_t> absent_;
+  std::vector<uint8_t> seen_;
+  uint32_t viewers_taken_ = 0;
+  size_t viewer_cost_ = 1;
+};
+
+}  // namespace salvo

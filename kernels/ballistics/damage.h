@@ -1,0 +1,80 @@
+// What a ray reports, and how hard it hits.
+#pragma once
+
+#include "kernels/math/vec3.h"
+#include "kernels/scene/weapon.h"
+
+namespace salvo {
+
+enum class HitKind : uint32_t { kLevel, kHitbox, kObstacle, kVolume, kCosmetic, kTrueHit, kGraze };
+
+enum class Harm : uint32_t { kHarmless, kDamage, kCriticalDamage };
+
+inline constexpr float kNoExit = -1;
+
+// Results are compared and hashed as bytes, so their structs have no padding.
+struct Hit {
+  uint32_t ray;
+  HitKind kind;
+  uint32_t entity;
+  uint32_t part;
+  uint32_t triangle;
+  float distance;
+  float exit_distance;
+  Vec3 position;
+  Vec3 normal;
+  float damage;
+  Harm harm;
+};
+
+/// One shot's damage to one entity.
+struct Damage {
+  uint32_t entity;
+  float amount;
+  uint32_t critical;
+  uint32_t part;  ///< The one that took `largest_hit`.
+  float largest_hit;
+};
+
+[[nodiscard]] SALVO_HD inline float falloff_at(Span<const FalloffPoint> points, float distance) {
+  if (points.empty()) return 1;
+  const uint32_t next =
+      partition_point(points.size, [&](uint32_t i) { return points[i].distance <= distance; });
+  if (next == 0) return points[0].scale;
+  const FalloffPoint from = points[next - 1];
+  if (next == points.size) return from.scale;
+  const FalloffPoint to = points[next];
+  return lerp(from.scale, to.scale, (distance - from.distance) / (to.distance - from.distance));
+}
+
+/// `scale` is the part's multiplier, or the graze scale.
+[[nodiscard]] SALVO_HD inline float damage_of(const WeaponView& weapon, float distance, float scale,
+                                              float penetration_left) {
+  const float energy = weapon.penetration > 0 ? penetration_left / weapon.penetration : 1;
+  return weapon.damage * falloff_at(weapon.falloff, distance) * scale * energy;
+}
+
+/// Sums one shot's hits by entity, in the order of the hits. `totals` has room for one entry a
+/// hit; returns how many it holds, in order of id.
+[[nodiscard]] SALVO_HD inline uint32_t sum_damage(Span<const Hit> hits, Damage* totals) {
+  uint32_t count = 0;
+  for (const Hit& hit : hits) {
+    if (hit.harm == Harm::kHarmless) continue;
+    const uint32_t at =
+        partition_point(count, [&](uint32_t i) { return totals[i].entity < hit.entity; });
+    if (at == count || totals[at].entity != hit.entity) {
+      for (uint32_t i = count++; i > at; --i) totals[i] = totals[i - 1];
+      totals[at] = {hit.entity, 0, 0, hit.part, hit.damage};
+    }
+    Damage& total = totals[at];
+    total.amount += hit.damage;
+    if (hit.harm == Harm::kCriticalDamage) total.critical = 1;
+    if (hit.damage > total.largest_hit) {
+      total.largest_hit = hit.damage;
+      total.part = hit.part;
+    }
+  }
+  return count;
+}
+
+}  // namespace salvo

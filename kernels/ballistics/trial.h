@@ -1,0 +1,47 @@
+// An estimate's trials: each burst's hits, boiled down to what it did to the target.
+#pragma once
+
+#include "kernels/ballistics/damage.h"
+
+namespace salvo {
+
+/// Says that a list of shots is trials, of `rounds` shots each.
+struct Trials {
+  uint32_t rounds = 0;  ///< 0 if the shots are not trials.
+  uint32_t target = 0;
+  float health = kInfinity;
+};
+
+/// What any ray of a trial may do. Each is a bit in `TrialOutcome::marks`.
+enum class Mark : uint32_t { kHit, kGraze, kCritical, kCollateral, kDamaged, kNoPath };
+inline constexpr uint32_t kMarkCount = 6;
+
+struct TrialOutcome {
+  uint32_t marks = 0;
+  uint32_t killing_round = kNone;
+  float damage = 0;  ///< To the target.
+
+  SALVO_HD void mark(Mark what) { marks |= 1U << static_cast<uint32_t>(what); }
+};
+
+/// Takes in a trial's rounds, in order. A round's damage is summed as `sum_damage` does it.
+SALVO_HD inline void add_round(const Trials& trials, uint32_t round, bool no_path,
+                               Span<const Hit> hits, TrialOutcome& trial) {
+  if (no_path) trial.mark(Mark::kNoPath);
+  float damage = 0;
+  for (const Hit& hit : hits) {
+    if (hit.harm == Harm::kHarmless) continue;
+    if (hit.entity != trials.target) {
+      trial.mark(Mark::kCollateral);
+      continue;
+    }
+    damage += hit.damage;
+    trial.mark(Mark::kDamaged);
+    trial.mark(hit.kind == HitKind::kGraze ? Mark::kGraze : Mark::kHit);
+    if (hit.harm == Harm::kCriticalDamage) trial.mark(Mark::kCritical);
+  }
+  trial.damage += damage;
+  if (trial.killing_round == kNone && trial.damage >= trials.health) trial.killing_round = round;
+}
+
+}  // namespace salvo

@@ -1,0 +1,205 @@
+// The tree that a device searches: four children in 64 bytes, with boxes compressed as in Ylitie,
+// Karras and Laine, "Efficient incoherent ray traversal on GPUs through compressed wide BVHs"
+// (2017). Four are few enough to sort by distance, which spares most of those behind a hit.
+#pragma once
+
+#include "kernels/bvh/wide_bvh.h"
+
+namespace salvo {
+
+inline constexpr uint32_t kCompactWidth = 4;
+
+/// Planes are stored as bytes and read as this much more, which makes them floats without a
+/// conversion: that is several times slower on a GPU than moving a byte into place.
+inline constexpr float kCellBias = 32768;
+
+/// Boxes are rounded outward by at least this share of a cell, to cover the rounding of that bias.
+inline constexpr float kCellMargin = 1.0F / 32;
+
+/// Children's boxes are whole cells of a grid. An unused slot has a box that is inside out, and
+/// refers to a leaf that does no harm if rounding lets a ray in.
+struct alignas(64) CompactNode {
+  Vec3 grid_origin;  ///< kCellBias cells below the plane that a byte of 0 stands for.
+  Vec3 cell_size;
+  uint32_t planes[3][2];             ///< By axis, then low or high; then a byte for each slot.
+  uint32_t children[kCompactWidth];  ///< A node, or kLeafBit and a leaf's first triangle.
+};
+
+struct alignas(16) CompactTriangle {
+  Triangle corners;
+  uint32_t index;
+  uint32_t ends_leaf;
+  uint32_t unused;
+};
+
+/// Node 0 is the root.
+struct CompactTreeView {
+  const CompactNode* nodes;
+  const CompactTriangle* triangles;
+};
+
+/// A copy of something that is not in a thread's own memory. nvcc cannot tell that from a pointer
+/// which it has loaded, and would use the slower loads that work for any memory.
+template <class T>
+[[nodiscard]] SALVO_HD inline T load_global(const T* from) {
+#if defined(__CUDA_ARCH__)
+  __builtin_assume(__isGlobal(from));
+#endif
+  return *from;
+}
+
+/// One ray's way through the tree, in steps that a warp can interleave.
+class CompactSearch {
+ public:
+  /// A child that waits its turn.
+  struct alignas(8) Pending {
+    float rank;  ///< The least goes first. It is no more than the distance to the child.
+    uint32_t child;
+  };
+
+  /// Apart from the search, so that the rest can stay in registers.
+  using Stack = Pending[(kCompactWidth - 1) * kMaxTreeDepth + 1];
+
+  /// It has nothing to do until `begin`.
+  SALVO_HD explicit CompactSearch(Stack& stack) : bottom_(stack), top_(stack) {
+    stack[0] = {-kInfinity, kFinished};
+  }
+
+  SALVO_HD void begin(CompactTreeView tree, const MeshQuery& query) {
+    tree_ = tree;
+    contest_ = TriangleContest::of(query);
+    inverse_direction_ = finite_inverse(query.ray.direction);
+    exit_weight_ = query.any_hit ? -1 : 0;
+    top_ = bottom_ + 1;
+    next_ = 0;
+  }
+
+  SALVO_HD void abandon() { next_ = kFinished; }
+
+  [[nodiscard]] SALVO_HD bool is_at_node() const { return next_ < kFinished; }
+  [[nodiscard]] SALVO_HD bool is_at_triangle() const { return next_ > kFinished; }
+  [[nodiscard]] SALVO_HD bool is_finished() const { return next_ == kFinished; }
+  [[nodiscard]] SALVO_HD const TriangleContest& contest() const { return contest_; }
+
+  SALVO_HD void visit_node() {
+    const CompactNode node = load_global(tree_.nodes + next_);
+    const AxisPlanes axes[3] = {planes_along(node, 0), planes_along(node, 1),
+                                planes_along(node, 2)};
+    Pending first{rank_of<0>(axes), node.children[0]};
+    Pending second{rank_of<1>(axes), node.children[1]};
+    Pending third{rank_of<2>(axes), node.children[2]};
+    Pending last{rank_of<3>(axes), node.children[3]};
+    put_in_order(first, second);
+    put_in_order(third, last);
+    put_in_order(first, third);
+    put_in_order(second, last);
+    put_in_order(second, third);
+    push_if_met(last);
+    push_if_met(third);
+    push_if_met(second);
+    next_ = first.child;
+    if (first.rank == kInfinity) pop();
+  }
+
+  SALVO_HD void visit_triangle() {
+    const CompactTriangle triangle = load_global(tree_.triangles + (next_++ & ~kLeafBit));
+    contest_.enter(triangle.corners, triangle.index);
+    if (exit_weight_ != 0 && contest_.has_hit()) {
+      abandon();
+    } else if (triangle.ends_leaf != 0) {
+      pop();
+    }
+  }
+
+ private:
+  static constexpr uint32_t kFinished = kLeafBit - 1;
+  static constexpr uint32_t kCellBiasBits = 0x47000000U;
+
+  /// kCellBias plus one byte of a word.
+  template <uint32_t kByte>
+  [[nodiscard]] SALVO_HD static float cell_at(uint32_t word) {
+#if defined(__CUDA_ARCH__)
+    float cell;
+    asm("prmt.b32 %0, %1, %2, %3;"
+        : "=f"(cell)
+        : "r"(word), "n"(kCellBiasBits), "n"(0x7404U | kByte << 4U));
+    return cell;
+#else
+    return float_from_bits(kCellBiasBits | (word >> (8 * kByte) & 0xffU) << 8U);
+#endif
+  }
+
+  /// The distance to a plane is `cell_at(...) * per_cell + base`.
+  struct AxisPlanes {
+    uint32_t near, far;
+    float per_cell, base;
+  };
+
+  [[nodiscard]] SALVO_HD AxisPlanes planes_along(const CompactNode& node, uint32_t axis) const {
+    const float inverse = inverse_direction_[axis];
+    const auto [low, high] = node.planes[axis];
+    const bool falls = inverse < 0;
+    return {falls ? high : low, falls ? low : high, node.cell_size[axis] * inverse,
+            (node.grid_origin[axis] - contest_.ray.origin[axis]) * inverse};
+  }
+
+  /// Infinity for a miss. The closest hit is sought from near to far, and any hit in the boxes that
+  /// hold the longest stretch of the ray.
+  template <uint32_t kSlot>
+  [[nodiscard]] SALVO_HD float rank_of(const AxisPlanes (&axes)[3]) const {
+    float entry = contest_.start;
+    float exit = contest_.best.distance;
+    SALVO_UNROLL
+    for (const AxisPlanes& axis : axes) {
+      entry = fmaxf(entry, fused(cell_at<kSlot>(axis.near), axis.per_cell, axis.base));
+      exit = fminf(exit, fused(cell_at<kSlot>(axis.far), axis.per_cell, axis.base));
+    }
+    entry *= kEntrySlack;
+    return choose(entry <= exit, fused(exit, exit_weight_, entry), kInfinity);
+  }
+
+  SALVO_HD static void put_in_order(Pending& a, Pending& b) {
+    const bool swaps = b.rank < a.rank;
+    const Pending earlier{choose(swaps, b.rank, a.rank), swaps ? b.child : a.child};
+    b = {choose(swaps, a.rank, b.rank), swaps ? a.child : b.child};
+    a = earlier;
+  }
+
+  SALVO_HD void push_if_met(Pending pending) {
+    if (pending.rank < kInfinity) *top_++ = pending;
+  }
+
+  /// Skips the children that lie behind a hit found since they were met.
+  SALVO_HD void pop() {
+    Pending pending = *--top_;
+    while (pending.rank > contest_.best.distance) pending = *--top_;
+    next_ = pending.child;
+  }
+
+  Pending* bottom_;
+  Pending* top_;
+  uint32_t next_ = kFinished;
+  CompactTreeView tree_{};
+  TriangleContest contest_{};
+  Vec3 inverse_direction_{};
+  float exit_weight_ = 0;
+};
+
+[[nodiscard]] SALVO_HD_CALLED inline TriangleHit walk_compact_tree(CompactTreeView tree,
+                                                                   const MeshQuery& query) {
+  CompactSearch::Stack stack;
+  CompactSearch search(stack);
+  search.begin(tree, query);
+  while (!search.is_finished()) {
+    while (search.is_at_node()) search.visit_node();
+    while (search.is_at_triangle()) search.visit_triangle();
+  }
+  return search.contest().best;
+}
+
+[[nodiscard]] SALVO_HD inline TriangleHit search_compact_tree(const MeshView& mesh,
+                                                              const MeshQuery& query) {
+  return walk_compact_tree({mesh.compact_nodes, mesh.compact_triangles}, query);
+}
+
+}  // namespace salvo

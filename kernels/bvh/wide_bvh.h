@@ -1,0 +1,87 @@
+// The tree that processors search: eight children a node and eight triangles a leaf, each laid out
+// for one SIMD test.
+#pragma once
+
+#include "kernels/geometry/mesh.h"
+
+namespace salvo {
+
+inline constexpr uint32_t kTreeWidth = 8;
+
+/// A search holds at most this many children that it has yet to visit.
+inline constexpr uint32_t kWideStackSize = (kTreeWidth - 1) * kMaxTreeDepth + 1;
+
+/// Set in a child's reference when it indexes the leaves and not the nodes.
+inline constexpr uint32_t kLeafBit = 0x80000000U;
+
+/// Node 0 is the root. The higher a slot, the more a search for any hit may gain there. Unused
+/// slots come last, and have empty boxes.
+struct alignas(64) WideNode {
+  float planes[3][2][kTreeWidth];  ///< By axis, then low or high, then slot.
+  uint32_t children[kTreeWidth];
+  /// For each octant of directions, the slots from farthest to nearest, four bits each.
+  uint32_t order[8];
+};
+
+/// Triangles in order of index. Unused slots repeat the last one.
+struct alignas(64) WideLeaf {
+  float corners[3][3][kTreeWidth];  ///< By axis, then corner, then slot.
+  uint32_t triangles[kTreeWidth];
+};
+
+/// Bit n is set where the direction falls along axis n.
+[[nodiscard]] SALVO_HD inline uint32_t octant_of(Vec3 inverse_direction) {
+  return (inverse_direction.x < 0 ? 1U : 0U) | (inverse_direction.y < 0 ? 2U : 0U) |
+         (inverse_direction.z < 0 ? 4U : 0U);
+}
+
+[[nodiscard]] SALVO_HD inline Box child_box(const WideNode& node, uint32_t slot) {
+  return {{node.planes[0][0][slot], node.planes[1][0][slot], node.planes[2][0][slot]},
+          {node.planes[0][1][slot], node.planes[1][1][slot], node.planes[2][1][slot]}};
+}
+
+[[nodiscard]] SALVO_HD inline Triangle leaf_triangle(const WideLeaf& leaf, uint32_t slot) {
+  const auto corner_at = [&](uint32_t n) {
+    return Vec3{leaf.corners[0][n][slot], leaf.corners[1][n][slot], leaf.corners[2][n][slot]};
+  };
+  return {corner_at(0), corner_at(1), corner_at(2)};
+}
+
+/// The plain search: one ray, one box or triangle at a time.
+[[nodiscard]] SALVO_HD inline TriangleHit search_wide_tree(const MeshView& mesh,
+                                                           const MeshQuery& query) {
+  const Ray& ray = query.ray;
+  const Vec3 inverse_direction = finite_inverse(ray.direction);
+  TriangleContest contest = TriangleContest::of(query);
+
+  struct Pending {
+    uint32_t child;
+    float entry;
+  };
+  Pending stack[kWideStackSize];
+  uint32_t height = 0;
+  stack[height++] = {0, 0};
+  while (height > 0 && !(query.any_hit && contest.has_hit())) {
+    const Pending next = stack[--height];
+    if (next.entry > contest.best.distance) continue;
+    if ((next.child & kLeafBit) != 0) {
+      const WideLeaf& leaf = mesh.wide_leaves[next.child & ~kLeafBit];
+      for (uint32_t slot = 0; slot < kTreeWidth; ++slot) {
+        contest.enter(leaf_triangle(leaf, slot), leaf.triangles[slot]);
+      }
+      continue;
+    }
+    const WideNode& node = mesh.wide_nodes[next.child];
+    for (uint32_t rank = 0; rank < kTreeWidth; ++rank) {
+      const uint32_t slot = node.order[octant_of(inverse_direction)] >> (4 * rank) & 7U;
+      const Box box = child_box(node, slot);
+      if (is_empty(box)) continue;
+      const Chord inside = box_stretch(box.low - ray.origin, box.high - ray.origin,
+                                       inverse_direction, ray.start, contest.best.distance);
+      if (inside.entry <= inside.exit) stack[height++] = {node.children[slot], inside.entry};
+    }
+  }
+  return contest.best;
+}
+
+}  // namespace salvo

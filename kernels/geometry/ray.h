@@ -1,0 +1,76 @@
+#pragma once
+
+#include "kernels/geometry/aabb.h"
+
+namespace salvo {
+
+/// Meets what lies from `start` to `end`, both included. `direction` has unit length.
+struct alignas(16) Ray {
+  Vec3 origin;
+  float start;
+  Vec3 direction;
+  float end;
+};
+
+[[nodiscard]] SALVO_HD inline Vec3 point_at(const Ray& ray, float distance) {
+  return ray.origin + ray.direction * distance;
+}
+
+[[nodiscard]] SALVO_HD inline Ray to_inner(const Pose& pose, const Ray& ray) {
+  return {to_inner(pose, ray.origin), ray.start, rotate(inverse(pose.rotation), ray.direction),
+          ray.end};
+}
+
+/// A segment of no length still needs a direction.
+template <class F>
+[[nodiscard]] SALVO_HD inline Vector3<F> direction_along(Vector3<F> apart) {
+  return unit_or(apart, Vector3<F>{F(1.0F), F(0.0F), F(0.0F)});
+}
+
+[[nodiscard]] SALVO_HD inline Ray segment_between(Vec3 from, Vec3 to) {
+  return {from, 0, direction_along(to - from), length(to - from)};
+}
+
+// Box tests only cull, so they may differ between backends provided that they never cull a hit.
+// Trees pad their boxes for the rounding that grows with position; this factor on a box's entry
+// distance covers the rounding that grows with distance.
+inline constexpr float kEntrySlack = 1 - 0x1p-19F;
+
+/// 1 / x, kept finite so that a box test never multiplies zero by infinity.
+template <class F>
+[[nodiscard]] SALVO_HD inline F finite_inverse(F x) {
+  const F least(1e-24F);
+  return F(1.0F) / choose(magnitude(x) < least, least, x);
+}
+
+template <class F>
+[[nodiscard]] SALVO_HD inline Vector3<F> finite_inverse(Vector3<F> v) {
+  return {finite_inverse(v.x), finite_inverse(v.y), finite_inverse(v.z)};
+}
+
+/// The distances between which a line is inside something. Empty when `entry` is past `exit`.
+template <class F>
+struct Stretch {
+  F entry, exit;
+};
+
+using Chord = Stretch<float>;
+
+[[nodiscard]] SALVO_HD inline Chord no_chord() { return {kInfinity, -kInfinity}; }
+
+/// Where a ray is inside a box whose corners are given from the ray's origin.
+template <class F>
+[[nodiscard]] SALVO_HD inline Stretch<F> box_stretch(Vector3<F> low, Vector3<F> high,
+                                                     Vector3<F> inverse_direction, F start, F end) {
+  const Vector3<F> a{low.x * inverse_direction.x, low.y * inverse_direction.y,
+                     low.z * inverse_direction.z};
+  const Vector3<F> b{high.x * inverse_direction.x, high.y * inverse_direction.y,
+                     high.z * inverse_direction.z};
+  const F entry =
+      greater(greater(lesser(a.x, b.x), lesser(a.y, b.y)), greater(lesser(a.z, b.z), start));
+  const F exit =
+      lesser(lesser(greater(a.x, b.x), greater(a.y, b.y)), lesser(greater(a.z, b.z), end));
+  return {entry * F(kEntrySlack), exit};
+}
+
+}  // namespace salvo

@@ -1,0 +1,101 @@
+// A shot as it goes to a backend, and what comes back for it.
+#pragma once
+
+#include "kernels/pipeline/assist.h"
+#include "kernels/aim/recoil.h"
+
+namespace salvo {
+
+enum class Detail : uint8_t { kDamage, kRays, kHits };
+
+struct Shot {
+  uint64_t id;
+  double time;
+  /// The caller's own, if `state_given`; or else what earlier batches left, for a chain's head.
+  RecoilState state;
+  Vec3 origin;
+  Vec3 aim;  ///< Of unit length.
+  uint32_t weapon;
+  uint32_t shooter;
+  uint32_t team;
+  uint32_t target;
+  Moment moment;
+  Moment present_moment;
+  Listing ignore;
+  Listing present;
+  Listing look;
+  float look_interval_seconds;
+  float spread_scale;
+  float attack;
+  float min_distance;
+  float length;  ///< Of each ray.
+  float travelled;
+  float penetration;
+
+  // Shots that may pass recoil on to each other form a chain. These count shots to the neighbours
+  // in it, and are 0 at its ends.
+  uint32_t to_previous;
+  uint32_t to_next;
+
+  bool state_given;
+  bool continues;
+  bool controller;
+  bool dry;
+  bool is_segment;
+};
+
+struct ShotOutcome {
+  RecoilState state;  ///< What the next shot that continues this one starts from.
+  Offset recoil_offset;
+  float bloom;
+  uint32_t reports_state;
+  uint32_t no_path;
+  Vec3 direction;
+  Assisted assist;
+  float look_scale;
+  float max_tilt_degrees;
+  Vec3 rest_direction;   ///< Zero, unless the shot kicked.
+  Quat weapon_rotation;  ///< All zero, unless inertia acted.
+  uint32_t ray_count;
+  uint32_t hit_count;
+  uint32_t damage_count;
+  uint32_t unused;
+};
+
+[[nodiscard]] SALVO_HD inline const WeaponView& weapon_of(const SceneView& scene,
+                                                          const Shot& shot) {
+  return scene.weapons[shot.weapon];
+}
+
+/// How many rays a shot fires, unless it has no path.
+[[nodiscard]] SALVO_HD inline uint32_t most_rays(const SceneView& scene, const Shot& shot) {
+  if (shot.dry) return 0;
+  return shot.is_segment ? 1 : weapon_of(scene, shot).pellets;
+}
+
+[[nodiscard]] SALVO_HD inline bool needs_touch_check(const SceneView& scene, const Shot& shot) {
+  return weapon_of(scene, shot).tactical.enabled && shot.target != 0 && !shot.is_segment;
+}
+
+[[nodiscard]] SALVO_HD inline bool is_assisted(const SceneView& scene, const Shot& shot) {
+  return weapon_of(scene, shot).assist.enabled && !shot.is_segment;
+}
+
+[[nodiscard]] SALVO_HD inline bool is_assisted_per_ray(const SceneView& scene, const Shot& shot) {
+  return is_assisted(scene, shot) && weapon_of(scene, shot).assist.per_ray;
+}
+
+[[nodiscard]] SALVO_HD inline World world_of(const SceneView& scene, const Shot& shot,
+                                             MeshSearch search) {
+  World world{&scene, search, shot.moment};
+  world.present = ids_of(scene, shot.present);
+  world.present_moment = shot.present_moment;
+  world.ignore = ids_of(scene, shot.ignore);
+  world.source = shot.shooter;
+  world.team = shot.team;
+  world.tactical = weapon_of(scene, shot).tactical.enabled;
+  world.target = shot.target;
+  return world;
+}
+
+}  // namespace salvo

@@ -1,0 +1,108 @@
+#include "service/recording/replay.h"
+
+#include "host/threads/float_mode.h"
+
+namespace salvo {
+namespace {
+
+constexpr double kForever = std::numeric_limits<double>::infinity();
+
+/// A body that the same tick replaces is never used, and its meshes are not in the recording.
+bool replaces_own_bodies(const v1::PlayRequest& request) {
+  return std::ranges::any_of(request.add_bodies(), [&](const auto& added) {
+    return request.setup().bodies().contains(added.first);
+  });
+}
+
+v1::PlayRequest without_replaced_bodies(v1::PlayRequest request) {
+  for (const auto& [name, body] : request.add_bodies())
+    request.mutable_setup()->mutable_bodies()->erase(name);
+  return request;
+}
+
+}  // namespace
+
+Limits highest_limits() {
+  Limits limits;
+  for (size_t* count : {&limits.shots, &limits.rays, &limits.hits, &limits.sight_pairs,
+                        &limits.snapshots, &limits.history_poses, &limits.names, &limits.trials}) {
+    *count = 1'000'000'000;
+  }
+  limits.entities = 10'000'000;
+  limits.parts = 65536;
+  limits.triangles = kMaxMeshTriangles;
+  limits.mesh_store_bytes = limits.work = limits.request_memory_bytes = 1'000'000'000'000'000;
+  return limits;
+}
+
+Replay::Replay(const RecordingStart& start, Backend& backend, const Limits& limits)
+    : start_(start),
+      backend_(backend),
+      limits_(limits),
+      meshes_(limits, [&backend](const SharedMesh& mesh) { backend.prepare(mesh); }) {}
+
+v1::PlayResponse Replay::play(const RecordedTick& tick, const Inspect& inspect) {
+  const StandardFloatMode mode;
+  v1::PlayResponse response;
+  try {
+    for (const v1::Mesh& mesh : tick.meshes) (void)meshes_.put(mesh, Field().field("mesh"));
+    if (tick.memory.snapshots < static_cast<uint32_t>(tick.request.snapshots_size())) {
+      run_snapshots_first(tick, response, inspect);
+    } else {
+      run(tick.request, tick.memory.snapshots, response, inspect);
+    }
+    match_.recoil.forget(-kForever, tick.memory.recoil_states);
+  } catch (const RequestError& error) {
+    write_failed_tick(tick.request.tick(), error, response);
+  }
+  adopt_servers_own_words(tick.response, response);
+  return response;
+}
+
+/// What tells of the server and not of the match. Another release may word an error otherwise.
+void Replay::adopt_servers_own_words(const v1::PlayResponse& recorded,
+                                     v1::PlayResponse& response) const {
+  response.set_draining(recorded.draining());
+  response.set_results_version(start_.results_version);
+  if (response.has_sight()) response.mutable_sight()->set_results_version(start_.results_version);
+  if (start_.salvo_version == SALVO_VERSION) return;
+  const auto adopt_errors = [](const auto& theirs, auto& ours) {
+    for (int i = 0; i < std::min(theirs.size(), ours.size()); ++i) {
+      if (!ours[i].error().empty() && !theirs[i].error().empty())
+        ours[i].set_error(theirs[i].error());
+    }
+  };
+  adopt_errors(recorded.results(), *response.mutable_results());
+  adopt_errors(recorded.rejected(), *response.mutable_rejected());
+}
+
+void Replay::run(const v1::PlayRequest& request, uint32_t kept_snapshots,
+                 v1::PlayResponse& response, const Inspect& inspect) {
+  if (replaces_own_bodies(request))
+    return run(without_replaced_bodies(request), kept_snapshots, response, inspect);
+  Limits limits = limits_;
+  limits.snapshots = std::min<size_t>(limits.snapshots, kept_snapshots);
+  TickCall call({limits, meshes_}, match_, request, response);
+  call.job().run(backend_);
+  call.respond();
+  if (inspect) inspect(call.job());
+  call.commit();
+}
+
+/// For a tick that brought more snapshots than the stream kept, which one limit cannot express.
+void Replay::run_snapshots_first(const RecordedTick& tick, v1::PlayResponse& response,
+                                 const Inspect& inspect) {
+  v1::PlayRequest world = tick.request;
+  v1::PlayRequest questions;
+  questions.set_tick(world.tick());
+  questions.set_detail(world.detail());
+  questions.mutable_shots()->Swap(world.mutable_shots());
+  questions.set_allocated_sight(world.release_sight());
+
+  RecoilMemory recoil = match_.recoil;
+  run(world, world.snapshots_size(), response, nullptr);
+  match_.recoil = std::move(recoil);
+  run(questions, tick.memory.snapshots, response, inspect);
+}
+
+}  // namespace salvo

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "service/engine/match.h"
+#include "service/recording/recording.h"
+
+namespace salvo {
+
+/// The highest that a server can be given, so that whatever one has answered can be replayed.
+[[nodiscard]] Limits highest_limits();
+
+/// Plays a recording's ticks again, one after another.
+class Replay {
+ public:
+  /// Is shown a tick's work once it has been run, and before the match takes it in.
+  using Inspect = std::function<void(const Job&)>;
+
+  Replay(const RecordingStart& start, Backend& backend, const Limits& limits = highest_limits());
+  Replay(const Replay&) = delete;
+  Replay& operator=(const Replay&) = delete;
+
+  /// What the server should have answered. The tick must be one that did not fail; if it fails
+  /// now, the response says why.
+  [[nodiscard]] v1::PlayResponse play(const RecordedTick& tick, const Inspect& inspect = nullptr);
+
+  [[nodiscard]] const Match& match() const { return match_; }
+  [[nodiscard]] const Context& context() const { return context_; }
+
+ private:
+  void adopt_servers_own_words(const v1::PlayResponse& recorded, v1::PlayResponse& response) const;
+  void run(const v1::PlayRequest& request, uint32_t kept_snapshots, v1::PlayResponse& response,
+           const Inspect& inspect);
+  void run_snapshots_first(const RecordedTick& tick, v1::PlayResponse& response,
+                           const Inspect& inspect);
+
+  RecordingStart start_;
+  Backend& backend_;
+  const Limits limits_;
+  MeshStore meshes_;
+  Context context_{limits_, meshes_};
+  Match match_;
+};
+
+}  // namespace salvo

@@ -1,0 +1,117 @@
+#include "service/recording/sent_world.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace salvo {
+namespace {
+
+/// A name that the setup does not have yet, for a body that a later one of its name replaced.
+std::string name_for_earlier(const std::string& name, const v1::Setup& setup) {
+  const std::string stem = name.size() < kMaxNameBytes / 2 ? name : "body";
+  for (size_t number = 1;; ++number) {
+    std::string candidate = fmt::format("{} (earlier {})", stem, number);
+    if (!setup.bodies().contains(candidate)) return candidate;
+  }
+}
+
+void bring_meshes(MeshStore& meshes, v1::Setup& setup) {
+  std::set<std::string> ids;
+  if (!setup.level().empty()) ids.insert(setup.level());
+  for (const auto& [name, body] : setup.bodies()) {
+    for (const v1::Part& part : body.parts()) {
+      if (part.has_mesh()) ids.insert(part.mesh());
+    }
+  }
+  for (const std::string& id : ids) *setup.add_meshes() = message_of(meshes.get(id, {})->data());
+}
+
+}  // namespace
+
+void SentWorld::add(const v1::PlayRequest& request, const v1::PlayResponse& response,
+                    const Match& match) {
+  add_bodies(request, *match.catalog);
+  if (request.has_setup()) {
+    setup_ = request.setup();
+    setup_.clear_bodies();
+    setup_.clear_meshes();
+  }
+
+  std::set<std::pair<uint32_t, uint32_t>> rejected;
+  for (const v1::Rejection& rejection : response.rejected())
+    rejected.emplace(rejection.snapshot(), rejection.index());
+  for (int i = 0; i < request.snapshots_size(); ++i) {
+    const v1::Snapshot& message = request.snapshots(i);
+    SentSnapshot snapshot{message.time(), {}, {message.removed().begin(), message.removed().end()}};
+    for (int index = 0; index < message.entities_size(); ++index) {
+      const v1::Entity& entity = message.entities(index);
+      if (!rejected.contains({i, index}))
+        snapshot.entities.push_back({entity, bodies_.at(entity.body())});
+    }
+    snapshots_.push_back(std::move(snapshot));
+  }
+  while (snapshots_.size() > match.history.size()) {
+    carry_past(snapshots_.front(), persistent_);
+    snapshots_.pop_front();
+  }
+}
+
+void SentWorld::add_bodies(const v1::PlayRequest& request, const Catalog& catalog) {
+  const Bodies earlier = request.has_setup() ? std::exchange(bodies_, {}) : Bodies{};
+  const auto add = [&](const std::string& name, const v1::Body& message) {
+    const SharedBody& identity = *catalog.find_body(name);
+    const Bodies& known = request.has_setup() ? earlier : bodies_;
+    const auto same = known.find(name);
+    bodies_[name] = same != known.end() && same->second->identity == identity
+                        ? same->second
+                        : std::make_shared<const SentBody>(SentBody{identity, message});
+  };
+  for (const auto& [name, message] : request.setup().bodies()) add(name, message);
+  for (const auto& [name, message] : request.add_bodies()) add(name, message);
+}
+
+void SentWorld::carry_past(const SentSnapshot& snapshot, Persistent& persistent) {
+  for (const uint32_t id : snapshot.removed) persistent.erase(id);
+  for (const SentEntity& entity : snapshot.entities) {
+    persistent.erase(entity.message.id());
+    if (entity.message.persistent()) persistent.emplace(entity.message.id(), entity);
+  }
+}
+
+v1::FireRequest SentWorld::as_request(MeshStore& meshes) const {
+  v1::FireRequest request;
+  v1::Setup& setup = *request.mutable_setup() = setup_;
+  std::map<const SentBody*, std::string> names;
+  for (const auto& [name, body] : bodies_) {
+    (*setup.mutable_bodies())[name] = body->message;
+    names[body.get()] = name;
+  }
+  const auto add_entity = [&](const SentEntity& entity, v1::Snapshot& snapshot) {
+    std::string& name = names[entity.body.get()];
+    if (name.empty()) {
+      name = name_for_earlier(entity.message.body(), setup);
+      (*setup.mutable_bodies())[name] = entity.body->message;
+    }
+    (*snapshot.add_entities() = entity.message).set_body(name);
+  };
+
+  for (const SentSnapshot& snapshot : snapshots_) {
+    v1::Snapshot& message = *request.add_snapshots();
+    message.set_time(snapshot.time);
+    message.mutable_removed()->Add(snapshot.removed.begin(), snapshot.removed.end());
+    const bool is_first = request.snapshots_size() == 1;
+    for (const SentEntity& entity : snapshot.entities) {
+      if (!is_first || !entity.message.persistent()) add_entity(entity, message);
+    }
+    if (!is_first) continue;
+    // The first snapshot also stands for all that were dropped.
+    Persistent persistent = persistent_;
+    carry_past(snapshot, persistent);
+    for (const auto& [id, entity] : persistent) add_entity(entity, message);
+  }
+  bring_meshes(meshes, setup);
+  return request;
+}
+
+}  // namespace salvo

@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+
+add_executable(salvo
+  command_line.cc
+  convert_command.cc
+  exercise_commands.cc
+  file_commands.cc
+  flag_sources.cc
+  limit_flags.cc
+  main.cc
+  placement.cc
+  replay_command.cc
+  serve_command.cc
+  view_command.cc)
+set_target_properties(salvo PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(salvo PRIVATE
+  salvo_exercise salvo_explain salvo_files salvo_ops salvo_view CLI11::CLI11 spdlog::spdlog)
+target_compile_options(salvo PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,0 +1,177 @@
+// The commands that answer a file.
+#include <fmt/format.h>
+#include <google/protobuf/util/json_util.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "host/formats/level_file.h"
+#include "host/formats/number_table.h"
+#include "host/formats/text_file.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/placement.h"
+#include "tools/cli/request_file.h"
+#include "tools/verify/describe.h"
+#include "tools/text/progress.h"
+
+namespace salvo {
+namespace {
+
+/// Well inside a server's default limits.
+constexpr size_t kRaysPerCall = size_t{1} << 20U;
+
+std::string to_json(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.add_whitespace = true;
+  std::string text;
+  const auto status = google::protobuf::util::MessageToJsonString(message, &text, options);
+  if (!status.ok()) throw std::runtime_error("cannot write JSON: " + status.ToString());
+  return text;
+}
+
+std::string json_string(const std::string& text) {
+  std::string escaped = "\"";
+  for (const char byte : text) {
+    const bool plain = static_cast<uint8_t>(byte) >= 0x20 && byte != '"' && byte != '\\';
+    escaped += plain ? std::string(1, byte) : fmt::format("\\u{:04x}", byte);
+  }
+  return escaped + '"';
+}
+
+v1::FireResponse ask(Endpoint& endpoint, const v1::FireRequest& request) {
+  return endpoint.fire(request);
+}
+
+v1::SightResponse ask(Endpoint& endpoint, const v1::SightRequest& request) {
+  return endpoint.sight(request);
+}
+
+/// A few scenarios at a time, to show progress. None depends on another.
+v1::EstimateResponse ask(Endpoint& endpoint, v1::EstimateRequest request) {
+  constexpr int kMostCalls = 50;
+  google::protobuf::RepeatedPtrField<v1::Scenario> all;
+  all.Swap(request.mutable_scenarios());
+  v1::EstimateResponse response;
+  Progress progress("estimating");
+  int done = 0;
+  do {
+    const int end = std::min(done + all.size() / kMostCalls + 1, all.size());
+    request.mutable_scenarios()->Assign(all.begin() + done, all.begin() + end);
+    response.MergeFrom(endpoint.estimate(request));
+    done = end;
+    progress.show(static_cast<double>(done) / std::max(all.size(), 1));
+  } while (done < all.size());
+  return response;
+}
+
+template <class Request>
+int answer_file(const Placement& placement, const std::string& file) {
+  auto request = read_request<Request>(file);
+  const std::unique_ptr<Endpoint> endpoint = make_endpoint(placement);
+  try {
+    upload_named_files(*endpoint, file, *request.mutable_setup());
+    std::cout << to_json(ask(*endpoint, request));
+  } catch (const RequestError& error) {
+    throw FileError(display_name(file) + ": " + error.what());
+  }
+  return 0;
+}
+
+int cast_command(const Placement& placement, const std::string& level, const std::string& rays) {
+  const MeshData mesh = read_level(level);
+  const std::vector<float> numbers = read_ray_table(rays);
+  const std::unique_ptr<Endpoint> endpoint = make_endpoint(placement);
+  v1::CastRequest request;
+  request.mutable_setup()->set_level(endpoint->put_mesh(upload_of(mesh)).id());
+
+  std::cout << "hit,distance,triangle,material\n";
+  // A table that scrolls by on the terminal is its own sign of progress.
+  std::optional<Progress> progress;
+  if (isatty(STDOUT_FILENO) == 0) progress.emplace("casting");
+  for (std::span<const float> rest = numbers; !rest.empty();
+       rest = rest.subspan(request.rays_size())) {
+    if (progress)
+      progress->show(1 - static_cast<double>(rest.size()) / static_cast<double>(numbers.size()));
+    const std::span<const float> some = rest.first(std::min(rest.size(), 6 * kRaysPerCall));
+    request.mutable_rays()->Assign(some.begin(), some.end());
+    const v1::CastResponse response = endpoint->cast(request);
+    for (int i = 0; i < response.distances_size(); ++i) {
+      const uint32_t triangle = response.triangles(i);
+      std::cout << (response.distances(i) < 0
+                        ? "0,,,\n"
+                        : fmt::format("1,{},{},{}\n", response.distances(i), triangle,
+                                      csv_field(material_name(mesh, triangle))));
+    }
+  }
+  return 0;
+}
+
+int inspect_command(const std::string& level, bool json) {
+  const MeshData mesh = read_level(level);
+  const v1::PutMeshResponse summary = summary_of(mesh, mesh_id(mesh));
+  const auto numbers = [](const v1::Vec3& v) {
+    return fmt::format("{}, {}, {}", v.x(), v.y(), v.z());
+  };
+  std::vector<std::string> materials;
+  for (const std::string& name : summary.materials()) materials.push_back(json_string(name));
+  const char* layout =
+      json ? "{{\"id\": \"{}\", \"triangles\": {}, \"min\": [{}], \"max\": [{}], \"materials\": "
+             "[{}]}}\n"
+           : "id         {}\ntriangles  {}\nmin        {}\nmax        {}\nmaterials  {}\n";
+  std::cout << fmt::format(fmt::runtime(layout), summary.id(), summary.triangles(),
+                           numbers(summary.min()), numbers(summary.max()),
+                           fmt::join(materials, ", "));
+  return 0;
+}
+
+int put_command(const Placement& placement, const std::string& level) {
+  std::cout << make_endpoint(placement)->put_mesh(upload_of(read_level(level))).id() << '\n';
+  return 0;
+}
+
+struct FileArguments {
+  Placement placement;
+  std::string file;
+  std::string level;
+  bool json = false;
+};
+
+template <class Request>
+void add_request_command(CommandLine& line, const std::string& name, const std::string& purpose) {
+  const auto given = std::make_shared<FileArguments>();
+  CLI::App& command = line.add(name, purpose, "request.json", [given] {
+    return answer_file<Request>(given->placement, given->file);
+  });
+  command.add_option("FILE", given->file, "The request; - is standard input")->required();
+  add_placement_flags(command, given->placement);
+}
+
+}  // namespace
+
+void add_file_commands(CommandLine& line) {
+  add_request_command<v1::FireRequest>(line, "fire", "Answer a FireRequest in JSON");
+  add_request_command<v1::SightRequest>(line, "sight", "Answer a SightRequest in JSON");
+  add_request_command<v1::EstimateRequest>(line, "estimate", "Answer an EstimateRequest in JSON");
+
+  const auto given = std::make_shared<FileArguments>();
+  CLI::App& cast =
+      line.add("cast", "Trace a table of rays through a level", "arena.glb --rays rays.csv",
+               [given] { return cast_command(given->placement, given->level, given->file); });
+  add_level(cast, given->level)->required();
+  cast.add_option("--rays", given->file, "CSV with the columns ox,oy,oz,dx,dy,dz")->required();
+  add_placement_flags(cast, given->placement);
+
+  CLI::App& inspect = line.add("inspect", "Show a level's id, size and materials", "arena.glb",
+                               [given] { return inspect_command(given->level, given->json); });
+  add_level(inspect, given->level)->required();
+  inspect.add_flag("--json", given->json, "Print JSON");
+
+  CLI::App& put =
+      line.add("put", "Upload a level and print its id", "arena.glb --server 127.0.0.1:50051",
+               [given] { return put_command(given->placement, given->level); });
+  add_level(put, given->level)->required();
+  add_server_flags(put, given->placement)->required();
+}
+
+}  // namespace salvo

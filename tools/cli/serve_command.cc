@@ -1,0 +1,230 @@
+#include <sys/resource.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "host/formats/level_file.h"
+#include "host/backends/dispatch/select_backend.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/limit_flags.h"
+#include "tools/cli/placement.h"
+#include "tools/verify/describe.h"
+#include "service/ops/credential_watcher.h"
+#include "tools/cli/flag_sources.h"
+#include "service/ops/log.h"
+#include "service/ops/metrics_port.h"
+#include "service/recording/mesh_folder.h"
+#include "service/recording/recorder.h"
+
+namespace salvo {
+namespace {
+
+struct ServeArguments {
+  Placement placement;
+  std::string listen = "127.0.0.1:50051";
+  std::vector<std::string> levels;
+  std::string mesh_folder;
+  std::string record_folder;
+  size_t gpu_min_rays = 0;
+  double audit_share = 0;
+  CredentialFiles credentials;
+  bool insecure = false;
+  std::string metrics_listen;
+  std::string health_listen;
+  std::string log_format = "text";
+  std::string log_level = "info";
+  double drain_seconds = 5;
+  Limits limits;
+  CLI::App* command = nullptr;
+  CLI::Option* config = nullptr;
+};
+
+void check_access_flags(const ServeArguments& arguments) {
+  const CredentialFiles& files = arguments.credentials;
+  const bool has_tls = !files.certificate.empty();
+  if (has_tls == files.key.empty())
+    throw std::runtime_error("--tls-cert and --tls-key go together");
+  if (!has_tls && !files.ca.empty())
+    throw std::runtime_error("--tls-client-ca needs --tls-cert and --tls-key");
+  const bool has_login = !files.tokens.empty() || !files.ca.empty();
+  if (is_local_address(arguments.listen) || (has_tls && has_login)) return;
+  const std::string lacking = std::string(has_tls ? "" : "no encryption (--tls-cert)") +
+                              (has_tls || has_login ? "" : " and ") +
+                              (has_login ? "" : "no login (--token-file or --tls-client-ca)");
+  const std::string risk =
+      arguments.listen + " may be reached from other machines, with " + lacking;
+  if (!arguments.insecure)
+    throw std::runtime_error(risk + "; pass --insecure if that network is trusted");
+  log_event(LogLevel::kWarn, "insecure", risk);
+}
+
+/// Call it before any thread starts, so that all inherit the block and only a wait gets them.
+sigset_t block_serve_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  (void)std::signal(SIGPIPE, SIG_IGN);  // A log reader that dies must not end the matches.
+  return signals;
+}
+
+/// The usual soft limit of 1024 is less than the streams that a server takes.
+void allow_all_descriptors() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  (void)setrlimit(RLIMIT_NOFILE, &files);
+}
+
+/// Returns SIGINT or SIGTERM. Until then it reloads credentials: each second, and on SIGHUP.
+int wait_for_stop(const sigset_t& signals, CredentialWatcher& credentials) {
+  constexpr timespec kBetweenReloads{.tv_sec = 1};
+  while (true) {
+    const int signal = sigtimedwait(&signals, nullptr, &kBetweenReloads);
+    if (signal == SIGINT || signal == SIGTERM) return signal;
+    credentials.reload();
+  }
+}
+
+std::unique_ptr<Engine> make_monitored_engine(const ServeArguments& arguments, Monitor& monitor,
+                                              Health& health) {
+  const std::string name = backend_name(arguments.placement);
+  const uint32_t threads = thread_count(arguments.placement);
+  const auto on_last_gpu_lost = [&health, has_processor = name == "auto"] {
+    if (!has_processor) health.worsen_to(Health::State::kBroken);
+  };
+  SelectedBackend selected =
+      select_backend(name, {.cpu = {.threads = threads},
+                            .gpu_min_cost = arguments.gpu_min_rays,
+                            .audit_share = arguments.audit_share,
+                            .events = monitor.backend_events(on_last_gpu_lost)});
+  auto engine = std::make_unique<Engine>(
+      std::move(selected.backend), arguments.limits,
+      BatcherOptions{.cores = threads,
+                     .gpus = selected.gpus,
+                     .on_wait = std::bind_front(&Monitor::job_waited, &monitor)});
+  monitor.backend_started(engine->info(), selected.gpus);
+  return engine;
+}
+
+std::vector<StoredMesh> store_levels(const std::vector<std::string>& files, MeshStore& store) {
+  std::vector<StoredMesh> levels;
+  for (const std::string& file : files) {
+    levels.push_back(store.put(upload_of(read_level(file)).mesh(), Field().field("mesh")));
+    log_event(LogLevel::kInfo, "level", in_quotes(file) + " has the id " + levels.back().id);
+  }
+  return levels;
+}
+
+void serve_until_stopped(const ServeArguments& arguments) {
+  check_access_flags(arguments);
+  const sigset_t signals = block_serve_signals();
+  allow_all_descriptors();
+  Monitor monitor;
+  CredentialWatcher credentials(arguments.credentials, monitor);
+  ServerOptions options{.access = &credentials.access(),
+                        .observer = &monitor,
+                        .health_address = arguments.health_listen};
+  const std::unique_ptr<Engine> engine = make_monitored_engine(arguments, monitor, *options.health);
+  MeshStore& meshes = engine->context().meshes;
+  if (!arguments.mesh_folder.empty())
+    keep_meshes_in(meshes, arguments.mesh_folder, monitor.storage_warner("mesh_dir"));
+  if (!arguments.record_folder.empty())
+    options.open_match_log = record_into(arguments.record_folder, monitor.storage_warner("record"));
+  // Held, so that the store never drops them.
+  const std::vector<StoredMesh> levels = store_levels(arguments.levels, meshes);
+
+  Server server(*engine, arguments.listen, thread_count(arguments.placement), options);
+  std::string ports = "listening on " + server.address() + '\n';
+  std::optional<MetricsPort> metrics;
+  if (!arguments.metrics_listen.empty()) {
+    metrics.emplace(arguments.metrics_listen, monitor, server, *options.health);
+    ports += "metrics on " + metrics->address() + '\n';
+  }
+  if (!arguments.health_listen.empty()) ports += "health on " + server.health_address() + '\n';
+  log_event(LogLevel::kInfo, "serving", "on " + server.address());
+  std::cout << ports << std::flush;
+
+  if (wait_for_stop(signals, credentials) == SIGTERM) {
+    log_event(LogLevel::kInfo, "draining", "streams are told to move",
+              {{"streams", static_cast<double>(server.load().streams)}});
+    server.drain(std::chrono::milliseconds(std::lround(1000 * arguments.drain_seconds)));
+  }
+  log_event(LogLevel::kInfo, "stopping", "finishing the work in hand",
+            {{"streams", static_cast<double>(server.load().streams)}});
+}
+
+int serve_command(const ServeArguments& arguments) {
+  complete_flags(*arguments.command, *arguments.config);
+  const bool logs_json = arguments.log_format == "json";
+  const auto level = std::ranges::find(kLogLevelNames, arguments.log_level);
+  start_log(logs_json ? LogFormat::kJson : LogFormat::kText,
+            static_cast<LogLevel>(level - kLogLevelNames.begin()));
+  try {
+    serve_until_stopped(arguments);
+    return 0;
+  } catch (const std::exception& error) {
+    if (!logs_json) throw;
+    log_event(LogLevel::kError, "cannot_serve", error.what());
+    return 1;
+  }
+}
+
+void add_access_flags(CLI::App& serve, ServeArguments& given) {
+  const auto add_file = [&](const char* flag, std::string& file, const char* meaning) {
+    serve.add_option(flag, file, meaning)->type_name("FILE")->group("Access");
+  };
+  CredentialFiles& files = given.credentials;
+  add_file("--tls-cert", files.certificate, "Serve TLS with this PEM certificate chain");
+  add_file("--tls-key", files.key, "Its private key");
+  add_file("--tls-client-ca", files.ca, "Require client certificates that this CA signed");
+  add_file("--token-file", files.tokens, "Require one of these bearer tokens, one a line");
+  serve.add_flag("--insecure", given.insecure, "Let other machines in without TLS and a login")
+      ->group("Access");
+}
+
+void add_operating_flags(CLI::App& serve, ServeArguments& given) {
+  const auto add = [&](const char* flag, std::string& value, const char* meaning) {
+    return serve.add_option(flag, value, meaning)->capture_default_str()->group("Operating");
+  };
+  add("--metrics-listen", given.metrics_listen, "HOST:PORT for Prometheus, at /metrics");
+  add("--health-listen", given.health_listen, "HOST:PORT for gRPC health checks without TLS");
+  add("--log-format", given.log_format, "Of the log on standard error")
+      ->check(CLI::IsMember({"text", "json"}));
+  add("--log-level", given.log_level, "debug has a line for each request")
+      ->check(
+          CLI::IsMember(std::vector<std::string>(kLogLevelNames.begin(), kLogLevelNames.end())));
+  add("--mesh-dir", given.mesh_folder, "Keep meshes here across restarts")->type_name("DIR");
+  add("--record", given.record_folder, "Write each match here, for salvo replay")->type_name("DIR");
+  add_number(serve, "--audit", given.audit_share,
+             "The share of batches to run on the reference too, and compare", 0, 1)
+      ->group("Operating");
+  add_number(serve, "--drain-seconds", given.drain_seconds,
+             "How long streams have to move after SIGTERM", 0, 86400)
+      ->group("Operating");
+}
+
+}  // namespace
+
+void add_serve_command(CommandLine& line) {
+  const auto given = std::make_shared<ServeArguments>();
+  CLI::App& serve = line.add("serve", "Serve over gRPC", "--level arena.glb",
+                             [given] { return serve_command(*given); });
+  given->command = &serve;
+  given->config = serve
+                      .add_option("--config",
+                                  "TOML with any of these flags. SALVO_NAME in the environment "
+                                  "beats it, and a flag beats both")
+                      ->type_name("FILE");
+  serve.add_option("--listen", given->listen, "HOST:PORT; port 0 picks one")->capture_default_str();
+  serve.add_option("--level", given->levels, "A level to load at the start, and keep")
+      ->type_name("FILE");
+  add_backend_flags(serve, given->placement);
+  add_number(serve, "--gpu-min-rays", given->gpu_min_rays,
+             "The least batch that auto sends to a GPU; 0 to measure it", 0, 1e9);
+  add_access_flags(serve, *given);
+  add_operating_flags(serve, *given);
+  add_limit_flags(serve, given->limits);
+}
+
+}  // namespace salvo

@@ -1,0 +1,3 @@
+salvo_library(salvo_explain explain_ray.cc explain_shot.cc wording.cc)
+target_link_libraries(salvo_explain PUBLIC salvo_store)
+target_compile_options(salvo_explain PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tools/explain/wording.h"
+
+namespace salvo {
+
+/// Lines that say how one ray left the aim, what it met, and whom it came nearest to.
+[[nodiscard]] std::string explain_ray(const ShotStory& story, uint32_t ray);
+
+}  // namespace salvo

@@ -1,0 +1,143 @@
+#include "tools/explain/explain_shot.h"
+
+#include <fmt/format.h>
+
+#include "host/threads/float_mode.h"
+#include "kernels/pipeline/steps.h"
+#include "tools/explain/explain_ray.h"
+
+namespace salvo {
+namespace {
+
+std::string time_lines(const ShotStory& story) {
+  const v1::Shot& shot = story.request.shots(0);
+  const Instant& seen = story.report.instant;
+  const auto& snapshots = story.request.snapshots();
+  std::string lines = fmt::format("\nTime\n  It was fired at {:.4f} s.\n", shot.time());
+  if (snapshots.empty()) return lines + "  There was no snapshot yet, and so no entity.\n";
+
+  const double newest = snapshots.rbegin()->time();
+  if (seen.clamped) {
+    lines += fmt::format("  It asked for the world at {:.4f} s, which was {}.\n", shot.view_time(),
+                         shot.view_time() > newest ? "not known yet" : "too far back to rewind to");
+  }
+  lines += fmt::format("  It saw the world at {:.4f} s", seen.time);
+  if (seen.time == newest) {
+    lines += ", the newest snapshot.\n";
+  } else {
+    const auto at = static_cast<int>(seen.snapshot);
+    lines += fmt::format(
+        ", {:.1f} ms before the newest snapshot:\n"
+        "  {:.0f}% of the way from the snapshot at {:.4f} s to the one at {:.4f} s.\n",
+        1000 * (newest - seen.time), 100 * seen.share, snapshots[at].time(),
+        snapshots[at + 1].time());
+  }
+  if (!shot.present().empty()) {
+    lines += fmt::format("  These entities were not rewound: {}.\n",
+                         fmt::join(story.world.present, ", "));
+  }
+  if (!shot.ignore().empty())
+    lines +=
+        fmt::format("  These entities were ignored: {}.\n", fmt::join(story.world.ignore, ", "));
+  if (shot.target() != 0) {
+    lines += fmt::format("  Its target, {}, was then at {}.\n", entity_words(story, shot.target()),
+                         point_words(find_entity(story.world, shot.target()).pose.position));
+  }
+  return lines;
+}
+
+std::string assist_remark(const ShotStory& story) {
+  const Assisted& assist = story.report.outcome.assist;
+  if (assist.kind == AssistKind::kNoAssist) return "";
+  return fmt::format("{} {}", assist.kind == AssistKind::kPull ? "part of the way to" : "onto",
+                     part_words(story, assist.entity, assist.part));
+}
+
+std::string aim_lines(const ShotStory& story) {
+  const SceneView& scene = *story.world.scene;
+  const Space space = scene.rules.space;
+  const Shot& shot = story.report.shot;
+  const ShotOutcome& outcome = story.report.outcome;
+  const WeaponView& weapon = weapon_of(scene, shot);
+
+  std::string lines = fmt::format("\nAim, from {}\n", point_words(shot.origin));
+  Vec3 aim = shot.aim;
+  const auto step = [&](std::string_view name, Vec3 turned, std::string_view remark = {}) {
+    lines += step_line(name, space, std::exchange(aim, turned), turned, remark);
+  };
+  step("input", aim, story.request.shots(0).has_aim() ? "as sent" : "at the target's centre");
+  if (shot.is_segment) {
+    return lines +
+           fmt::format("  It is a segment of a bullet that had come {:.6g}, so no step turns it.\n",
+                       shot.travelled);
+  }
+  if (outcome.weapon_rotation != Quat{}) {
+    const Quat eye = scene.looks[shot.look.first + shot.look.count - 1];
+    step("inertia", apply_inertia(weapon.inertia, aim, outcome.weapon_rotation, eye));
+  }
+  // The reticle and recoil are one turn. With no recoil, it is the reticle's alone.
+  const auto aimed_with = [&](Offset recoil_offset) {
+    ShotOutcome aimed = outcome;
+    aimed.recoil_offset = recoil_offset;
+    aim_shot(scene, shot, aimed);
+    return aimed.direction;
+  };
+  if (size_degrees(weapon.reticle) > 0) step("reticle", aimed_with({}));
+  if (weapon.recoil.enabled) {
+    step("recoil", aimed_with(outcome.recoil_offset),
+         recoil_at(weapon.recoil, shot.state, shot.time).in_burst
+             ? fmt::format("round {} of a burst", uint64_t{shot.state.round} + 1)
+             : "the weapon was at rest");
+  }
+  if (is_assisted(scene, shot) && !weapon.assist.per_ray)
+    step("assist", outcome.direction, assist_remark(story));
+  return lines;
+}
+
+std::string result_lines(const ShotStory& story) {
+  std::string lines = "\nResult\n";
+  if (story.report.outcome.no_path != 0)
+    return lines + "  No path led to its target, so it was not fired.\n";
+  if (story.report.shot.dry) return lines + "  It was a dry shot, which only aims.\n";
+  for (const Damage& damage : story.report.damage) {
+    lines +=
+        fmt::format("  {:.6g} damage to {}{}.\n", damage.amount, entity_words(story, damage.entity),
+                    damage.critical != 0 ? ", critical" : "");
+  }
+  return story.report.damage.empty() ? lines + "  No damage.\n" : lines;
+}
+
+}  // namespace
+
+std::string explain_shot(const RecordedShot& shot, const Context& context, Backend& backend) {
+  if (shot.tick_error) {
+    return fmt::format("Tick {} failed, so none of its shots was fired: {}\n", shot.tick,
+                       printable(*shot.tick_error));
+  }
+  const v1::Shot& sent = shot.request.shots(0);
+  std::string text = fmt::format("Shot {} by shooter {} with {}, in tick {}\n", sent.id(),
+                                 sent.shooter(), in_quotes(sent.weapon()), shot.tick);
+  const StandardFloatMode mode;
+  v1::FireResponse response;
+  FireCall call(context, shot.request, response);
+  if (response.results(0).status() == v1::STATUS_INVALID)
+    return text + "\nIt was refused, and not fired: " + response.results(0).error() + "\n";
+
+  Job& job = call.job();
+  job.run(backend);
+  job.fire.for_each_report([&](const ShotReport& report) {
+    const SceneView scene = job.stage.scene.view();
+    const World world = world_of(scene, report.shot, nullptr);
+    const ShotStory story{shot.request, job.stage, report, world};
+    text += time_lines(story) + aim_lines(story);
+    for (uint32_t ray = 0; ray < report.rays.size(); ++ray) {
+      text += report.rays.size() > 1 ? fmt::format("\nRay {} of {}\n", ray + 1, report.rays.size())
+                                     : "\nRay\n";
+      text += explain_ray(story, ray);
+    }
+    text += result_lines(story);
+  });
+  return text;
+}
+
+}  // namespace salvo

@@ -1,0 +1,116 @@
+#include "tools/load/bot_match.h"
+
+#include "service/engine/write_result.h"
+#include "tools/verify/describe.h"
+
+namespace salvo {
+namespace {
+
+constexpr float kBotSpeed = 4.5F;
+constexpr uint32_t kStrideTicks = 48;
+constexpr double kBotShotsPerSecond = 5;
+
+const std::vector<Pose>& stride_at(uint64_t tick) {
+  static const auto strides = [] {
+    std::vector<std::vector<Pose>> all(kStrideTicks);
+    for (uint32_t n = 0; n < kStrideTicks; ++n)
+      all[n] = stride_moves(static_cast<float>(n) * 360 / kStrideTicks);
+    return all;
+  }();
+  return strides[tick % kStrideTicks];
+}
+
+}  // namespace
+
+BotMatch::BotMatch(SharedMesh level, v1::Setup setup, uint64_t seed, const BotOptions& options)
+    : level_(std::move(level)), options_(options), random_(seed) {
+  setup.set_seed(seed);
+  const PartSpec crate{
+      .shape = box_shape({0, 0.2F, 0}, splat(0.2F)), .role = Role::kObstacle, .material = "wood"};
+  add_body("crate", Body({crate}), setup);
+  *request_.mutable_setup() = std::move(setup);
+  for (uint32_t n = 0; n < options.players; ++n) bots_.push_back(spawn());
+}
+
+BotMatch::Bot BotMatch::spawn() {
+  Bot bot{++last_id_, 2 + random_.below(kTrailTicks - 4), random_.between(0, 360), 0, {}};
+  std::ranges::fill(bot.trail, find_standing_place(*level_, random_));
+  return bot;
+}
+
+void BotMatch::add_obstacles(v1::Snapshot& snapshot) {
+  for (uint32_t n = 0; n < options_.obstacles; ++n) {
+    EntitySpec crate{++last_id_};
+    crate.pose = {find_standing_place(*level_, random_),
+                  rotation_about({0, 1, 0}, random_.between(0, 90))};
+    crate.persistent = true;
+    describe(crate, "crate", *snapshot.add_entities());
+  }
+}
+
+void BotMatch::walk(Bot& bot) {
+  const Vec3 here = bot.trail[(tick_ + kTrailTicks - 1) % kTrailTicks];
+  const Vec3 ahead = rotate(rotation_about({0, 1, 0}, bot.heading_degrees), Vec3{0, 0, -1});
+  const auto step = static_cast<float>(kBotSpeed / options_.tick_rate);
+  constexpr Vec3 kKnee{0, 0.5F, 0};
+  const float drop = clear_distance(*level_, here + kKnee + ahead * step, {0, -1, 0}, 1);
+  const bool blocked =
+      drop == 1 || clear_distance(*level_, here + kKnee, ahead, step + 0.4F) < step + 0.4F;
+  bot.heading_degrees =
+      std::fmod(bot.heading_degrees + (blocked ? 20 : random_.between(-2, 2)), 360.0F);
+  bot.trail[tick_ % kTrailTicks] =
+      blocked ? here : here + ahead * step + Vec3{0, kKnee.y - drop + 0.01F, 0};
+}
+
+void BotMatch::add_shot(Bot& bot, double time) {
+  const Vec3 eye = bot.trail[tick_ % kTrailTicks] + Vec3{0, kPlayerEyeHeight, 0};
+  const uint64_t seen_tick = tick_ - std::min<uint64_t>(tick_, bot.lag_ticks);
+  Vec3 aim{0, 0, -kMaxCoordinate};
+  for (const Bot& other : bots_) {
+    const Vec3 toward = other.trail[seen_tick % kTrailTicks] + kPlayerChest - eye;
+    if (other.id % 2 != bot.id % 2 && dot(toward, toward) < dot(aim, aim)) aim = toward;
+  }
+  const uint32_t pick = random_.below(20);
+  v1::Shot& shot = *request_.add_shots();
+  shot.set_id(++bot.shots_fired);
+  shot.set_shooter(bot.id);
+  shot.set_weapon(pick == 0 ? "shotgun" : pick == 1 ? "hand-cannon" : "assault-rifle");
+  write(eye, *shot.mutable_origin());
+  write(aim + random_.within(0.3F), *shot.mutable_aim());
+  shot.set_time(time);
+  shot.set_view_time((static_cast<double>(seen_tick) + random_.between(0, 1)) / options_.tick_rate);
+  shot.set_continues(true);
+}
+
+const v1::PlayRequest& BotMatch::next_tick() {
+  if (tick_ == 1) request_ = v1::PlayRequest();
+  request_.clear_snapshots();
+  request_.clear_shots();
+  request_.set_tick(tick_);
+  if (options_.sight) request_.mutable_sight();
+  const double time = static_cast<double>(tick_) / options_.tick_rate;
+  v1::Snapshot& snapshot = *request_.add_snapshots();
+  snapshot.set_time(time);
+
+  EntitySpec player;
+  player.speed = kBotSpeed;
+  for (Bot& bot : bots_) {
+    if (options_.life_seconds > 0 &&
+        random_.between(0, 1) * options_.life_seconds * options_.tick_rate < 1)
+      bot = spawn();
+    walk(bot);
+    player.id = bot.id;
+    player.team = 1 + bot.id % 2;
+    player.pose = {bot.trail[tick_ % kTrailTicks], rotation_about({0, 1, 0}, bot.heading_degrees)};
+    player.part_moves = stride_at(tick_ + bot.id);
+    describe(player, "player", *snapshot.add_entities());
+  }
+  if (tick_ == 0) add_obstacles(snapshot);
+  for (Bot& bot : bots_) {
+    if (random_.between(0, 1) * options_.tick_rate < kBotShotsPerSecond) add_shot(bot, time);
+  }
+  ++tick_;
+  return request_;
+}
+
+}  // namespace salvo

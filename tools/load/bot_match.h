@@ -1,0 +1,50 @@
+#pragma once
+
+#include "host/conformance/arena.h"
+#include "salvo/v1/service.pb.h"
+
+namespace salvo {
+
+struct BotOptions {
+  uint32_t players = 10;
+  uint32_t obstacles = 0;  ///< Persistent crates, sent once.
+  double tick_rate = 64;
+  double life_seconds = 0;  ///< How long a bot stays before a new one takes its place; 0 for ever.
+  bool sight = false;       ///< Whether each tick asks who sees whom.
+};
+
+/// The ticks of a seeded match: bots walk about a level, and fire at where they saw each other.
+class BotMatch {
+ public:
+  BotMatch(SharedMesh level, v1::Setup setup, uint64_t seed, const BotOptions& options);
+
+  /// The first has the setup and the obstacles. It is valid until the next call.
+  [[nodiscard]] const v1::PlayRequest& next_tick();
+
+ private:
+  /// Bots remember this many ticks, and lag by less.
+  static constexpr uint32_t kTrailTicks = 16;
+
+  struct Bot {
+    uint32_t id;
+    uint32_t lag_ticks;
+    float heading_degrees;
+    uint64_t shots_fired;
+    Vec3 trail[kTrailTicks];  ///< Where it stood, by tick.
+  };
+
+  [[nodiscard]] Bot spawn();
+  void walk(Bot& bot);
+  void add_shot(Bot& bot, double time);
+  void add_obstacles(v1::Snapshot& snapshot);
+
+  SharedMesh level_;
+  BotOptions options_;
+  SeededRandom random_;
+  std::vector<Bot> bots_;
+  uint32_t last_id_ = 0;
+  uint64_t tick_ = 0;
+  v1::PlayRequest request_;
+};
+
+}  // namespace salvo

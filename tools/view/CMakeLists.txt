@@ -1,0 +1,17 @@
+find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
+
+salvo_library(salvo_view
+  canvas.cc
+  layer.cc
+  level_picture.cc
+  overlay.cc
+  palette.cc
+  render.cc
+  rewound.cc
+  shading.cc
+  shot_panels.cc
+  shot_picture.cc
+  shot_story.cc)
+target_include_directories(salvo_view SYSTEM PUBLIC ${STB_INCLUDE_DIR})
+target_link_libraries(salvo_view PUBLIC salvo_engine)
+target_compile_options(salvo_view PRIVATE $<$<CONFIG:Release>:-O1>)

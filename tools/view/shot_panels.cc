@@ -1,0 +1,112 @@
+#include "tools/view/shot_panels.h"
+
+namespace salvo::view {
+namespace {
+
+constexpr int kGutterPixels = 2;
+constexpr float kShooterViewDegrees = 75;
+/// Of a panel's width and height, so that titles and rulers cover nothing that matters.
+constexpr float kFilledShare = 0.72F;
+
+/// The box round some points, in a camera's right, above and forward.
+Box seen_extent(std::span<const Vec3> points, Vec3 origin, const AimFrame& frame) {
+  Box box = empty_box();
+  for (const Vec3 point : points) {
+    const Vec3 offset = point - origin;
+    box = merged(
+        box, Vec3{dot(offset, frame.right), dot(offset, frame.above), dot(offset, frame.forward)});
+  }
+  return box;
+}
+
+/// What a pixel must span for a camera to hold a box of these half extents.
+float pixel_size_to_hold(Vec3 half, const Camera& camera) {
+  return greater(half.x / camera.middle().x, half.y / camera.middle().y) / kFilledShare;
+}
+
+void add_corners(const Box& box, std::vector<Vec3>& points) {
+  for (uint32_t n = 0; n < 8; ++n) points.push_back(corner(box, n));
+}
+
+/// What the close-ups hold: the target, and where the rays pass it. Without one, where they end.
+std::vector<Vec3> points_of_interest(const ShotStory& story, const Scenery& scenery) {
+  std::vector<Vec3> points;
+  if (!story.nearest) {
+    float reach = story.rays.empty() ? 1 : kMaxCoordinate;
+    for (const FatedRay& fated : story.rays) reach = lesser(reach, fated.ray.end);
+    reach = greater(reach, 1e-3F);
+    add_corners(box_around(story.origin + story.direction * reach, splat(0.04F * reach)), points);
+    for (const FatedRay& fated : story.rays) points.push_back(point_at(fated.ray, reach));
+    return points;
+  }
+  Box target = empty_box();
+  for (const Piece& piece : scenery.pieces) {
+    if (piece.entity == story.nearest->piece.entity && piece.role == Role::kHitbox &&
+        piece.look != Look::kNewest)
+      target = merged(target, bounds_of(piece.shape));
+  }
+  add_corners(target, points);
+  const float along = greater(story.nearest->approach.along, 0);
+  points.push_back(story.origin + story.direction * along);
+  for (const FatedRay& fated : story.rays) points.push_back(point_at(fated.ray, along));
+  return points;
+}
+
+/// Turns and zooms a camera in perspective toward the points, but never wider than it is.
+void zoom_in(std::span<const Vec3> points, Space space, Camera& camera) {
+  const Vec3 middle = center(seen_extent(points, camera.eye, camera.frame));
+  const AimFrame old = camera.frame;
+  // By the least turn, so that the close-up of a shot straight up is not rolled.
+  const Vec3 forward =
+      unit_or(old.right * middle.x + old.above * middle.y + old.forward * middle.z, old.forward);
+  const Vec3 right = unit_or(across(old.right, forward), old.forward);
+  camera.frame = {forward, right, handed_cross(space, right, forward)};
+  const Box seen = seen_extent(points, camera.eye, camera.frame);
+  if (seen.low.z <= 0) return;
+  const float size = pixel_size_to_hold(reach_from(seen, {}) / seen.low.z, camera);
+  camera.pixel_size = clamp(size, 2e-7F, camera.pixel_size);
+}
+
+/// Slides a parallel camera within its plane, and zooms it, to hold the points.
+void fit_section(std::span<const Vec3> points, Camera& camera) {
+  const Box seen = seen_extent(points, camera.eye, camera.frame);
+  camera.eye =
+      camera.eye + camera.frame.right * center(seen).x + camera.frame.above * center(seen).y;
+  camera.pixel_size = greater(pixel_size_to_hold(half_extents(seen), camera),
+                              2e-7F * greater(largest_magnitude(camera.eye), 1e-3F));
+}
+
+}  // namespace
+
+ShotPanels frame_shot(const ShotStory& story, const Scenery& scenery, int width, int height) {
+  const int wide = width * 3 / 5;
+  const int tall = height * 3 / 5;
+  const int right = wide + kGutterPixels;
+  const int lower = tall + kGutterPixels;
+  const float usual = pixel_size_for(kShooterViewDegrees, wide);
+  const AimFrame ahead = frame_of(scenery.space, story.direction);
+  // The section is upright and holds the ray that matters, which flies from left to right.
+  const bool has_ray = story.nearest && !story.rays.empty();
+  const Vec3 along = has_ray ? story.rays[story.nearest->ray].ray.direction : story.direction;
+  const AimFrame aside = frame_of(scenery.space, -frame_of(scenery.space, along).right);
+  ShotPanels panels{
+      {"From the muzzle", 0, 0, {story.origin, ahead, wide, tall, usual}},
+      {"Close up", right, 0, {story.origin, ahead, width - right, tall, 1.5F * usual}},
+      {"From the side", 0, lower, {story.origin, aside, wide, height - lower, 1, true}},
+      {"Close up", right, lower, {story.origin, aside, width - right, height - lower, 1, true}}};
+
+  std::vector<Vec3> points = points_of_interest(story, scenery);
+  zoom_in(points, scenery.space, panels.eye_close.camera);
+  panels.target_distance = panels.eye_close.camera.depth_of(
+      story.nearest ? story.nearest->approach.nearest : points.back());
+  fit_section(points, panels.side_close.camera);
+  const Box near_target = seen_extent(points, story.origin, aside);
+  panels.slab = reach_from(near_target, {}).z + half_extents(near_target).y;
+
+  points.push_back(story.origin);
+  if (!story.nearest) points.insert(points.end(), story.hits.begin(), story.hits.end());
+  fit_section(points, panels.side.camera);
+  return panels;
+}
+
+}  // namespace salvo::view

@@ -1,0 +1,207 @@
+#include "tools/view/shot_picture.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "tools/view/palette.h"
+#include "tools/view/rewound.h"
+
+namespace salvo::view {
+namespace {
+
+/// Two of words, and the legend.
+constexpr int kShotFooterLines = 3;
+
+/// So that the many calls of a picture need not each carry them.
+void upload_inline_meshes(Endpoint& endpoint, v1::Setup& setup, MeshesById& meshes) {
+  for (v1::Mesh& message : *setup.mutable_meshes()) {
+    v1::PutMeshRequest upload;
+    *upload.mutable_mesh() = std::move(message);
+    const v1::Mesh& mesh = upload.mesh();
+    MeshData& data = meshes[endpoint.put_mesh(upload).id()];
+    data = {{},
+            {mesh.indices().begin(), mesh.indices().end()},
+            {mesh.material_indices().begin(), mesh.material_indices().end()},
+            {mesh.materials().begin(), mesh.materials().end()}};
+    for (int n = 0; n < mesh.positions_size(); n += 3)
+      data.positions.push_back({mesh.positions(n), mesh.positions(n + 1), mesh.positions(n + 2)});
+  }
+  setup.clear_meshes();
+}
+
+/// Of all other shots, only those before it with its shooter and weapon leave it any recoil.
+void keep_burst_up_to(int index, v1::FireRequest& request) {
+  const v1::Shot& last = request.shots(index);
+  google::protobuf::RepeatedPtrField<v1::Shot> burst;
+  for (int n = 0; n <= index; ++n) {
+    const v1::Shot& shot = request.shots(n);
+    if (shot.shooter() == last.shooter() && shot.weapon() == last.weapon()) *burst.Add() = shot;
+  }
+  request.mutable_shots()->Swap(&burst);
+}
+
+/// Each fate has a shape as well as a colour.
+void draw_mark(Canvas& canvas, Spot at, Fate fate, float scale) {
+  const float size = 2 + scale;
+  for (const bool is_rim : {true, false}) {
+    const Color color = is_rim ? kInk : color_of(fate);
+    const float rim = is_rim ? 2 : 0;
+    if (fate == Fate::kHit) canvas.disc(at, size + rim / 2, color);
+    if (fate == Fate::kWide) canvas.ring(at, size, color, 0.5F * size + rim);
+    if (fate != Fate::kShort) continue;
+    for (const float lean : {-size, size})
+      canvas.line({at.x - size, at.y - lean}, {at.x + size, at.y + lean}, color, 0.5F * size + rim);
+  }
+}
+
+void draw_crosshair(Canvas& canvas, Spot at, float scale) {
+  for (const Spot arm : {Spot{1, 0}, Spot{-1, 0}, Spot{0, 1}, Spot{0, -1}}) {
+    const auto out = [&](float by) { return Spot{at.x + by * arm.x, at.y + by * arm.y}; };
+    canvas.line(out(2 + scale), out(2 + 4 * scale), kInk, 2 + 0.75F * scale);
+    canvas.line(out(2 + scale), out(2 + 4 * scale), kPaper, 0.75F * scale);
+  }
+}
+
+/// From the muzzle a ray is a point.
+void draw_rays_end_on(Canvas& canvas, const Camera& camera, const ShotStory& story, Vec3 aim,
+                      float scale) {
+  if (const auto spot = camera.spot_toward(aim)) draw_crosshair(canvas, *spot, scale);
+  for (const FatedRay& fated : story.rays) {
+    if (const auto spot = camera.spot_toward(fated.ray.direction))
+      draw_mark(canvas, *spot, fated.fate, scale);
+  }
+}
+
+void draw_rays_side_on(Canvas& canvas, const Camera& camera, const ShotStory& story, float scale) {
+  const auto spot_at = [&](const Ray& ray, float distance) {
+    return *camera.spot_toward(ray.origin - camera.eye + ray.direction * distance);
+  };
+  const float thickness = story.rays.size() > 4 ? 0.4F * scale : 0.6F * scale;
+  for (const FatedRay& fated : story.rays) {
+    const Ray& ray = fated.ray;
+    canvas.line(spot_at(ray, lesser(ray.start, ray.end)), spot_at(ray, ray.end),
+                fated.fate == Fate::kWide ? kInk : color_of(fated.fate) * 0.75F, thickness);
+  }
+  for (const Vec3 hit : story.hits) canvas.disc(*camera.spot_of(hit), 0.5F + scale, kInk);
+  for (const FatedRay& fated : story.rays)
+    draw_mark(canvas, spot_at(fated.ray, fated.ray.end), fated.fate, scale);
+}
+
+/// Shows where a close-up is, with room round it even if it is smaller than a pixel.
+void draw_frame_of(const Camera& close, Canvas& canvas, const Camera& camera, float scale) {
+  const auto middle =
+      close.is_parallel ? camera.spot_of(close.eye) : camera.spot_toward(close.frame.forward);
+  const float ratio = close.pixel_size / camera.pixel_size;
+  if (!middle || ratio > 0.7F) return;
+  const float x = greater(close.middle().x * ratio, 9 * scale);
+  const float y = greater(close.middle().y * ratio, 9 * scale);
+  for (const float side : {-1.0F, 1.0F}) {
+    const Spot from{middle->x + side * x, middle->y + side * y};
+    canvas.line(from, {middle->x - side * x, from.y}, kInk, 0.4F * scale);
+    canvas.line(from, {from.x, middle->y - side * y}, kInk, 0.4F * scale);
+  }
+}
+
+void draw_legend(Canvas& canvas, int top, const ShotStory& story, const Scenery& scenery,
+                 float scale) {
+  std::set<Look> looks;
+  for (const Piece& piece : scenery.pieces) looks.insert(piece.look);
+  Spot at{8 * scale, static_cast<float>(top) + 6 * scale};
+  const auto name = [&](const std::string& label) {
+    canvas.text({at.x + 7 * scale, at.y - 4 * scale}, label, kPaper * 0.8F, scale);
+    at.x += Canvas::text_width(label, scale) + 17 * scale;
+  };
+  draw_crosshair(canvas, at, scale);
+  name("aim");
+  for (const auto& [fate, label] : {std::pair{Fate::kHit, "hit"}, std::pair{Fate::kWide, "wide"},
+                                    std::pair{Fate::kShort, "short"}}) {
+    if (std::ranges::count(story.rays, fate, &FatedRay::fate) == 0) continue;
+    draw_mark(canvas, at, fate, scale);
+    name(label);
+  }
+  for (const Look look : looks) {
+    canvas.fill({at.x - 4 * scale, at.y - 4 * scale}, {at.x + 4 * scale, at.y + 4 * scale},
+                style_of(look).color);
+    name(style_of(look).label);
+  }
+}
+
+}  // namespace
+
+Color color_of(Fate fate) {
+  if (fate == Fate::kHit) return {1, 0.9F, 0.1F};
+  return fate == Fate::kShort ? Color{1, 0.4F, 0.3F} : Color{1, 1, 1};
+}
+
+ShotPicture draw_shot(Endpoint& endpoint, v1::FireRequest request, MeshesById meshes,
+                      const ShotView& view, const OnProgress& on_progress) {
+  upload_inline_meshes(endpoint, *request.mutable_setup(), meshes);
+  keep_burst_up_to(view.shot, request);
+  request.set_detail(v1::DETAIL_HITS);
+  const v1::Shot& shot = *request.shots().rbegin();
+  const v1::ShotResult result = *endpoint.fire(request).results().rbegin();
+  if (result.status() == v1::STATUS_INVALID) {
+    throw RequestError(Code::kInvalidArgument,
+                       fmt::format("shots[{}] is invalid: {}", view.shot, result.error()));
+  }
+
+  Rewound rewound = rewind_for(request, shot, meshes);
+  const v1::Setup& setup = request.setup();
+  const auto level = meshes.find(setup.level());
+  Scenery scenery{{setup.space().up() == v1::UP_AXIS_Z, setup.space().left_handed()},
+                  setup.level(),
+                  level != meshes.end() ? &level->second : nullptr,
+                  std::move(rewound.at_view_time)};
+  const ShotStory story = story_of(shot, result, scenery, view.target);
+  if (view.target != 0 && !story.nearest) {
+    throw RequestError(Code::kInvalidArgument,
+                       fmt::format("entity {} has no hitbox at the view time, {}", view.target,
+                                   result.view_time()));
+  }
+  for (const Piece& piece : rewound.newest) {
+    if (story.nearest && piece.entity == story.nearest->piece.entity)
+      scenery.pieces.push_back(piece);
+  }
+  Scenery from_muzzle = scenery;
+  std::erase_if(from_muzzle.pieces,
+                [&](const Piece& piece) { return piece.entity == shot.shooter(); });
+
+  const float scale = view.size.scale();
+  const int footer = view.size.height - kShotFooterLines * line_height(scale) - 6;
+  ShotPicture picture{
+      {Canvas(view.size.width, view.size.height, kInk), {story.summary, story.verdict}},
+      frame_shot(story, scenery, view.size.width, footer)};
+  const ShotPanels& panels = picture.panels;
+  int done = 0;
+  for (const Panel* panel : {&panels.eye, &panels.eye_close, &panels.side, &panels.side_close}) {
+    const Camera& camera = panel->camera;
+    Canvas canvas =
+        render(endpoint, camera.is_parallel ? scenery : from_muzzle, camera, {.slab = panels.slab},
+               [&](double share) {
+                 if (on_progress) on_progress((done + share) / 4);
+               })
+            .canvas;
+    ++done;
+    if (panel == &panels.eye) draw_frame_of(panels.eye_close.camera, canvas, camera, scale);
+    if (panel == &panels.side) draw_frame_of(panels.side_close.camera, canvas, camera, scale);
+    if (panel == &panels.eye) {
+      draw_axes(canvas, camera, scale);
+    } else {
+      draw_ruler(canvas, camera, panels.target_distance, scale);
+    }
+    draw_label(canvas, {0, 0}, panel->title, kInk, scale);
+    if (camera.is_parallel) {
+      draw_rays_side_on(canvas, camera, story, scale);
+    } else {
+      draw_rays_end_on(canvas, camera, story, unit(vector_of(shot.aim())), scale);
+    }
+    picture.canvas.paste(canvas, panel->left, panel->top);
+  }
+  draw_caption_line(picture.canvas, footer + 2, story.summary, scale);
+  draw_caption_line(picture.canvas, footer + 2 + line_height(scale), story.verdict, scale);
+  draw_legend(picture.canvas, footer + 3 + 2 * line_height(scale), story, scenery, scale);
+  return picture;
+}
+
+}  // namespace salvo::view
