@@ -4,61 +4,62 @@ namespace salvo {
 
 constexpr uint32_t kBaselineBlockThreads = 128;
 
-__device__ Chord stretch_within(const Box& box, const TriangleContest& contest, Vec3 inverse) {
-  Chord inside{contest.start, contest.best.distance};
+__device__ RayInterval interval_within(const Aabb& box, const ClosestTriangle& closest,
+                                       Vec3 inverse) {
+  RayInterval inside{closest.start, closest.best.distance};
   SALVO_UNROLL
   for (uint32_t axis = 0; axis < 3; ++axis) {
-    const float a = (box.low[axis] - contest.ray.origin[axis]) * inverse[axis];
-    const float b = (box.high[axis] - contest.ray.origin[axis]) * inverse[axis];
+    const float a = (box.low[axis] - closest.ray.origin[axis]) * inverse[axis];
+    const float b = (box.high[axis] - closest.ray.origin[axis]) * inverse[axis];
     inside = {fmaxf(inside.entry, fminf(a, b)), fminf(inside.exit, fmaxf(a, b))};
   }
   return {inside.entry * kEntrySlack, inside.exit};
 }
 
 __global__ void __launch_bounds__(kBaselineBlockThreads)
-    trace_baseline(const BaselineTreeView tree, const RayQueue queue) {
+    trace_baseline(const BaselineBvhView bvh, const RayQueue queue) {
   const uint32_t index = blockIdx.x * kBaselineBlockThreads + threadIdx.x;
   if (index >= *queue.count) return;
   const Ray ray = queue.rays[index];
   const bool any_hit = queue.searches[queue.tasks[index]].any_hit;
   const Vec3 inverse = finite_inverse(ray.direction);
-  TriangleContest contest = TriangleContest::of(closest_along(ray));
+  ClosestTriangle closest = ClosestTriangle::of(closest_along(ray));
 
-  uint32_t stack[kMaxTreeDepth + 1];
+  uint32_t stack[kMaxBvhDepth + 1];
   uint32_t height = 0;
   stack[height++] = kNone;
   uint32_t next = 0;
   while (next != kNone) {
     while ((next & kLeafBit) == 0) {
-      const BaselineNode node = load_global(tree.nodes + next);
-      const Chord first = stretch_within(node.boxes[0], contest, inverse);
-      const Chord second = stretch_within(node.boxes[1], contest, inverse);
-      const bool meets_first = first.entry <= first.exit;
-      const bool meets_second = second.entry <= second.exit;
-      const bool second_leads = !meets_first || (meets_second && second.entry < first.entry);
+      const BaselineNode node = load_global(bvh.nodes + next);
+      const RayInterval first = interval_within(node.boxes[0], closest, inverse);
+      const RayInterval second = interval_within(node.boxes[1], closest, inverse);
+      const bool hits_first = first.entry <= first.exit;
+      const bool hits_second = second.entry <= second.exit;
+      const bool second_leads = !hits_first || (hits_second && second.entry < first.entry);
       next = second_leads ? node.children[1] : node.children[0];
-      if (meets_first && meets_second) {
+      if (hits_first && hits_second) {
         stack[height++] = second_leads ? node.children[0] : node.children[1];
       }
-      if (!meets_first && !meets_second) next = stack[--height];
+      if (!hits_first && !hits_second) next = stack[--height];
     }
     while ((next & kLeafBit) != 0 && next != kNone) {
-      const CompactTriangle* at = tree.triangles + ((next & ~kLeafBit) >> kBaselineCountBits);
+      const CompactTriangle* at = bvh.triangles + ((next & ~kLeafBit) >> kBaselineCountBits);
 #pragma unroll 1
       for (uint32_t left = next % (1U << kBaselineCountBits); left > 0; --left) {
         const CompactTriangle triangle = load_global(at++);
-        contest.enter(triangle.corners, triangle.index);
+        closest.enter(triangle.corners, triangle.index);
       }
-      next = any_hit && contest.has_hit() ? kNone : stack[--height];
+      next = any_hit && closest.has_hit() ? kNone : stack[--height];
     }
   }
-  queue.level_hits[index] = contest.best;
+  queue.level_hits[index] = closest.best;
 }
 
-cudaError_t launch_baseline(BaselineTreeView tree, const RayQueue& queue, uint32_t most_rays,
+cudaError_t launch_baseline(BaselineBvhView bvh, const RayQueue& queue, uint32_t most_rays,
                             cudaStream_t stream) {
   const uint32_t blocks = (most_rays - 1) / kBaselineBlockThreads + 1;
-  trace_baseline<<<blocks, kBaselineBlockThreads, 0, stream>>>(tree, queue);
+  trace_baseline<<<blocks, kBaselineBlockThreads, 0, stream>>>(bvh, queue);
   return cudaGetLastError();
 }
 

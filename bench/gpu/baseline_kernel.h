@@ -1,4 +1,4 @@
-// The kernel to beat: one thread for each ray, through a binary tree. It has the node layout and
+// The kernel to beat: one thread for each ray, through a binary BVH. It has the node layout and
 // the while-while loop of Aila and Laine (2009), and Salvo's own builder and triangle test.
 #pragma once
 
@@ -13,18 +13,18 @@ inline constexpr uint32_t kBaselineCountBits = 4;
 
 /// Node 0 is the root.
 struct alignas(64) BaselineNode {
-  Box boxes[2];
+  Aabb boxes[2];
   uint32_t children[2];
   uint32_t unused[2];
 };
 
-struct BaselineTreeView {
+struct BaselineBvhView {
   const BaselineNode* nodes;
   const CompactTriangle* triangles;
 };
 
-/// Every ray searches this tree, whatever its task's level.
-[[nodiscard]] cudaError_t launch_baseline(BaselineTreeView tree, const RayQueue& queue,
+/// Every ray searches this BVH, whatever its task's level.
+[[nodiscard]] cudaError_t launch_baseline(BaselineBvhView bvh, const RayQueue& queue,
                                           uint32_t most_rays, cudaStream_t stream);
 
 }  // namespace salvo

@@ -7,19 +7,19 @@
 namespace salvo {
 namespace {
 
-std::vector<BaselineNode> baseline_nodes(const BinaryTree& tree) {
+std::vector<BaselineNode> baseline_nodes(const BinaryBvh& bvh) {
   std::vector<BaselineNode> nodes;
   const auto add = [&](const auto& self, const BinaryNode& node) -> uint32_t {
     if (node.is_leaf()) return kLeafBit | node.first << kBaselineCountBits | node.triangle_count;
     const size_t index = nodes.size();
     nodes.emplace_back();
-    const BinaryNode& first = tree.nodes[node.first];
-    const BinaryNode& second = tree.nodes[node.first + 1];
+    const BinaryNode& first = bvh.nodes[node.first];
+    const BinaryNode& second = bvh.nodes[node.first + 1];
     const BaselineNode made{{first.box, second.box}, {self(self, first), self(self, second)}, {}};
     nodes[index] = made;
     return static_cast<uint32_t>(index);
   };
-  const BinaryNode& root = tree.nodes.at(0);
+  const BinaryNode& root = bvh.nodes.at(0);
   const uint32_t reference = add(add, root);
   if (root.is_leaf()) nodes.push_back({{root.box, root.box}, {reference, kLeafBit}, {}});
   return nodes;
@@ -39,17 +39,17 @@ std::shared_ptr<CUevent_st> make_event() {
 }  // namespace
 
 TraceLauncher make_baseline_launcher(const Mesh& level) {
-  const BinaryTree tree = build_binary_tree(
+  const BinaryBvh bvh = build_binary_bvh(
       level.view(), {.max_leaf_triangles = 4, .block_triangles = 1, .node_cost = 1});
-  const std::vector<BaselineNode> nodes = baseline_nodes(tree);
+  const std::vector<BaselineNode> nodes = baseline_nodes(bvh);
   std::vector<CompactTriangle> triangles;
-  triangles.reserve(tree.triangles.size());
-  for (const uint32_t index : tree.triangles) {
+  triangles.reserve(bvh.triangles.size());
+  for (const uint32_t index : bvh.triangles) {
     triangles.push_back({triangle_of(level.view(), index), index});
   }
   const auto memory = std::make_shared<BaselineMemory>();
-  const BaselineTreeView view{memory->upload.put(nodes.data(), nodes.size()),
-                              memory->upload.put(triangles.data(), triangles.size())};
+  const BaselineBvhView view{memory->upload.put(nodes.data(), nodes.size()),
+                             memory->upload.put(triangles.data(), triangles.size())};
   memory->upload.make_resident();
   return [memory, view](const RayQueue& queue, uint32_t most_rays, cudaStream_t stream) {
     check_cuda(launch_baseline(view, queue, most_rays, stream), "to launch the baseline");

@@ -8,7 +8,7 @@ struct CUevent_st;
 
 namespace salvo {
 
-/// Builds and uploads the baseline's tree. The launcher serves only this level.
+/// Builds and uploads the baseline's BVH. The launcher serves only this level.
 [[nodiscard]] TraceLauncher make_baseline_launcher(const Mesh& level);
 
 class Contender {
@@ -18,7 +18,7 @@ class Contender {
   Contender& operator=(const Contender&) = delete;
 
   [[nodiscard]] Backend& backend() { return backend_; }
-  /// Of the last trace kernel alone, by the card's clock.
+  /// Of the last trace kernel alone, by the GPU's clock.
   [[nodiscard]] double kernel_seconds() const;
 
  private:

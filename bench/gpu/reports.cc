@@ -15,7 +15,7 @@
 namespace salvo {
 namespace {
 
-std::unique_ptr<Backend> make_processor_backend() {
+std::unique_ptr<Backend> make_host_backend() {
 #if defined(SALVO_CPU_BACKEND)
   return make_cpu_backend();
 #else
@@ -46,7 +46,7 @@ void print_cell(const BenchOptions& options, double value) {
 class WorkloadCast {
  public:
   WorkloadCast(const bench::Level& level, const bench::Workload& workload)
-      : stage_{Scene(std::make_shared<const Setup>(SetupSpec{.level = level.mesh}))},
+      : scene_(std::make_shared<const Setup>(SetupSpec{.level = level.mesh})),
         workload_(&workload),
         numbers_(4 * workload.ranges.size()),
         indices_(3 * workload.ranges.size()) {}
@@ -60,8 +60,8 @@ class WorkloadCast {
                               &indices_[all + first],
                               &indices_[2 * all + first],
                               &numbers_[all + 3 * first]};
-    const CastQuery query{stage_.moment_at(stage_.locate({})), {}, 0, 0, workload_->any_hit};
-    return {.casts = {{&stage_.scene, query, columns, static_cast<uint32_t>(count)}}};
+    const CastQuery query{scene_.moment_at(scene_.locate({})), {}, 0, 0, workload_->any_hit};
+    return {.casts = {{&scene_, query, columns, static_cast<uint32_t>(count)}}};
   }
 
   [[nodiscard]] Batch batch() { return batch(0, workload_->ranges.size()); }
@@ -75,7 +75,7 @@ class WorkloadCast {
   }
 
  private:
-  Stage stage_;
+  Scene scene_;
   const bench::Workload* workload_;
   std::vector<float> numbers_;
   std::vector<uint32_t> indices_;
@@ -93,17 +93,18 @@ struct CastPair {
   }
 };
 
-void require_same_mix(const MixRun& run, const MixRun& expected) {
+void require_same_scene(const ConformanceRun& run, const ConformanceRun& expected) {
   if (const auto difference = run.first_difference(expected)) {
-    throw std::runtime_error("the card and the processor differ in " + *difference);
+    throw std::runtime_error("the GPU and the CPU differ in " + *difference);
   }
 }
 
 /// Shotguns among a hundred moving players, with no casts or sight.
-Mix make_shotgun_mix(const bench::Level& level, uint32_t shots) {
-  Mix mix = make_mix(level.mesh, 0, {.shots = shots, .players = 100, .viewers = 0});
-  const uint32_t shotgun = Setup(mix.setup).find_weapon("shotgun").value();
-  for (ShotSpec& shot : mix.shots) {
+ConformanceScene make_shotgun_scene(const bench::Level& level, uint32_t shots) {
+  ConformanceScene conformance =
+      make_conformance_scene(level.mesh, 0, {.shots = shots, .players = 100, .viewers = 0});
+  const uint32_t shotgun = Setup(conformance.setup).find_weapon("shotgun").value();
+  for (ShotSpec& shot : conformance.shots) {
     shot = {.id = shot.id,
             .shooter = shot.shooter,
             .weapon = shotgun,
@@ -112,25 +113,26 @@ Mix make_shotgun_mix(const bench::Level& level, uint32_t shots) {
             .time = shot.time,
             .view_time = shot.view_time};
   }
-  return mix;
+  return conformance;
 }
 
 }  // namespace
 
 void report_agreement(const bench::Level& level, uint32_t shots) {
-  DeviceBackend card(make_cuda_device(), kBlockForEachArray);
+  DeviceBackend gpu(make_cuda_device(), kBlockForEachArray);
   ReferenceBackend reference;
-  for (uint32_t variant = 0; variant < kMixVariants; ++variant) {
-    const Mix mix = make_mix(level.mesh, variant, {.shots = shots, .rays = shots});
-    MixRun run(mix);
-    MixRun expected(mix);
-    run.job().run(card);
+  for (uint32_t variant = 0; variant < kConformanceVariants; ++variant) {
+    const ConformanceScene conformance =
+        make_conformance_scene(level.mesh, variant, {.shots = shots, .rays = shots});
+    ConformanceRun run(conformance);
+    ConformanceRun expected(conformance);
+    run.job().run(gpu);
     expected.job().run(reference);
-    require_same_mix(run, expected);
+    require_same_scene(run, expected);
   }
   std::printf(
       "%s on %s: %u mixes of %u shots, as many rays and a sight query equal the reference.\n",
-      level.name.c_str(), card.device().c_str(), kMixVariants, shots);
+      level.name.c_str(), gpu.device().c_str(), kConformanceVariants, shots);
 }
 
 void report_rays(const bench::Level& level, const BenchOptions& options) {
@@ -162,22 +164,23 @@ void report_rays(const bench::Level& level, const BenchOptions& options) {
 void report_shots(const bench::Level& level, const BenchOptions& options) {
   DeviceBackend salvo(make_cuda_device());
   DeviceBackend baseline(make_cuda_device(make_baseline_launcher(*level.mesh)));
-  const std::unique_ptr<Backend> processor = make_processor_backend();
+  const std::unique_ptr<Backend> processor = make_host_backend();
   std::printf(
-      "\n### %s: shotguns of 20 pellets among 100 players\n\nThe processor runs the %s backend "
+      "\n### %s: shotguns of 20 pellets among 100 players\n\nThe CPU runs the %s backend "
       "(%s).\n\n"
-      "| shots | cuda, ms | with the baseline kernel, ms | processor, ms | cuda, thousand shots a "
+      "| shots | cuda, ms | with the baseline kernel, ms | CPU, ms | cuda, thousand shots a "
       "second |\n"
       "|---|---|---|---|---|\n",
       level.name.c_str(), processor->name().c_str(), processor->device().c_str());
-  const Mix all = make_shotgun_mix(level, options.shots);
+  const ConformanceScene all = make_shotgun_scene(level, options.shots);
   uint32_t crossover = 0;
   for (uint32_t shots = 1; shots <= options.shots; shots *= 4) {
-    Mix mix = all;
-    mix.shots.resize(shots);
+    ConformanceScene conformance = all;
+    conformance.shots.resize(shots);
     Backend* const backends[] = {&salvo, &baseline, processor.get()};
-    MixRun runs[] = {MixRun(mix, Detail::kDamage), MixRun(mix, Detail::kDamage),
-                     MixRun(mix, Detail::kDamage)};
+    ConformanceRun runs[] = {ConformanceRun(conformance, Detail::kDamage),
+                             ConformanceRun(conformance, Detail::kDamage),
+                             ConformanceRun(conformance, Detail::kDamage)};
     double seconds[3];
     std::printf("| %u |", shots);
     for (size_t n = 0; n < 3; ++n) {
@@ -190,8 +193,8 @@ void report_shots(const bench::Level& level, const BenchOptions& options) {
     }
     print_cell(options, shots / seconds[0] / 1e3);
     std::printf("\n");
-    require_same_mix(runs[0], runs[2]);
-    require_same_mix(runs[1], runs[2]);
+    require_same_scene(runs[0], runs[2]);
+    require_same_scene(runs[1], runs[2]);
     if (seconds[0] >= seconds[2]) {
       crossover = 0;
     } else if (crossover == 0) {
@@ -200,9 +203,9 @@ void report_shots(const bench::Level& level, const BenchOptions& options) {
   }
   if (!options.prints_times) return;
   if (crossover == 0) {
-    std::printf("\nThe processor is the faster at the largest of these sizes.\n");
+    std::printf("\nThe CPU is the faster at the largest of these sizes.\n");
   } else {
-    std::printf("\nThe card is the faster from %u shots a batch.\n", crossover);
+    std::printf("\nThe GPU is the faster from %u shots a batch.\n", crossover);
   }
 }
 

@@ -19,7 +19,7 @@ void report_agreement(const bench::Level& level, uint32_t shots);
 /// Rays a second for each workload and kernel: alone, and with copies.
 void report_rays(const bench::Level& level, const BenchOptions& options);
 
-/// Latency and shots a second by batch size, and the size from which the card beats the processor.
+/// Latency and shots a second by batch size, and the size from which the GPU beats the CPU.
 void report_shots(const bench::Level& level, const BenchOptions& options);
 
 /// For a launcher that counts. It launches the baseline and then our kernel once for each

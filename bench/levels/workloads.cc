@@ -38,7 +38,7 @@ Workload sight(const Level& level, uint32_t ray_count, SeededRandom& random) {
     const Vec3 middle = draw_place(level, random);
     workload.add(segment_between(eye, middle));
     for (uint32_t index = 0; index < 8; ++index) {
-      workload.add(segment_between(eye, corner(box_around(middle, {0.3F, 0.9F, 0.3F}), index)));
+      workload.add(segment_between(eye, corner(aabb_around(middle, {0.3F, 0.9F, 0.3F}), index)));
     }
   }
   return workload;
@@ -49,7 +49,7 @@ Workload visible(const Level& level, const Workload& all) {
   for (uint32_t first = 0; first < all.size(); first += kSightSegments) {
     bool is_seen = false;
     for (uint32_t ray = first; ray < first + kSightSegments && !is_seen; ++ray) {
-      is_seen = search_wide_tree(level.mesh->view(), any_along(all.ray(ray))).triangle == kNone;
+      is_seen = intersect_wide_bvh(level.mesh->view(), any_along(all.ray(ray))).triangle == kNone;
     }
     for (uint32_t ray = first; ray < first + kSightSegments && is_seen; ++ray) {
       workload.add(all.ray(ray));
@@ -61,11 +61,12 @@ Workload visible(const Level& level, const Workload& all) {
 }  // namespace
 
 Vec3 draw_place(const Level& level, SeededRandom& random) {
-  constexpr float kShare = 0.9F;
+  constexpr float kFraction = 0.9F;
   constexpr float kFarthest = 5;
   const Ray ray{level.eyes[random.below(level.eyes.size())], 0, unit(random.direction()),
-                kFarthest / kShare};
-  const float room = kShare * search_wide_tree(level.mesh->view(), closest_along(ray)).distance;
+                kFarthest / kFraction};
+  const float room =
+      kFraction * intersect_wide_bvh(level.mesh->view(), closest_along(ray)).distance;
   return point_at(ray, room * random.between(0x1p-24F, 1));
 }
 

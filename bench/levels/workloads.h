@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "host/scene/mesh.h"
 #include "host/conformance/seeded_random.h"
+#include "host/scene/mesh.h"
 #include "kernels/scene/weapon.h"
 
 namespace salvo::bench {

@@ -1,4 +1,4 @@
-// Time and memory to build a level's tree, and how both grow with ten times the triangles.
+// Time and memory to build a level's BVH, and how both grow with ten times the triangles.
 #include <cstdio>
 
 #include "bench/rays/embree_peer.h"
@@ -38,7 +38,7 @@ struct BuildRace {
     contenders.emplace_back([this](uint32_t /*turn*/) { salvo_bytes = Mesh(*data).bytes(); });
     contenders.emplace_back([this, &peer](uint32_t /*turn*/) {
       peer.build(*data);
-      embree_bytes = peer.tree_bytes() + sizeof(Vec3) * data->positions.size() +
+      embree_bytes = peer.bvh_bytes() + sizeof(Vec3) * data->positions.size() +
                      sizeof(uint32_t) * data->indices.size();
     });
   }

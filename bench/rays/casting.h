@@ -31,8 +31,8 @@ struct Answers {
 /// A scene at one moment.
 struct StillScene {
   explicit StillScene(SetupSpec setup, const History& history = {}, std::optional<double> time = {})
-      : scene(std::make_shared<Setup>(std::move(setup))),
-        moment(scene.moment_at(history, history.locate(time, 1))) {}
+      : scene(std::make_shared<Setup>(std::move(setup)), history),
+        moment(scene.moment_at(scene.locate(time))) {}
 
   void cast(Backend& backend, const Workload& workload, Slice slice, Answers& answers) const {
     const size_t first = slice.first;

@@ -154,7 +154,7 @@ void EmbreePeer::build(const MeshData& mesh) {
   rtcReleaseGeometry(geometry);
   const ssize_t before = allocated_bytes_;
   rtcCommitScene(scene_.get());
-  tree_bytes_ = allocated_bytes_ - before;
+  bvh_bytes_ = allocated_bytes_ - before;
   if (rtcGetDeviceError(device_.get()) != RTC_ERROR_NONE) {
     throw std::runtime_error("Embree could not build its tree");
   }

@@ -25,15 +25,15 @@ class EmbreePeer {
 
   /// Replaces the scene.
   void build(const MeshData& mesh);
-  /// Of the tree, without the vertex and index buffers.
-  [[nodiscard]] size_t tree_bytes() const { return tree_bytes_; }
+  /// Of the BVH, without the vertex and index buffers.
+  [[nodiscard]] size_t bvh_bytes() const { return bvh_bytes_; }
 
   /// Writes distances, and for closest hits also triangles and unscaled normals.
   void cast(EmbreeCall call, const Workload& workload, Slice slice, Answers& answers) const;
 
  private:
   ssize_t allocated_bytes_ = 0;
-  size_t tree_bytes_ = 0;
+  size_t bvh_bytes_ = 0;
   std::unique_ptr<RTCDeviceTy, void (*)(RTCDevice)> device_;
   std::unique_ptr<RTCSceneTy, void (*)(RTCScene)> scene_{nullptr, rtcReleaseScene};
 };

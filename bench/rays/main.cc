@@ -30,7 +30,7 @@ InstructionSet parse_instruction_set(std::string_view name) {
   for (const InstructionSet set : usable_instruction_sets()) {
     if (name_of(set) == name) return set;
   }
-  throw std::invalid_argument("--instruction-set: this processor has no " + std::string(name));
+  throw std::invalid_argument("--instruction-set: this CPU has no " + std::string(name));
 }
 
 uint32_t parse_ray_count(std::string_view text) {

@@ -32,7 +32,7 @@ uint32_t settle_disputes(const Level& level, const Workload& workload, const Ans
     if (std::abs(ours.distances[ray] - theirs.distances[ray]) <= kAgreementMetres) continue;
     ++disputes;
     const TriangleHit hit =
-        search_all_triangles(level.mesh->view(), closest_along(workload.ray(ray)));
+        intersect_all_triangles(level.mesh->view(), closest_along(workload.ray(ray)));
     float distance = workload.any_hit ? 0 : hit.distance;
     if (hit.triangle == kNone) distance = kMissDistance;
     if (ours.distances[ray] != distance) {

@@ -4,8 +4,8 @@
 #include "bench/rays/casting.h"
 #include "bench/rays/reports.h"
 #include "bench/rays/turns.h"
-#include "host/span.h"
 #include "host/conformance/arena.h"
+#include "host/span.h"
 
 namespace salvo::bench {
 namespace {

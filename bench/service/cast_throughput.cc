@@ -7,8 +7,8 @@
 #include "host/backends/cpu/cpu_backend.h"
 #include "host/conformance/arena.h"
 #include "service/engine/engine.h"
-#include "tools/verify/describe.h"
 #include "service/rpc/client.h"
+#include "tools/verify/describe.h"
 
 namespace salvo {
 namespace {

@@ -39,7 +39,7 @@ double ChildProcess::cpu_seconds() const {
   clockid_t clock = 0;
   timespec time{};
   if (clock_getcpuclockid(id_, &clock) != 0 || clock_gettime(clock, &time) != 0) {
-    throw std::runtime_error("cannot read a child's processor time");
+    throw std::runtime_error("cannot read a child's CPU time");
   }
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }

@@ -54,10 +54,10 @@ class LaggingClient {
     if (updates_.size() > 3) updates_.pop_front();
     if (updates_.size() < 3 || ++frames_ % 8 != 0) return std::nullopt;
     // Frames fall anywhere between ticks. The view time is the stamps blended by the same share.
-    const auto share = static_cast<float>(frames_ % 7) / 7;
+    const auto fraction = static_cast<float>(frames_ % 7) / 7;
     return FireCommand{
-        ++shots_, std::lerp(updates_[0].runner_x, updates_[1].runner_x, share),
-        std::lerp(updates_[0].time, updates_[1].time, double{share}) + clock_error_seconds_};
+        ++shots_, std::lerp(updates_[0].runner_x, updates_[1].runner_x, fraction),
+        std::lerp(updates_[0].time, updates_[1].time, double{fraction}) + clock_error_seconds_};
   }
 
  private:

@@ -12,7 +12,7 @@ namespace game {
 /// One stream. It uses gRPC's queue, since only that can give each step its own deadline.
 class MatchLink::Stream {
  public:
-  Stream(const std::string& address, const LinkOptions& options) : patience_(options.patience) {
+  Stream(const std::string& address, const LinkOptions& options) : timeout_(options.timeout) {
     grpc::ChannelArguments arguments;
     arguments.SetMaxReceiveMessageSize(-1);
     // A connection of its own, so that a load balancer may pick another server.
@@ -41,7 +41,7 @@ class MatchLink::Stream {
 
   /// After an empty result the stream can only be closed.
   [[nodiscard]] std::optional<v1::PlayResponse> ask(const v1::PlayRequest& request) {
-    const Clock::time_point deadline = Clock::now() + patience_;
+    const Clock::time_point deadline = Clock::now() + timeout_;
     while (writing_ && !timed_out_) timed_out_ = !finish_a_step(deadline);
     if (timed_out_) return std::nullopt;
     write(request);
@@ -85,7 +85,7 @@ class MatchLink::Stream {
     return true;
   }
 
-  std::chrono::milliseconds patience_;
+  std::chrono::milliseconds timeout_;
   std::unique_ptr<v1::SalvoService::Stub> stub_;
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;

@@ -20,7 +20,7 @@ struct LinkOptions {
   /// A bearer token, if the servers ask for one.
   std::string token;
   /// How long to wait for one answer before giving up on a stream.
-  std::chrono::milliseconds patience{5000};
+  std::chrono::milliseconds timeout{5000};
   /// How long to keep trying new streams for one tick.
   std::chrono::milliseconds persistence{30000};
 };

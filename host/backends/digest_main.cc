@@ -1,8 +1,8 @@
-// Prints each processor backend's digest of results, and fails unless all are the committed one.
+// Prints each CPU backend's digest of results, and fails unless all are the committed one.
 #include <iostream>
 
-#include "host/backends/reference/reference_backend.h"
 #include "host/backends/cpu/cpu_backend.h"
+#include "host/backends/reference/reference_backend.h"
 #include "host/conformance/conformance_run.h"
 
 int main() {

@@ -10,7 +10,7 @@ namespace {
 
 /// Sixteen ulps of a triangle's position and size cover the rounding in clipping it, in the
 /// triangle test and in a box test. The least padding covers products that underflow.
-constexpr float kPaddingShare = 0x1p-19F;
+constexpr float kPaddingFraction = 0x1p-19F;
 constexpr float kLeastPadding = 1e-12F;
 
 /// Spatial splits are tried where an object split's sides overlap by this share of the root's area.
@@ -20,18 +20,16 @@ Piece whole_triangle(const MeshView& mesh, uint32_t index) {
   const Triangle triangle = triangle_of(mesh, index);
   Extent extent;
   for (const Vec3 point : {triangle.a, triangle.b, triangle.c}) extent.include(quad_of(point));
-  const Box box = extent.box();
-  const float scale =
-      largest_magnitude(reach_from(box, Vec3{})) + largest_magnitude(box.high - box.low);
-  return {extent, index, scale * kPaddingShare + kLeastPadding};
+  const Aabb box = extent.box();
+  const float scale = max_abs(reach_from(box, Vec3{})) + max_abs(box.high - box.low);
+  return {extent, index, scale * kPaddingFraction + kLeastPadding};
 }
 
 class BinaryBuilder {
  public:
-  BinaryBuilder(const MeshView& mesh, const TreeOptions& options)
-      : mesh_(mesh), options_(options) {}
+  BinaryBuilder(const MeshView& mesh, const BvhOptions& options) : mesh_(mesh), options_(options) {}
 
-  BinaryTree build() && {
+  BinaryBvh build() && {
     if (mesh_.triangle_count == 0) return {};
     const auto allowance =
         static_cast<uint32_t>(static_cast<float>(mesh_.triangle_count) * options_.split_allowance);
@@ -41,9 +39,9 @@ class BinaryBuilder {
       root.include(pieces_.emplace_back(whole_triangle(mesh_, index)).extent);
     }
     least_overlap_ = root.half_area() * kOverlapWorthSplitting;
-    tree_.nodes.emplace_back();
+    bvh_.nodes.emplace_back();
     build_node(0, 0, 1, allowance);
-    return std::move(tree_);
+    return std::move(bvh_);
   }
 
  private:
@@ -57,13 +55,14 @@ class BinaryBuilder {
     }
     const auto end = static_cast<uint32_t>(pieces_.size());
     allowance -= end - first - count;
-    const auto children = static_cast<uint32_t>(tree_.nodes.size());
-    tree_.nodes.resize(children + 2);
-    const auto share = static_cast<uint32_t>(uint64_t{allowance} * (end - middle) / (end - first));
-    allowance += build_node(children, middle, depth + 1, share) - share;
+    const auto children = static_cast<uint32_t>(bvh_.nodes.size());
+    bvh_.nodes.resize(children + 2);
+    const auto fraction =
+        static_cast<uint32_t>(uint64_t{allowance} * (end - middle) / (end - first));
+    allowance += build_node(children, middle, depth + 1, fraction) - fraction;
     allowance = build_node(children + 1, first, depth + 1, allowance);
-    tree_.nodes[node] = {merged(tree_.nodes[children].box, tree_.nodes[children + 1].box), children,
-                         0};
+    bvh_.nodes[node] = {merged(bvh_.nodes[children].box, bvh_.nodes[children + 1].box), children,
+                        0};
     return allowance;
   }
 
@@ -75,7 +74,7 @@ class BinaryBuilder {
     const auto halvings = static_cast<uint32_t>(std::bit_width(count - 1));
     const float most_saved = blocks_of(count, options_) - options_.node_cost;
     if (count == 1 || (fits_leaf && most_saved <= 0)) return first;
-    if (depth + halvings >= kMaxTreeDepth) return fits_leaf ? first : halve(first);
+    if (depth + halvings >= kMaxBvhDepth) return fits_leaf ? first : halve(first);
 
     Extent whole;
     Extent middles;
@@ -104,7 +103,7 @@ class BinaryBuilder {
     return first + by_object.counts[0];
   }
 
-  /// For pieces that bins cannot tell apart, and where the tree would grow too deep.
+  /// For pieces that bins cannot tell apart, and where the BVH would grow too deep.
   uint32_t halve(uint32_t first) {
     return first + (static_cast<uint32_t>(pieces_.size()) - first) / 2;
   }
@@ -150,29 +149,29 @@ class BinaryBuilder {
   }
 
   void make_leaf(uint32_t node, uint32_t first) {
-    const auto first_triangle = static_cast<uint32_t>(tree_.triangles.size());
+    const auto first_triangle = static_cast<uint32_t>(bvh_.triangles.size());
     Extent padded;
     for (const Piece& piece : std::span(pieces_).subspan(first)) {
       padded.include({piece.extent.low - piece.padding, piece.extent.high + piece.padding});
-      tree_.triangles.push_back(piece.triangle);
+      bvh_.triangles.push_back(piece.triangle);
     }
-    std::sort(tree_.triangles.begin() + first_triangle, tree_.triangles.end());
-    tree_.nodes[node] = {padded.box(), first_triangle,
-                         static_cast<uint32_t>(pieces_.size()) - first};
+    std::sort(bvh_.triangles.begin() + first_triangle, bvh_.triangles.end());
+    bvh_.nodes[node] = {padded.box(), first_triangle,
+                        static_cast<uint32_t>(pieces_.size()) - first};
     pieces_.resize(first);
   }
 
   const MeshView& mesh_;
-  TreeOptions options_;
+  BvhOptions options_;
   float least_overlap_ = 0;
   /// A stack: the node being built has the last ones. It is reserved in full, so it never moves.
   std::vector<Piece> pieces_;
-  BinaryTree tree_;
+  BinaryBvh bvh_;
 };
 
 }  // namespace
 
-BinaryTree build_binary_tree(const MeshView& mesh, const TreeOptions& options) {
+BinaryBvh build_binary_bvh(const MeshView& mesh, const BvhOptions& options) {
   return BinaryBuilder(mesh, options).build();
 }
 

@@ -1,4 +1,4 @@
-// The binary tree that every wide tree is collapsed from.
+// The binary BVH that every wide BVH is collapsed from.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,7 @@
 
 namespace salvo {
 
-struct TreeOptions {
+struct BvhOptions {
   uint32_t max_leaf_triangles = 8;
   /// How many triangles a search tests for the price of one.
   uint32_t block_triangles = 8;
@@ -18,16 +18,16 @@ struct TreeOptions {
 };
 
 struct BinaryNode {
-  Box box;  ///< Padded, so that rounding in a box test never culls a hit.
-  /// The first of two adjacent children, or a leaf's first entry in `BinaryTree::triangles`.
+  Aabb box;  ///< Padded, so that rounding in a box test never culls a hit.
+  /// The first of two adjacent children, or a leaf's first entry in `BinaryBvh::triangles`.
   uint32_t first;
   uint32_t triangle_count;  ///< 0 unless it is a leaf.
 
   [[nodiscard]] bool is_leaf() const { return triangle_count != 0; }
 };
 
-/// No path from the root has more than kMaxTreeDepth nodes.
-struct BinaryTree {
+/// No path from the root has more than kMaxBvhDepth nodes.
+struct BinaryBvh {
   /// The root is first, and children follow their parents. Empty if there are no triangles.
   std::vector<BinaryNode> nodes;
   /// Each leaf's are in order of index. A triangle that was split is in several leaves.
@@ -35,12 +35,12 @@ struct BinaryTree {
 };
 
 /// Half of a box's surface, to which the chance that a ray meets it is proportional.
-[[nodiscard]] inline float half_area(const Box& box) {
+[[nodiscard]] inline float half_area(const Aabb& box) {
   const Vec3 size = box.high - box.low;
   return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
 /// Reads only the mesh's positions and indices.
-[[nodiscard]] BinaryTree build_binary_tree(const MeshView& mesh, const TreeOptions& options);
+[[nodiscard]] BinaryBvh build_binary_bvh(const MeshView& mesh, const BvhOptions& options);
 
 }  // namespace salvo

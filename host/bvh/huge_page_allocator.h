@@ -7,7 +7,7 @@
 
 namespace salvo {
 
-/// Asks for huge pages under a large array. Rays land all over a tree, and with small pages most
+/// Asks for huge pages under a large array. Rays land all over a BVH, and with small pages most
 /// visits would also miss in the address cache.
 template <class T>
 struct HugePageAllocator {

@@ -1,4 +1,4 @@
-// How badly a tree separates what it holds. No tree can part a million triangles that lie on top of
+// How badly a BVH separates what it holds. No BVH can part a million triangles that lie on top of
 // each other, and a ray through them must test each one.
 #pragma once
 
@@ -15,14 +15,14 @@ class Visits {
  public:
   explicit Visits(double own) : along_{own, own, own} {}
 
-  void add_child(const Visits& child, const Box& child_box, const Box& own_box) {
-    const Vec3 inner = child_box.high - child_box.low;
+  void add_child(const Visits& child, const Aabb& child_aabb, const Aabb& own_box) {
+    const Vec3 inner = child_aabb.high - child_aabb.low;
     const Vec3 outer = own_box.high - own_box.low;
-    const auto share = [&](uint32_t axis) {
+    const auto fraction = [&](uint32_t axis) {
       return inner[axis % 3] < outer[axis % 3] ? inner[axis % 3] / outer[axis % 3] : 1.0F;
     };
     for (uint32_t axis = 0; axis < 3; ++axis)
-      along_[axis] += child.along_[axis] * share(axis + 1) * share(axis + 2);
+      along_[axis] += child.along_[axis] * fraction(axis + 1) * fraction(axis + 2);
   }
 
   [[nodiscard]] double most() const { return std::ranges::max(along_); }
@@ -31,7 +31,7 @@ class Visits {
   std::array<double, 3> along_;
 };
 
-/// The most visits of any node: what a ray costs that is aimed at the tree's worst spot.
-[[nodiscard]] double crowding_of(const WideTree& tree);
+/// The most visits of any node: what a ray costs that is aimed at the BVH's worst spot.
+[[nodiscard]] double overlap_of(const WideBvh& bvh);
 
 }  // namespace salvo

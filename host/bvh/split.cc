@@ -10,7 +10,7 @@ struct AxisBins {
 };
 
 void keep_best_plane(const Extent* extents, const uint32_t* starting, const uint32_t* ending,
-                     uint32_t axis, const TreeOptions& options, Split& best) {
+                     uint32_t axis, const BvhOptions& options, Split& best) {
   Extent above[kSplitBins];
   uint32_t count_above[kSplitBins];
   Extent side;
@@ -43,11 +43,11 @@ Quad with_lane(Quad quad, uint32_t axis, float value) {
 BinGrid::BinGrid(const Extent& range)
     : origin_(range.low), metres_per_bin_((range.high - range.low) / float{kSplitBins}) {
   const Quad least = quad_of(1e-30F);
-  bins_per_metre_ = metres_per_bin_ > least ? 1.0F / greater(metres_per_bin_, least) : Quad{};
+  bins_per_metre_ = metres_per_bin_ > least ? 1.0F / max(metres_per_bin_, least) : Quad{};
 }
 
 Split best_object_split(std::span<const Piece> pieces, const BinGrid& grid,
-                        const TreeOptions& options) {
+                        const BvhOptions& options) {
   AxisBins axes[3];
   for (const Piece& piece : pieces) {
     const QuadIndex bins = grid.bins_of(piece.extent.middle());
@@ -66,7 +66,7 @@ Split best_object_split(std::span<const Piece> pieces, const BinGrid& grid,
 }
 
 Split best_spatial_split(std::span<const Piece> pieces, const BinGrid& grid,
-                         const TreeOptions& options) {
+                         const BvhOptions& options) {
   AxisBins axes[3];
   for (const Piece& piece : pieces) {
     const QuadIndex first = grid.bins_of(piece.extent.low);
@@ -102,16 +102,16 @@ Halves clip_piece(const Triangle& triangle, const Extent& piece, uint32_t axis, 
     if (from[axis] <= plane) halves.low.include(from);
     if (from[axis] >= plane) halves.high.include(from);
     if ((from[axis] < plane) != (to[axis] < plane)) {
-      const float share = (plane - from[axis]) / (to[axis] - from[axis]);
-      const Quad crossing = with_lane(from + (to - from) * share, axis, plane);
+      const float fraction = (plane - from[axis]) / (to[axis] - from[axis]);
+      const Quad crossing = with_lane(from + (to - from) * fraction, axis, plane);
       halves.low.include(crossing);
       halves.high.include(crossing);
     }
   }
   // Clamping, unlike intersecting, cannot leave an empty box where rounding has moved one aside.
   const auto clamped = [&](const Extent& half) {
-    return Extent{lesser(greater(half.low, piece.low), piece.high),
-                  greater(lesser(half.high, piece.high), piece.low)};
+    return Extent{min(max(half.low, piece.low), piece.high),
+                  max(min(half.high, piece.high), piece.low)};
   };
   return {clamped(halves.low), clamped(halves.high)};
 }

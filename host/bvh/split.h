@@ -25,8 +25,8 @@ class BinGrid {
   explicit BinGrid(const Extent& range);
 
   [[nodiscard]] QuadIndex bins_of(Quad point) const {
-    const Quad place = lesser((point - origin_) * bins_per_metre_, quad_of(kSplitBins - 1));
-    return __builtin_convertvector(greater(place, Quad{}), QuadIndex);
+    const Quad place = min((point - origin_) * bins_per_metre_, quad_of(kSplitBins - 1));
+    return __builtin_convertvector(max(place, Quad{}), QuadIndex);
   }
 
   /// Where a bin starts.
@@ -48,18 +48,18 @@ struct Split {
   uint32_t counts[2] = {};
 };
 
-[[nodiscard]] inline float blocks_of(uint32_t count, const TreeOptions& options) {
+[[nodiscard]] inline float blocks_of(uint32_t count, const BvhOptions& options) {
   const uint32_t blocks = (count + options.block_triangles - 1) / options.block_triangles;
   return static_cast<float>(blocks);
 }
 
 /// Each piece goes to the side that has its middle.
 [[nodiscard]] Split best_object_split(std::span<const Piece> pieces, const BinGrid& grid,
-                                      const TreeOptions& options);
+                                      const BvhOptions& options);
 
 /// A piece that crosses the plane goes to both sides.
 [[nodiscard]] Split best_spatial_split(std::span<const Piece> pieces, const BinGrid& grid,
-                                       const TreeOptions& options);
+                                       const BvhOptions& options);
 
 struct Halves {
   Extent low, high;

@@ -1,4 +1,4 @@
-// Collapses the binary tree into the wide one whose nodes have the least area in all, by the
+// Collapses the binary BVH into the wide one whose nodes have the least area in all, by the
 // dynamic programme of Ylitie, Karras and Laine (2017).
 #include "host/bvh/wide_builder.h"
 
@@ -10,16 +10,16 @@ namespace salvo {
 namespace {
 
 /// A leaf that fits is never split: trying takes time and gains nothing.
-constexpr TreeOptions kWideTreeOptions{kTreeWidth, kTreeWidth, 1};
+constexpr BvhOptions kWideBvhOptions{kBvhWidth, kBvhWidth, 1};
 
 /// Testing a leaf costs about as much as this many nodes.
 constexpr float kNodesPerLeaf = 2;
 
 /// For a binary node that is given n + 1 slots of a wide node.
 struct SlotPlan {
-  float costs[kTreeWidth] = {};
+  float costs[kBvhWidth] = {};
   /// How many go to its first child; 0 if it takes just one slot itself.
-  uint8_t first_child_slots[kTreeWidth] = {};
+  uint8_t first_child_slots[kBvhWidth] = {};
   /// The same, for the slots of its own wide node.
   uint8_t own_first_child_slots = 0;
 
@@ -29,7 +29,7 @@ struct SlotPlan {
 
 /// The binary nodes that become one wide node's children.
 struct Members {
-  uint32_t nodes[kTreeWidth];
+  uint32_t nodes[kBvhWidth];
   uint32_t count = 0;
 };
 
@@ -43,16 +43,16 @@ class WideBuilder {
  public:
   explicit WideBuilder(const MeshView& mesh)
       : mesh_(mesh),
-        binary_(build_binary_tree(mesh, kWideTreeOptions)),
+        binary_(build_binary_bvh(mesh, kWideBvhOptions)),
         plans_(binary_.nodes.size()) {}
 
-  WideTree build() && {
+  WideBvh build() && {
     if (binary_.nodes.empty()) return {{childless_node()}, {}};
     for (size_t index = plans_.size(); index-- > 0;) plan(index);
-    tree_.leaves.reserve((binary_.nodes.size() + 1) / 2);
+    bvh_.leaves.reserve((binary_.nodes.size() + 1) / 2);
     add_node(0);
-    tree_.nodes.shrink_to_fit();
-    return std::move(tree_);
+    bvh_.nodes.shrink_to_fit();
+    return std::move(bvh_);
   }
 
  private:
@@ -71,26 +71,26 @@ class WideBuilder {
     SlotPlan& plan = plans_[index];
     if (node.is_leaf()) {
       plan.leaf_area = half_area(node.box);
-      const float area = lesser(area_of_triangles(node), plan.leaf_area);
+      const float area = min(area_of_triangles(node), plan.leaf_area);
       plan.cover = area * square_root(area);
       return;
     }
     plan.leaf_area = plans_[node.first].leaf_area + plans_[node.first + 1].leaf_area;
     plan.cover = plans_[node.first].cover + plans_[node.first + 1].cover;
-    for (uint32_t slots = 2; slots <= kTreeWidth; ++slots) {
+    for (uint32_t slots = 2; slots <= kBvhWidth; ++slots) {
       plan.costs[slots - 1] = kInfinity;
-      for (uint32_t share = 1; share < slots; ++share) {
-        const float cost =
-            plans_[node.first].costs[share - 1] + plans_[node.first + 1].costs[slots - share - 1];
+      for (uint32_t fraction = 1; fraction < slots; ++fraction) {
+        const float cost = plans_[node.first].costs[fraction - 1] +
+                           plans_[node.first + 1].costs[slots - fraction - 1];
         if (cost < plan.costs[slots - 1]) {
           plan.costs[slots - 1] = cost;
-          plan.first_child_slots[slots - 1] = static_cast<uint8_t>(share);
+          plan.first_child_slots[slots - 1] = static_cast<uint8_t>(fraction);
         }
       }
     }
-    plan.own_first_child_slots = plan.first_child_slots[kTreeWidth - 1];
-    plan.costs[0] = plan.costs[kTreeWidth - 1] + half_area(node.box);
-    for (uint32_t slots = 2; slots <= kTreeWidth; ++slots) {
+    plan.own_first_child_slots = plan.first_child_slots[kBvhWidth - 1];
+    plan.costs[0] = plan.costs[kBvhWidth - 1] + half_area(node.box);
+    for (uint32_t slots = 2; slots <= kBvhWidth; ++slots) {
       if (plan.costs[0] < plan.costs[slots - 1]) {
         plan.costs[slots - 1] = plan.costs[0];
         plan.first_child_slots[slots - 1] = 0;
@@ -114,14 +114,14 @@ class WideBuilder {
 
   uint32_t add_node(uint32_t index) {
     Members members;
-    const SlotRun run = collect(members, index, kTreeWidth, plans_[index].own_first_child_slots);
-    const auto place = static_cast<uint32_t>(tree_.nodes.size());
-    tree_.nodes.emplace_back();
+    const SlotRun run = collect(members, index, kBvhWidth, plans_[index].own_first_child_slots);
+    const auto place = static_cast<uint32_t>(bvh_.nodes.size());
+    bvh_.nodes.emplace_back();
 
-    float promises[kTreeWidth];
+    float promises[kBvhWidth];
     for (uint32_t at = 0; at < run.count; ++at) promises[at] = promise_of(members.nodes[at]);
     WideNode node = childless_node();
-    uint32_t slots[kTreeWidth] = {0, 1, 2, 3, 4, 5, 6, 7};
+    uint32_t slots[kBvhWidth] = {0, 1, 2, 3, 4, 5, 6, 7};
     for (uint32_t at = 0; at < run.count; ++at) {
       slots[at] = 0;
       for (uint32_t other = 0; other < run.count; ++other) {
@@ -132,12 +132,12 @@ class WideBuilder {
     }
     for (uint32_t octant = 0; octant < 8; ++octant) {
       node.order[octant] = 0;
-      for (uint32_t rank = 0; rank < kTreeWidth; ++rank) {
+      for (uint32_t rank = 0; rank < kBvhWidth; ++rank) {
         const uint32_t member = rank < run.count ? run.order[octant] >> (4 * rank) & 7U : rank;
         node.order[octant] |= slots[member] << (4 * rank);
       }
     }
-    tree_.nodes[place] = node;
+    bvh_.nodes[place] = node;
     return place;
   }
 
@@ -150,8 +150,8 @@ class WideBuilder {
       return run;
     }
     const BinaryNode& node = binary_.nodes[index];
-    const auto collect_child = [&](uint32_t child, uint32_t share) {
-      return collect(members, child, share, plans_[child].first_child_slots[share - 1]);
+    const auto collect_child = [&](uint32_t child, uint32_t fraction) {
+      return collect(members, child, fraction, plans_[child].first_child_slots[fraction - 1]);
     };
     const SlotRun one = collect_child(node.first, first_child_slots);
     const SlotRun other = collect_child(node.first + 1, slots - first_child_slots);
@@ -160,7 +160,7 @@ class WideBuilder {
         center(binary_.nodes[node.first + 1].box) - center(binary_.nodes[node.first].box);
     SlotRun run{one.count + other.count, {}};
     for (uint32_t octant = 0; octant < 8; ++octant) {
-      const Vec3 heading = corner(Box{splat(1), splat(-1)}, octant);
+      const Vec3 heading = corner(Aabb{splat(1), splat(-1)}, octant);
       const bool other_is_farther = dot(apart, heading) > 0;
       const SlotRun& farther = other_is_farther ? other : one;
       const SlotRun& nearer = other_is_farther ? one : other;
@@ -179,8 +179,8 @@ class WideBuilder {
   }
 
   uint32_t add_leaf(const BinaryNode& node) {
-    WideLeaf& leaf = tree_.leaves.emplace_back();
-    for (uint32_t slot = 0; slot < kTreeWidth; ++slot) {
+    WideLeaf& leaf = bvh_.leaves.emplace_back();
+    for (uint32_t slot = 0; slot < kBvhWidth; ++slot) {
       leaf.triangles[slot] =
           binary_.triangles[node.first + std::min(slot, node.triangle_count - 1)];
       const Triangle triangle = triangle_of(mesh_, leaf.triangles[slot]);
@@ -190,17 +190,17 @@ class WideBuilder {
         leaf.corners[axis][2][slot] = triangle.c[axis];
       }
     }
-    return static_cast<uint32_t>(tree_.leaves.size() - 1);
+    return static_cast<uint32_t>(bvh_.leaves.size() - 1);
   }
 
   const MeshView& mesh_;
-  BinaryTree binary_;
+  BinaryBvh binary_;
   std::vector<SlotPlan> plans_;
-  WideTree tree_;
+  WideBvh bvh_;
 };
 
 }  // namespace
 
-WideTree build_wide_tree(const MeshView& mesh) { return WideBuilder(mesh).build(); }
+WideBvh build_wide_bvh(const MeshView& mesh) { return WideBuilder(mesh).build(); }
 
 }  // namespace salvo

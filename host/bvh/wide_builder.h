@@ -7,13 +7,13 @@
 
 namespace salvo {
 
-struct WideTree {
+struct WideBvh {
   /// Never empty: a mesh without triangles has a childless root.
   std::vector<WideNode, HugePageAllocator<WideNode>> nodes;
   std::vector<WideLeaf, HugePageAllocator<WideLeaf>> leaves;
 };
 
 /// Reads only the mesh's positions and indices.
-[[nodiscard]] WideTree build_wide_tree(const MeshView& mesh);
+[[nodiscard]] WideBvh build_wide_bvh(const MeshView& mesh);
 
 }  // namespace salvo

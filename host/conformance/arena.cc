@@ -59,7 +59,7 @@ void add_box(MeshData& mesh, const Pose& pose, Vec3 half_extents, const std::str
 
   const auto first = static_cast<uint32_t>(mesh.positions.size());
   for (uint32_t n = 0; n < 8; ++n) {
-    mesh.positions.push_back(to_outer(pose, corner({-half_extents, half_extents}, n)));
+    mesh.positions.push_back(to_world(pose, corner({-half_extents, half_extents}, n)));
   }
   constexpr uint32_t kSides[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                      {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
@@ -97,7 +97,7 @@ SharedBody make_player_body() {
   std::vector<PartSpec> parts;
   for (const Limb& limb : player_limbs()) parts.push_back(limb.part);
   return std::make_shared<const Body>(std::move(parts),
-                                      Box{{-0.3F, 0.02F, -0.3F}, {0.3F, 1.8F, 0.3F}},
+                                      Aabb{{-0.3F, 0.02F, -0.3F}, {0.3F, 1.8F, 0.3F}},
                                       Vec3{0, kPlayerEyeHeight, 0});
 }
 
@@ -113,18 +113,18 @@ std::vector<Pose> stride_moves(float phase_degrees) {
 }
 
 float clear_distance(const Mesh& level, Vec3 origin, Vec3 direction, float limit) {
-  return search_wide_tree(level.view(), closest_along({origin, 0, direction, limit})).distance;
+  return intersect_wide_bvh(level.view(), closest_along({origin, 0, direction, limit})).distance;
 }
 
 Vec3 find_standing_place(const Mesh& level, SeededRandom& random) {
-  const Box& bounds = level.bounds();
+  const Aabb& bounds = level.bounds();
   Vec3 place{};
   for (int attempt = 0; attempt < 200; ++attempt) {
     const Vec3 above{random.between(bounds.low.x, bounds.high.x),
                      random.between(bounds.low.y, bounds.high.y + 1),
                      random.between(bounds.low.z, bounds.high.z)};
     const Ray down{above, 0, -kUp, kMaxDistance};
-    const TriangleHit floor = search_wide_tree(level.view(), closest_along(down));
+    const TriangleHit floor = intersect_wide_bvh(level.view(), closest_along(down));
     if (floor.triangle == kNone) continue;
     place = point_at(down, floor.distance) + kUp * 0.01F;
     // Walls on most sides tell the playing space from roofs and the void outside.

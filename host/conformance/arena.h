@@ -1,8 +1,8 @@
 // A level and a player of our own, for the demo, self-checks and load. Metres, with Y up.
 #pragma once
 
-#include "host/scene/body.h"
 #include "host/conformance/seeded_random.h"
+#include "host/scene/body.h"
 
 namespace salvo {
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "host/threads/float_mode.h"
 #include "host/conformance/arena.h"
+#include "host/threads/float_mode.h"
 
 namespace salvo {
 namespace {
 
-constexpr MixSize kSelfCheckSize{.shots = 12, .rays = 16, .players = 3, .viewers = 1};
+constexpr ConformanceSize kSelfCheckSize{.shots = 12, .rays = 16, .players = 3, .viewers = 1};
 constexpr uint64_t kSelfCheckDigest = 15086511243736779722U;
 
 constexpr uint64_t kDigestStart = 0xcbf29ce484222325U;
@@ -19,9 +19,9 @@ uint64_t digest_with(uint64_t digest, std::span<const std::byte> bytes) {
   return digest;
 }
 
-History history_of(const Mix& mix) {
+History history_of(const ConformanceScene& conformance) {
   History history;
-  for (const MixSnapshot& snapshot : mix.snapshots) {
+  for (const ConformanceSnapshot& snapshot : conformance.snapshots) {
     SnapshotSpec spec{snapshot.time, {}, snapshot.removed};
     for (const EntitySpec& entity : snapshot.entities) {
       spec.entities.push_back(std::make_shared<const Entity>(entity));
@@ -33,21 +33,24 @@ History history_of(const Mix& mix) {
 
 }  // namespace
 
-MixRun::MixRun(const Mix& mix, Detail detail)
-    : job_{{Scene(std::make_shared<const Setup>(mix.setup)), history_of(mix)}, FireWork(detail)},
-      distances_(mix.ranges.size()),
-      entities_(mix.ranges.size()),
-      parts_(mix.ranges.size()),
-      triangles_(mix.ranges.size()),
-      normals_(3 * mix.ranges.size()) {
-  for (const ShotSpec& shot : mix.shots) job_.fire.add(job_.stage, shot);
-  const CastColumns columns{mix.rays.data(), mix.ranges.data(), distances_.data(), entities_.data(),
-                            parts_.data(),   triangles_.data(), normals_.data()};
-  job_.cast = CastWork(job_.stage, mix.cast, columns, static_cast<uint32_t>(mix.ranges.size()));
-  job_.sight = SightWork(job_.stage, mix.sight);
+ConformanceRun::ConformanceRun(const ConformanceScene& conformance, Detail detail)
+    : job_{Scene(std::make_shared<const Setup>(conformance.setup), history_of(conformance)),
+           FireWork(detail)},
+      distances_(conformance.ranges.size()),
+      entities_(conformance.ranges.size()),
+      parts_(conformance.ranges.size()),
+      triangles_(conformance.ranges.size()),
+      normals_(3 * conformance.ranges.size()) {
+  for (const ShotSpec& shot : conformance.shots) job_.fire.add(job_.scene, shot);
+  const CastColumns columns{
+      conformance.rays.data(), conformance.ranges.data(), distances_.data(), entities_.data(),
+      parts_.data(),           triangles_.data(),         normals_.data()};
+  job_.cast = CastWork(job_.scene, conformance.cast, columns,
+                       static_cast<uint32_t>(conformance.ranges.size()));
+  job_.sight = SightWork(job_.scene, conformance.sight);
 }
 
-std::vector<MixRun::Record> MixRun::records() const {
+std::vector<ConformanceRun::Record> ConformanceRun::records() const {
   std::vector<Record> all;
   size_t shot = 0;
   job_.fire.for_each_report([&](const ShotReport& report) {
@@ -70,13 +73,13 @@ std::vector<MixRun::Record> MixRun::records() const {
   return all;
 }
 
-uint64_t MixRun::digest() const {
+uint64_t ConformanceRun::digest() const {
   uint64_t digest = kDigestStart;
   for (const Record& record : records()) digest = digest_with(digest, record.bytes);
   return digest;
 }
 
-std::optional<std::string> MixRun::first_difference(const MixRun& other) const {
+std::optional<std::string> ConformanceRun::first_difference(const ConformanceRun& other) const {
   const std::vector<Record> ours = records();
   const std::vector<Record> theirs = other.records();
   if (ours.size() != theirs.size()) return "the number of results";
@@ -90,19 +93,21 @@ std::optional<std::string> MixRun::first_difference(const MixRun& other) const {
   return std::nullopt;
 }
 
-uint64_t results_digest(Backend& backend, const MixSize& size) {
+uint64_t results_digest(Backend& backend, const ConformanceSize& size) {
   const StandardFloatMode mode;
   const auto arena = std::make_shared<const Mesh>(make_arena());
-  std::deque<Mix> mixes;
-  std::deque<MixRun> runs;
+  std::deque<ConformanceScene> conformances;
+  std::deque<ConformanceRun> runs;
   Batch batch;
-  for (uint32_t variant = 0; variant < kMixVariants; ++variant) {
-    Job& job = runs.emplace_back(mixes.emplace_back(make_mix(arena, variant, size))).job();
+  for (uint32_t variant = 0; variant < kConformanceVariants; ++variant) {
+    Job& job =
+        runs.emplace_back(conformances.emplace_back(make_conformance_scene(arena, variant, size)))
+            .job();
     job.take_slice(job.cost_left(), batch);
   }
   backend.run(batch);
   uint64_t digest = kDigestStart;
-  for (const MixRun& run : runs) {
+  for (const ConformanceRun& run : runs) {
     const uint64_t part = run.digest();
     digest = digest_with(digest, std::as_bytes(std::span(&part, 1)));
   }

@@ -1,4 +1,4 @@
-// Runs a mix on a backend, and compares or hashes every byte that comes back.
+// Runs a conformance scene on a backend, and compares or hashes every byte that comes back.
 #pragma once
 
 #include "host/conformance/conformance_scene.h"
@@ -6,17 +6,16 @@
 
 namespace salvo {
 
-
 /// What `results_digest` gives for kResultsVersion. A change to one is a change to both.
-inline constexpr MixSize kPinnedSize{.shots = 2000, .rays = 2000};
+inline constexpr ConformanceSize kPinnedSize{.shots = 2000, .rays = 2000};
 inline constexpr uint64_t kPinnedDigest = 11805652544033605012U;
 
-/// A mix as a job, with room for its results. The mix must outlive it.
-class MixRun {
+/// A conformance scene as a job, with room for its results. The conformance scene must outlive it.
+class ConformanceRun {
  public:
-  explicit MixRun(const Mix& mix, Detail detail = Detail::kHits);
-  MixRun(const MixRun&) = delete;
-  MixRun& operator=(const MixRun&) = delete;
+  explicit ConformanceRun(const ConformanceScene& conformance, Detail detail = Detail::kHits);
+  ConformanceRun(const ConformanceRun&) = delete;
+  ConformanceRun& operator=(const ConformanceRun&) = delete;
 
   /// Run it with `job().run(backend)`, or take its slices into a batch with others.
   [[nodiscard]] Job& job() { return job_; }
@@ -25,8 +24,8 @@ class MixRun {
   /// FNV-1a over all results.
   [[nodiscard]] uint64_t digest() const;
 
-  /// Says where the results of two runs of one mix first differ, if they do.
-  [[nodiscard]] std::optional<std::string> first_difference(const MixRun& other) const;
+  /// Says where the results of two runs of one conformance scene first differ, if they do.
+  [[nodiscard]] std::optional<std::string> first_difference(const ConformanceRun& other) const;
 
  private:
   struct Record {
@@ -45,10 +44,11 @@ class MixRun {
   std::vector<float> normals_;
 };
 
-/// Of every variant of the mix in the arena.
-[[nodiscard]] uint64_t results_digest(Backend& backend, const MixSize& size);
+/// Of every variant of the conformance scene in the arena.
+[[nodiscard]] uint64_t results_digest(Backend& backend, const ConformanceSize& size);
 
-/// Throws BackendError unless a small mix gives the digest that it gives everywhere else.
+/// Throws BackendError unless a small conformance scene gives the digest that it gives everywhere
+/// else.
 void check_backend(Backend& backend);
 
 }  // namespace salvo

@@ -5,16 +5,16 @@
 
 namespace salvo {
 
-struct MixSnapshot {
+struct ConformanceSnapshot {
   double time = 0;
   std::vector<EntitySpec> entities;  ///< In order of id.
   std::vector<uint32_t> removed;
 };
 
-struct Mix {
+struct ConformanceScene {
   SetupSpec setup;
   ByName<SharedBody> bodies;
-  std::vector<MixSnapshot> snapshots;
+  std::vector<ConformanceSnapshot> snapshots;
   std::vector<ShotSpec> shots;
   CastSpec cast;
   std::vector<float> rays;  ///< Six numbers a ray.
@@ -22,7 +22,7 @@ struct Mix {
   SightSpec sight;
 };
 
-struct MixSize {
+struct ConformanceSize {
   uint32_t shots = 0;
   uint32_t rays = 0;
   uint32_t players = 24;
@@ -31,8 +31,9 @@ struct MixSize {
 
 /// Seeds in a row differ in their space, friendly fire, voxels and kind of cast; this many cover
 /// all.
-inline constexpr uint32_t kMixVariants = 4;
+inline constexpr uint32_t kConformanceVariants = 4;
 
-[[nodiscard]] Mix make_mix(const SharedMesh& level, uint64_t seed, const MixSize& size);
+[[nodiscard]] ConformanceScene make_conformance_scene(const SharedMesh& level, uint64_t seed,
+                                                      const ConformanceSize& size);
 
 }  // namespace salvo

@@ -17,7 +17,7 @@ SharedBody body_of(std::vector<PartSpec> parts) {
 
 }  // namespace
 
-ByName<WeaponSpec> mix_weapons() {
+ByName<WeaponSpec> conformance_weapons() {
   const Recoil recoil{true, 1.2F, 0.3F, -0.4F, 0.7F, 0.8F, {}, 4, 0.05F, 0.1F, 0.4F, 0.2F, 1.5F};
   const Assist assist{true, false, 0.6F, 1.2F, 3, 1, 4, 0.4F, 25, 45};
   const std::vector<FalloffPoint> falloff = {{2, 1}, {10, 0.8F}, {30, 0.25F}};
@@ -56,7 +56,7 @@ ByName<WeaponSpec> mix_weapons() {
   return weapons;
 }
 
-ByName<Material> mix_materials(const Mesh& level) {
+ByName<Material> conformance_materials(const Mesh& level) {
   const Material glass{kNoMaterial, 1, 0, Passage::kSheet, true};
   const Material wood{kNoMaterial, 0.5F, 4, Passage::kSolid, false};
   const Material leaves{kNoMaterial, 0, 0, Passage::kSheet, false};
@@ -74,7 +74,7 @@ ByName<Material> mix_materials(const Mesh& level) {
   return materials;
 }
 
-ByName<SharedBody> mix_bodies() {
+ByName<SharedBody> conformance_bodies() {
   const SharedBody player = make_player_body();
   std::vector<PartSpec> knight = player->specs();
   knight.push_back({.shape = sphere_shape({0, 1.7F, 0.02F}, 0.14F), .damage_multiplier = 0.5F});

@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "host/scene/scene.h"
-#include "kernels/pipeline/shot.h"
 #include "kernels/ballistics/trial.h"
+#include "kernels/pipeline/shot.h"
 #include "kernels/query/cast.h"
 #include "kernels/query/sight.h"
 
@@ -56,6 +56,8 @@ struct Batch {
   std::vector<FireTask> fires;
   std::vector<CastTask> casts;
   std::vector<SightTask> sights;
+  /// Ticks or other small requests, which a backend runs ahead of bulk work.
+  bool is_urgent = false;
 };
 
 /// A backend cannot start on this machine, or failed during a batch.
@@ -70,14 +72,14 @@ class Backend {
 
   /// "reference", "cpu", "cuda" or "auto".
   [[nodiscard]] virtual std::string name() const = 0;
-  /// What it runs on, for people: "AVX2, 8 threads", or a card's name.
+  /// What it runs on, for people: "AVX2, 8 threads", or a GPU's name.
   [[nodiscard]] virtual std::string device() const = 0;
 
   /// Whether each batch has a fixed cost, so that small ones are worth gathering and two at once
   /// hide each other's copies.
   [[nodiscard]] virtual bool is_offloaded() const { return false; }
 
-  /// Whether a batch of this cost, in rays' worth, would run on the processor.
+  /// Whether a batch of this cost, in rays' worth, would run on the CPU.
   [[nodiscard]] virtual bool stays_on_host(size_t /*cost*/) const { return !is_offloaded(); }
 
   /// Does ahead of time what the first batch that uses a mesh would have to.

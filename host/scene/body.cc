@@ -16,20 +16,20 @@ Shape box_shape(Vec3 center, Vec3 half_extents, Quat rotation) {
   return {ShapeKind::kBox, {center, rotation}, half_extents, 0};
 }
 
-Body::Body(std::vector<PartSpec> specs, std::optional<Box> given_bounds, Vec3 eye)
+Body::Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds, Vec3 eye)
     : BodyView{}, specs_(std::move(specs)), eye_(eye) {
-  Box hitboxes = empty_box();
+  Aabb hitboxes = empty_aabb();
   for (const PartSpec& spec : specs_) {
     Shape shape = spec.shape;
     if (spec.mesh) {
-      const Box& box = spec.mesh->bounds();
+      const Aabb& box = spec.mesh->bounds();
       shape = {ShapeKind::kMesh, {center(box), no_rotation()}, reach_from(box, center(box)), 0};
     }
     parts_.push_back({shape, bounding_radius(shape), spec.damage_multiplier,
                       spec.mesh ? &spec.mesh->view() : nullptr, material_key_of(spec.material),
                       spec.role, spec.critical, spec.major, spec.yields});
     roles |= role_bit(spec.role);
-    crowding_ += 1 + (spec.mesh ? spec.mesh->crowding() : 0);
+    overlap_ += 1 + (spec.mesh ? spec.mesh->overlap() : 0);
     extent_ = merged(extent_, bounds_of(shape));
     if (spec.role == Role::kHitbox) hitboxes = merged(hitboxes, bounds_of(shape));
   }
@@ -38,7 +38,7 @@ Body::Body(std::vector<PartSpec> specs, std::optional<Box> given_bounds, Vec3 ey
   bounds_given = given_bounds.has_value();
   if (bounds_given) roles |= kHitboxes;
   // A door has no hitboxes, and can still be a target.
-  const Box all_parts = is_empty(extent_) ? Box{} : extent_;
+  const Aabb all_parts = is_empty(extent_) ? Aabb{} : extent_;
   bounds = given_bounds.value_or(has_hitboxes_ ? hitboxes : all_parts);
   extent_ = merged(extent_, bounds);
 }

@@ -25,7 +25,7 @@ struct PartSpec {
 /// What entities are made of. It never changes. Every BodyView on the host is a Body.
 class Body : public BodyView {
  public:
-  explicit Body(std::vector<PartSpec> specs, std::optional<Box> given_bounds = {}, Vec3 eye = {});
+  explicit Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds = {}, Vec3 eye = {});
   Body(const Body&) = delete;
   Body& operator=(const Body&) = delete;
 
@@ -36,17 +36,17 @@ class Body : public BodyView {
   [[nodiscard]] const std::vector<PartSpec>& specs() const { return specs_; }
   [[nodiscard]] Vec3 eye() const { return eye_; }
   [[nodiscard]] bool has_hitboxes() const { return has_hitboxes_; }
-  /// One for each part, and its mesh's crowding.
-  [[nodiscard]] double crowding() const { return crowding_; }
+  /// One for each part, and its mesh's overlap.
+  [[nodiscard]] double overlap() const { return overlap_; }
   /// Holds the bounds and every part, unanimated.
-  [[nodiscard]] const Box& extent() const { return extent_; }
+  [[nodiscard]] const Aabb& extent() const { return extent_; }
 
  private:
   std::vector<PartSpec> specs_;
   std::vector<Part> parts_;
   Vec3 eye_;
-  Box extent_ = empty_box();
-  double crowding_ = 0;
+  Aabb extent_ = empty_aabb();
+  double overlap_ = 0;
   bool has_hitboxes_ = false;
 };
 

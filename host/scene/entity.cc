@@ -8,11 +8,11 @@
 namespace salvo {
 namespace {
 
-Box extent_of_turning_parts(const EntityState& entity) {
-  Box extent = entity.body->bounds;
+Aabb extent_of_turning_parts(const EntityState& entity) {
+  Aabb extent = entity.body->bounds;
   for (uint32_t part = 0; part < entity.body->parts.size; ++part) {
     const float reach = entity.body->parts[part].reach;
-    extent = merged(extent, box_around(part_pose(entity, part).position, splat(reach)));
+    extent = merged(extent, aabb_around(part_pose(entity, part).position, splat(reach)));
   }
   return extent;
 }
@@ -46,14 +46,14 @@ Entity::Entity(EntitySpec spec, std::span<Pose> moves)
     const Shape& rest = body->parts[part].shape;
     const Pose move{unposed_moves_[part].position, unit(unposed_moves_[part].rotation)};
     unposed_moves_[part] = {
-        to_outer(move, rest.pose.position),
+        to_world(move, rest.pose.position),
         rest.kind == ShapeKind::kBox ? move.rotation * rest.pose.rotation : move.rotation};
   }
   unposed_moves_ = {};
   posed_extent_ = extent_of_turning_parts(*this);
 }
 
-Box Entity::turning_extent() const {
+Aabb Entity::turning_extent() const {
   return part_poses != nullptr ? posed_extent_ : extent_of_turning_parts(*this);
 }
 

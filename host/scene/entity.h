@@ -41,14 +41,14 @@ class Entity : public EntityState {
   void pose_parts() const;
 
   /// In its own frame, holding its parts however they turn about their centres. Needs `pose_parts`.
-  [[nodiscard]] Box turning_extent() const;
+  [[nodiscard]] Aabb turning_extent() const;
 
  private:
   SharedBody body_;
   std::vector<Pose> own_moves_;
   std::vector<uint32_t> disabled_parts_;
   mutable std::span<Pose> unposed_moves_;
-  mutable Box posed_extent_{};
+  mutable Aabb posed_extent_{};
   bool teleported_;
   bool persistent_;
 };

@@ -8,32 +8,32 @@ namespace salvo {
 namespace {
 
 /// Holds the entity at every moment from one snapshot to the next.
-[[gnu::flatten]] Box swept_bounds(const Entity& from, const Entity& to) {
+[[gnu::flatten]] Aabb swept_bounds(const Entity& from, const Entity& to) {
   const bool animated = from.part_poses != nullptr || to.part_poses != nullptr;
-  const Box extent =
+  const Aabb extent =
       animated ? merged(from.turning_extent(), to.turning_extent()) : Body::of(*from.body).extent();
-  Box turned = to_outer(Pose{{}, from.pose.rotation}, extent);
+  Aabb turned = to_world(Pose{{}, from.pose.rotation}, extent);
   const float radius = length(reach_from(extent, {}));
   if (from.pose.rotation != to.pose.rotation) {
     // A point swings out of the line between its two ends by at most the height of its arc.
-    const float cos_half_turn = magnitude(dot(from.pose.rotation, to.pose.rotation));
-    turned = merged(turned, to_outer(Pose{{}, to.pose.rotation}, extent));
-    turned = grown(turned, radius * greater(1 - cos_half_turn, 0));
+    const float cos_half_turn = abs(dot(from.pose.rotation, to.pose.rotation));
+    turned = merged(turned, to_world(Pose{{}, to.pose.rotation}, extent));
+    turned = grown(turned, radius * max(1 - cos_half_turn, 0));
   }
-  const Box swept{lesser(from.pose.position, to.pose.position) + turned.low,
-                  greater(from.pose.position, to.pose.position) + turned.high};
-  return grown(swept, (largest_magnitude(reach_from(swept, {})) + radius) * kEntitySlack);
+  const Aabb swept{min(from.pose.position, to.pose.position) + turned.low,
+                   max(from.pose.position, to.pose.position) + turned.high};
+  return grown(swept, (max_abs(reach_from(swept, {})) + radius) * kEntitySlack);
 }
 
 }  // namespace
 
-/// Halves the leaves along their longest axis. Ticks cannot wait for a better tree.
+/// Halves the leaves along their longest axis. Ticks cannot wait for a better BVH.
 Visits EntitySet::append_subtree(std::span<const EntityNode*> leaves) {
   const size_t at = nodes_.size();
   nodes_.push_back(*leaves.front());
-  Visits visits(leaves.size() > 1 ? 1 : Body::of(*tracks_[nodes_[at].track].from->body).crowding());
+  Visits visits(leaves.size() > 1 ? 1 : Body::of(*tracks_[nodes_[at].track].from->body).overlap());
   if (leaves.size() > 1) {
-    Box corners = empty_box();
+    Aabb corners = empty_aabb();
     for (const EntityNode* leaf : leaves) corners = merged(corners, leaf->bounds.low);
     const Vec3 size = corners.high - corners.low;
     float Vec3::* axis = size.y > size.z ? &Vec3::y : &Vec3::z;
@@ -52,7 +52,7 @@ Visits EntitySet::append_subtree(std::span<const EntityNode*> leaves) {
     visits.add_child(in_second, second.bounds, nodes_[at].bounds);
   }
   nodes_[at].after = static_cast<uint32_t>(nodes_.size());
-  crowding_ = std::max(crowding_, visits.most());
+  overlap_ = std::max(overlap_, visits.most());
   return visits;
 }
 

@@ -2,13 +2,13 @@
 
 #include <span>
 
-#include "host/scene/entity.h"
 #include "host/bvh/overlap.h"
+#include "host/scene/entity.h"
 #include "kernels/scene/interval.h"
 
 namespace salvo {
 
-/// Entities over one interval, with a tree. It never changes.
+/// Entities over one interval, with a BVH. It never changes.
 class EntitySet {
  public:
   struct Member {
@@ -25,7 +25,7 @@ class EntitySet {
   [[nodiscard]] const Member* find(uint32_t id) const;
   [[nodiscard]] EntitySetView view() const;
   /// How many nodes and parts a ray visits in the worst spot.
-  [[nodiscard]] double crowding() const { return crowding_; }
+  [[nodiscard]] double overlap() const { return overlap_; }
   /// The parts of the entities that have any hitbox.
   [[nodiscard]] size_t hitbox_count() const { return hitbox_count_; }
 
@@ -35,7 +35,7 @@ class EntitySet {
   std::vector<Member> members_;
   std::vector<Track> tracks_;
   std::vector<EntityNode> nodes_;
-  double crowding_ = 0;
+  double overlap_ = 0;
   size_t hitbox_count_ = 0;
 };
 

@@ -177,11 +177,11 @@ Instant History::locate(std::optional<double> time, double max_rewind_seconds) c
   const auto count = static_cast<uint32_t>(snapshots_.size());
   const uint32_t at =
       partition_point(count, [&](uint32_t i) { return snapshots_[i]->time <= used; }) - 1;
-  double share = 0;
+  double fraction = 0;
   if (at + 1 < count) {
-    share = (used - snapshots_[at]->time) / (snapshots_[at + 1]->time - snapshots_[at]->time);
+    fraction = (used - snapshots_[at]->time) / (snapshots_[at + 1]->time - snapshots_[at]->time);
   }
-  return {at, static_cast<float>(share), used, used != wanted};
+  return {at, static_cast<float>(fraction), used, used != wanted};
 }
 
 std::shared_ptr<const Interval> History::interval(uint32_t snapshot) const {

@@ -23,7 +23,7 @@ struct Interval {
 /// Where a time falls among the snapshots.
 struct Instant {
   uint32_t snapshot;  ///< The one at or before it.
-  float share;        ///< Of the way to the next.
+  float fraction;     ///< Of the way to the next.
   double time;
   bool clamped;
 };

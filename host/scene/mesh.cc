@@ -11,8 +11,8 @@ MaterialKey material_key_of(std::string_view name) {
   return hash == kNoMaterial ? 1 : hash;
 }
 
-Box bounds_of(const MeshData& data) {
-  Box bounds = data.indices.empty() ? Box{} : empty_box();
+Aabb bounds_of(const MeshData& data) {
+  Aabb bounds = data.indices.empty() ? Aabb{} : empty_aabb();
   for (const uint32_t index : data.indices) bounds = merged(bounds, data.positions[index]);
   return bounds;
 }
@@ -25,10 +25,10 @@ Mesh::Mesh(MeshData data) : data_(std::move(data)), bounds_(bounds_of(data_)) {
   view_.material_indices = data_.material_indices.empty() ? nullptr : data_.material_indices.data();
   view_.material_keys = material_keys_.data();
   view_.triangle_count = static_cast<uint32_t>(data_.indices.size() / 3);
-  tree_ = build_wide_tree(view_);
-  crowding_ = crowding_of(tree_);
-  view_.wide_nodes = tree_.nodes.data();
-  view_.wide_leaves = tree_.leaves.data();
+  bvh_ = build_wide_bvh(view_);
+  overlap_ = overlap_of(bvh_);
+  view_.wide_nodes = bvh_.nodes.data();
+  view_.wide_leaves = bvh_.leaves.data();
 }
 
 std::string_view material_name(const MeshData& data, uint32_t triangle) {
@@ -40,7 +40,7 @@ size_t Mesh::bytes() const {
   const auto bytes_of = [](const auto& items) { return items.capacity() * sizeof(items[0]); };
   size_t total = sizeof(Mesh) + bytes_of(data_.positions) + bytes_of(data_.indices) +
                  bytes_of(data_.material_indices) + bytes_of(data_.materials) +
-                 bytes_of(material_keys_) + bytes_of(tree_.nodes) + bytes_of(tree_.leaves);
+                 bytes_of(material_keys_) + bytes_of(bvh_.nodes) + bytes_of(bvh_.leaves);
   for (const std::string& name : data_.materials) total += name.size();
   return total;
 }

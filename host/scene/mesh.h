@@ -3,23 +3,23 @@
 #include <memory>
 #include <string_view>
 
-#include "host/scene/mesh_data.h"
 #include "host/bvh/wide_builder.h"
+#include "host/scene/mesh_data.h"
 
 namespace salvo {
 
 [[nodiscard]] MaterialKey material_key_of(std::string_view name);
 
 /// Of the triangles; a point at zero if there are none.
-[[nodiscard]] Box bounds_of(const MeshData& data);
+[[nodiscard]] Aabb bounds_of(const MeshData& data);
 
 /// Empty if the triangle has none.
 [[nodiscard]] std::string_view material_name(const MeshData& data, uint32_t triangle);
 
-/// Triangles and their tree. It never changes, so any number of matches may share one.
+/// Triangles and their BVH. It never changes, so any number of matches may share one.
 class Mesh {
  public:
-  /// Builds the tree. `data` must be valid: indices in range, and coordinates within
+  /// Builds the BVH. `data` must be valid: indices in range, and coordinates within
   /// kMaxCoordinate. It may have no triangles.
   explicit Mesh(MeshData data);
   Mesh(const Mesh&) = delete;
@@ -27,17 +27,17 @@ class Mesh {
 
   [[nodiscard]] const MeshView& view() const { return view_; }
   [[nodiscard]] const MeshData& data() const { return data_; }
-  [[nodiscard]] const Box& bounds() const { return bounds_; }
+  [[nodiscard]] const Aabb& bounds() const { return bounds_; }
   [[nodiscard]] size_t bytes() const;
   /// How many nodes and leaves a ray visits in its worst spot.
-  [[nodiscard]] double crowding() const { return crowding_; }
+  [[nodiscard]] double overlap() const { return overlap_; }
 
  private:
   MeshData data_;
   std::vector<MaterialKey> material_keys_;
-  WideTree tree_;
-  Box bounds_;
-  double crowding_ = 0;
+  WideBvh bvh_;
+  Aabb bounds_;
+  double overlap_ = 0;
   MeshView view_{};
 };
 

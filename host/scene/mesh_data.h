@@ -7,7 +7,7 @@
 
 namespace salvo {
 
-/// The trees index no more triangles than this.
+/// The BVHs index no more triangles than this.
 inline constexpr uint32_t kMaxMeshTriangles = 1U << 25U;
 
 /// Triangles as a file or a request gives them.

@@ -6,20 +6,20 @@
 
 namespace salvo {
 
-Moment Scene::moment_at(const History& history, const Instant& instant) {
+Moment Scene::moment_at(const Instant& instant) {
   if (interval_of_snapshot_.size() <= instant.snapshot) {
     interval_of_snapshot_.resize(instant.snapshot + 1, kNone);
   }
   uint32_t& interval = interval_of_snapshot_[instant.snapshot];
   if (interval == kNone) {
     interval = static_cast<uint32_t>(intervals_.size());
-    intervals_.push_back(history.interval(instant.snapshot));
+    intervals_.push_back(history_.interval(instant.snapshot));
     interval_views_.push_back(intervals_.back()->view());
   }
-  return {interval, instant.share};
+  return {interval, instant.fraction};
 }
 
-Listing Scene::add_ids(std::span<const uint32_t> ids) {
+IndexRange Scene::add_ids(std::span<const uint32_t> ids) {
   const auto first = static_cast<uint32_t>(ids_.size());
   ids_.insert(ids_.end(), ids.begin(), ids.end());
   std::sort(ids_.begin() + first, ids_.end());
@@ -27,7 +27,7 @@ Listing Scene::add_ids(std::span<const uint32_t> ids) {
   return {first, static_cast<uint32_t>(ids_.size()) - first};
 }
 
-Listing Scene::add_look(std::span<const Quat> rotations) {
+IndexRange Scene::add_look(std::span<const Quat> rotations) {
   const auto first = static_cast<uint32_t>(looks_.size());
   looks_.insert(looks_.end(), rotations.begin(), rotations.end());
   return {first, static_cast<uint32_t>(rotations.size())};

@@ -11,14 +11,22 @@ namespace salvo {
 /// It is filled in before any backend sees it.
 class Scene {
  public:
-  explicit Scene(SharedSetup setup) : setup_(std::move(setup)) {}
+  explicit Scene(SharedSetup setup, History history = {})
+      : setup_(std::move(setup)), history_(std::move(history)) {}
 
-  /// Adds the instant's interval if it is new. All calls must be given the same history.
-  [[nodiscard]] Moment moment_at(const History& history, const Instant& instant);
+  /// Snapshots may be added only before the first `moment_at`.
+  [[nodiscard]] History& history() { return history_; }
+  [[nodiscard]] const History& history() const { return history_; }
+  [[nodiscard]] Instant locate(std::optional<double> time) const {
+    return history_.locate(time, setup_->spec().max_rewind_seconds);
+  }
+
+  /// Adds the instant's interval if it is new.
+  [[nodiscard]] Moment moment_at(const Instant& instant);
 
   /// Stores them sorted, each once.
-  [[nodiscard]] Listing add_ids(std::span<const uint32_t> ids);
-  [[nodiscard]] Listing add_look(std::span<const Quat> rotations);
+  [[nodiscard]] IndexRange add_ids(std::span<const uint32_t> ids);
+  [[nodiscard]] IndexRange add_look(std::span<const Quat> rotations);
 
   /// Valid until something is added.
   [[nodiscard]] SceneView view() const;
@@ -31,6 +39,7 @@ class Scene {
 
  private:
   SharedSetup setup_;
+  History history_;
   std::vector<uint32_t> interval_of_snapshot_;
   std::vector<std::shared_ptr<const Interval>> intervals_;
   std::vector<IntervalView> interval_views_;

@@ -101,7 +101,7 @@ bool Batcher::try_run_here(Jobs& alone) {
     return false;
   }
   if (options_.on_wait) options_.on_wait(true, {});
-  run_together(alone, options_.small_cost);
+  run_together(alone, options_.small_cost, true);
   --callers_running_;
   const Running& job = alone.front();
   job.submission.done(*job.ending, job.failure);
@@ -125,7 +125,7 @@ void Batcher::serve(Lane& lane) {
       if (const auto since = std::exchange(job.queued_at, std::nullopt))
         options_.on_wait(&lane == &urgent_, std::chrono::steady_clock::now() - *since);
     }
-    run_together(jobs, lane.slice_cost);
+    run_together(jobs, lane.slice_cost, &lane == &urgent_);
     while (!jobs.empty()) {
       if (const Running& job = jobs.front(); job.ending) {
         job.submission.done(*job.ending, job.failure);
@@ -151,13 +151,13 @@ void Batcher::attempt(Running& job, Step step) {
   }
 }
 
-void Batcher::run_together(Jobs& jobs, size_t slice_cost) {
-  Batch batch;
+void Batcher::run_together(Jobs& jobs, size_t slice_cost, bool is_urgent) {
+  Batch batch{.is_urgent = is_urgent};
   for (Running& job : jobs) {
     job.ending = job.submission.interest.lapsed();
     if (job.ending) continue;
     attempt(job, [&] {
-      job.slice = {};
+      job.slice = {.is_urgent = is_urgent};
       job.submission.job->take_slice(slice_cost, job.slice);
       append_tasks(batch, job.slice);
     });

@@ -64,7 +64,7 @@ class Batcher {
   Batcher(const Batcher&) = delete;
   Batcher& operator=(const Batcher&) = delete;
 
-  /// A small job that the processor would run anyway is run on the calling thread, since waking
+  /// A small job that the CPU would run anyway is run on the calling thread, since waking
   /// another would take longer.
   void submit(Submission submission);
 
@@ -93,7 +93,7 @@ class Batcher {
   [[nodiscard]] bool try_run_here(Jobs& alone);
   void serve(Lane& lane);
   [[nodiscard]] Jobs take_waiting(Lane& lane);
-  void run_together(Jobs& jobs, size_t slice_cost);
+  void run_together(Jobs& jobs, size_t slice_cost, bool is_urgent);
 
   /// Ends the job if `step` throws.
   template <class Step>

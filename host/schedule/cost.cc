@@ -24,14 +24,13 @@ size_t parts_near_aim(const SceneView& scene, const Shot& shot) {
   const Assist& assist = weapon.assist;
   const float degrees = std::max({assist.critical_degrees, assist.hit_degrees, assist.pull_degrees,
                                   assist.sticky_outer_degrees}) +
-                        magnitude(weapon.reticle.right_degrees) +
-                        magnitude(weapon.reticle.up_degrees);
-  const Circle circle = Circle::of(assist, lesser(degrees + kAimSlackDegrees, 89));
-  const BoundsTest<float> test{shot.origin, finite_inverse(shot.aim)};
+                        abs(weapon.reticle.right_degrees) + abs(weapon.reticle.up_degrees);
+  const Circle circle = Circle::of(assist, min(degrees + kAimSlackDegrees, 89));
+  const RayAabbTest<float> test{shot.origin, finite_inverse(shot.aim)};
   size_t parts = 0;
   for_each_track(
       scene.intervals[shot.moment.interval], kHitboxes,
-      [&](const Box& box) {
+      [&](const Aabb& box) {
         const float margin = circle.widest_within(length(reach_from(box, shot.origin)));
         return test.reaches(box, 0, circle.falloff_range, margin);
       },
@@ -48,8 +47,8 @@ size_t extra_assist_rays(const Scene& scene, const SceneView& view, const Shot& 
 }
 
 size_t touch_check_rays(const SceneView& scene, const Shot& shot) {
-  const PosedEntity target = find_entity(world_of(scene, shot, nullptr), shot.target);
-  const Box around = to_outer(target.pose, target.body().bounds);
+  const PosedEntity target = find_entity(filter_of(scene, shot), shot.target);
+  const Aabb around = to_world(target.pose, target.body().bounds);
   const Vec3 span = (around.high - around.low) / scene.rules.voxel_size + splat(1);
   const Vec3 steps = reach_from(around, shot.origin) / scene.rules.voxel_size;
   const double each = scene.voxels.empty() ? 1 : (steps.x + steps.y + steps.z) / kVoxelStepsPerRay;
@@ -62,7 +61,7 @@ size_t ray_cost_in(const Scene& scene, Moment moment) {
   const Interval& interval = *scene.intervals()[moment.interval];
   const SharedMesh& level = scene.setup().spec().level;
   const double visits =
-      (level ? level->crowding() : 0) + interval.listed.crowding() + interval.still->crowding();
+      (level ? level->overlap() : 0) + interval.listed.overlap() + interval.still->overlap();
   if (visits <= kOrdinaryVisits) return 1;
   const size_t searches = scene.setup().view().materials.empty() ? 1 : kSearchesWithMaterials;
   return 1 + searches * static_cast<size_t>((visits - kOrdinaryVisits) / kVisitsPerRay);

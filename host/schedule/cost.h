@@ -46,7 +46,7 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
   return cost;
 }
 
-/// Of one ray. It is 1 unless triangles or parts are heaped so that no tree can part them.
+/// Of one ray. It is 1 unless triangles or parts are heaped so that no BVH can part them.
 [[nodiscard]] size_t ray_cost_in(const Scene& scene, Moment moment);
 
 /// With such heaps, the parts that assist may search, and the voxels of a touch check.

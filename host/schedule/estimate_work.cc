@@ -7,9 +7,9 @@ namespace salvo {
 namespace {
 
 bool is_out_of_range(const SceneView& scene, const Shot& shot) {
-  const PosedEntity target = find_entity(world_of(scene, shot, nullptr), shot.target);
-  const Vec3 origin = to_inner(target.pose, shot.origin);
-  const Box& bounds = target.body().bounds;
+  const PosedEntity target = find_entity(filter_of(scene, shot), shot.target);
+  const Vec3 origin = to_local(target.pose, shot.origin);
+  const Aabb& bounds = target.body().bounds;
   return length(clamp(origin, bounds.low, bounds.high) - origin) > shot.length;
 }
 
@@ -22,16 +22,16 @@ void Tally::add(const TrialOutcome& trial) {
   damage += trial.damage;
 }
 
-void EstimateWork::add(Stage& stage, const ScenarioSpec& spec) {
-  const Shot shot = make_shot(stage, spec.shot, stage.locate(spec.shot.view_time),
-                              spec.shot.team.value_or(stage.history.team_of(spec.shot.shooter)));
-  const size_t trial_cost = capped_product(spec.rounds, cost_in(stage.scene, shot));
+void EstimateWork::add(Scene& scene, const ScenarioSpec& spec) {
+  const Shot shot = make_shot(scene, spec.shot, scene.locate(spec.shot.view_time),
+                              spec.shot.team.value_or(scene.history().team_of(spec.shot.shooter)));
+  const size_t trial_cost = capped_product(spec.rounds, cost_in(scene, shot));
   scenarios_.push_back({shot,
                         {spec.rounds, shot.target, spec.health},
                         spec.round_interval_seconds,
                         spec.trials,
                         trial_cost});
-  tallies_.push_back({.out_of_range = is_out_of_range(stage.scene.view(), shot)});
+  tallies_.push_back({.out_of_range = is_out_of_range(scene.view(), shot)});
   cost_left_ = capped_sum(cost_left_, capped_product(spec.trials, trial_cost));
   largest_step_ = std::max(largest_step_, trial_cost);
 }

@@ -31,7 +31,7 @@ struct Tally {
 class EstimateWork {
  public:
   /// Throws InvalidShot, and the scenario is then left out.
-  void add(Stage& stage, const ScenarioSpec& spec);
+  void add(Scene& scene, const ScenarioSpec& spec);
 
   [[nodiscard]] size_t cost_left() const { return cost_left_; }
   [[nodiscard]] size_t largest_step() const { return largest_step_; }

@@ -11,8 +11,8 @@ namespace {
 
 void check_touch_check_size(const SceneView& scene, Vec3 origin, const PosedEntity& target) {
   const float size = scene.rules.voxel_size;
-  const Box around = to_outer(target.pose, target.body().bounds);
-  if (largest_magnitude(reach_from(merged(around, origin), {})) / size >= kMaxVoxelIndex) {
+  const Aabb around = to_world(target.pose, target.body().bounds);
+  if (max_abs(reach_from(merged(around, origin), {})) / size >= kMaxVoxelIndex) {
     throw InvalidShot("target or origin is over 4194304 voxels from zero: raise setup.voxel_size");
   }
   const VoxelIndex low = voxel_of(around.low, size);
@@ -39,7 +39,7 @@ void resolve_target(const SceneView& scene, const ShotSpec& spec, Shot& shot) {
                       " does not exist at the shot's view time");
   }
   if (!needs_touch_check(scene, shot)) return;
-  const PosedEntity target = posed(*track, moment.share);
+  const PosedEntity target = posed(*track, moment.fraction);
   check_touch_check_size(scene, shot.origin, target);
   if (spec.aim) return;
   shot.aim = without_negative_zero(unit(bounds_center(target) - shot.origin));
@@ -47,18 +47,18 @@ void resolve_target(const SceneView& scene, const ShotSpec& spec, Shot& shot) {
 }
 
 void set_flight(const WeaponView& weapon, const ShotSpec& spec, Shot& shot) {
-  shot.length = lesser(spec.first_length.value_or(weapon.range), weapon.range);
+  shot.length = min(spec.first_length.value_or(weapon.range), weapon.range);
   shot.penetration = weapon.penetration;
   if (!spec.segment) return;
   shot.is_segment = true;
   shot.travelled = spec.segment->travelled;
-  shot.length = lesser(spec.segment->length, weapon.range - shot.travelled);
+  shot.length = min(spec.segment->length, weapon.range - shot.travelled);
   shot.penetration = spec.segment->penetration_left.value_or(weapon.penetration);
 }
 
 }  // namespace
 
-Shot make_shot(Stage& stage, const ShotSpec& spec, const Instant& instant, uint32_t team) {
+Shot make_shot(Scene& scene, const ShotSpec& spec, const Instant& instant, uint32_t team) {
   Shot shot{};
   shot.id = spec.id;
   shot.time = spec.time;
@@ -68,12 +68,12 @@ Shot make_shot(Stage& stage, const ShotSpec& spec, const Instant& instant, uint3
   shot.shooter = spec.shooter;
   shot.team = team;
   shot.target = spec.target;
-  shot.moment = stage.moment_at(instant);
+  shot.moment = scene.moment_at(instant);
   shot.present_moment =
-      spec.present.empty() ? shot.moment : stage.moment_at(stage.locate(spec.time));
-  if (!spec.ignore.empty()) shot.ignore = stage.scene.add_ids(spec.ignore);
-  if (!spec.present.empty()) shot.present = stage.scene.add_ids(spec.present);
-  if (!spec.look.empty()) shot.look = stage.scene.add_look(spec.look);
+      spec.present.empty() ? shot.moment : scene.moment_at(scene.locate(spec.time));
+  if (!spec.ignore.empty()) shot.ignore = scene.add_ids(spec.ignore);
+  if (!spec.present.empty()) shot.present = scene.add_ids(spec.present);
+  if (!spec.look.empty()) shot.look = scene.add_look(spec.look);
   shot.look_interval_seconds = spec.look_interval_seconds;
   shot.spread_scale = spec.spread_scale;
   shot.attack = spec.skill * spec.stance * spec.focus;
@@ -84,9 +84,9 @@ Shot make_shot(Stage& stage, const ShotSpec& spec, const Instant& instant, uint3
   shot.controller = spec.controller;
   shot.dry = spec.dry;
 
-  const SceneView scene = stage.scene.view();
-  set_flight(weapon_of(scene, shot), spec, shot);
-  if (spec.target != 0) resolve_target(scene, spec, shot);
+  const SceneView view = scene.view();
+  set_flight(weapon_of(view, shot), spec, shot);
+  if (spec.target != 0) resolve_target(view, spec, shot);
   return shot;
 }
 
@@ -96,14 +96,14 @@ void FireWork::reserve(size_t shots) {
   costs_.reserve(shots);
 }
 
-void FireWork::add(Stage& stage, const ShotSpec& spec, const RecoilState& inherited) {
-  const Instant instant = stage.locate(spec.view_time);
-  Shot shot = make_shot(stage, spec, instant, team_of(stage.history, spec));
-  const SceneView scene = stage.scene.view();
-  if (weapon_of(scene, shot).recoil.enabled) join_chain(scene, shot, inherited);
+void FireWork::add(Scene& scene, const ShotSpec& spec, const RecoilState& inherited) {
+  const Instant instant = scene.locate(spec.view_time);
+  Shot shot = make_shot(scene, spec, instant, team_of(scene.history(), spec));
+  const SceneView view = scene.view();
+  if (weapon_of(view, shot).recoil.enabled) join_chain(view, shot, inherited);
 
-  ray_count_ += most_rays(scene, shot);
-  costs_.push_back(cost_in(stage.scene, shot));
+  ray_count_ += most_rays(view, shot);
+  costs_.push_back(cost_in(scene, shot));
   cost_left_ = capped_sum(cost_left_, costs_.back());
   largest_step_ = std::max(largest_step_, costs_.back());
   shots_.push_back(shot);
@@ -177,11 +177,11 @@ std::string_view material_name(const Scene& scene, const Shot& shot, const Hit& 
   if (hit.kind == HitKind::kLevel)
     return material_name(scene.setup().spec().level->data(), hit.triangle);
   const SceneView view = scene.view();
-  const World world = world_of(view, shot, nullptr);
-  const PosedEntity entity = find_entity(world, hit.entity);
+  const QueryFilter filter = filter_of(view, shot);
+  const PosedEntity entity = find_entity(filter, hit.entity);
   const bool is_part = hit.kind == HitKind::kObstacle || hit.kind == HitKind::kVolume ||
                        hit.kind == HitKind::kCosmetic ||
-                       !exposure_of(world, entity.state()).as_bounds;
+                       !exposure_of(filter, entity.state()).as_bounds;
   if (!is_part) return {};
   const PartSpec& part = Body::of(entity.body()).specs()[hit.part];
   return part.material.empty() && part.mesh ? material_name(part.mesh->data(), hit.triangle)

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "host/pipeline/backend.h"
-#include "host/schedule/stage.h"
+#include "host/scene/scene.h"
 
 namespace salvo {
 
@@ -55,7 +55,7 @@ class InvalidShot : public std::invalid_argument {
 };
 
 /// Throws InvalidShot.
-[[nodiscard]] Shot make_shot(Stage& stage, const ShotSpec& spec, const Instant& instant,
+[[nodiscard]] Shot make_shot(Scene& scene, const ShotSpec& spec, const Instant& instant,
                              uint32_t team);
 
 /// All that came back for one shot.
@@ -79,7 +79,7 @@ class FireWork {
 
   /// `inherited` is the recoil that earlier batches left for this shooter and weapon. Throws
   /// InvalidShot, and the shot is then left out.
-  void add(Stage& stage, const ShotSpec& spec, const RecoilState& inherited = {});
+  void add(Scene& scene, const ShotSpec& spec, const RecoilState& inherited = {});
 
   [[nodiscard]] size_t ray_count() const { return ray_count_; }
   [[nodiscard]] size_t cost_left() const { return cost_left_; }

@@ -11,7 +11,7 @@ namespace salvo {
 /// All that one request asks of a backend. It is run in slices, one after another, and gives the
 /// same results however it is cut. It must not move once a slice has been taken.
 struct Job {
-  Stage stage;
+  Scene scene;
   FireWork fire;
   CastWork cast;
   SightWork sight;
@@ -29,10 +29,10 @@ struct Job {
 
   /// Adds about `budget` of work to a batch, and returns its cost.
   size_t take_slice(size_t budget, Batch& batch) {
-    size_t cost = fire.take_slice(stage.scene, budget, batch);
-    if (cost < budget) cost += cast.take_slice(stage.scene, budget - cost, batch);
-    if (cost < budget) cost += sight.take_slice(stage.scene, budget - cost, batch);
-    if (cost < budget) cost += estimate.take_slice(stage.scene, budget - cost, batch);
+    size_t cost = fire.take_slice(scene, budget, batch);
+    if (cost < budget) cost += cast.take_slice(scene, budget - cost, batch);
+    if (cost < budget) cost += sight.take_slice(scene, budget - cost, batch);
+    if (cost < budget) cost += estimate.take_slice(scene, budget - cost, batch);
     return cost;
   }
 

@@ -4,13 +4,13 @@
 
 namespace salvo {
 
-CastWork::CastWork(Stage& stage, const CastSpec& spec, const CastColumns& columns,
+CastWork::CastWork(Scene& scene, const CastSpec& spec, const CastColumns& columns,
                    uint32_t ray_count)
-    : query_{stage.moment_at(stage.locate(spec.view_time)), stage.scene.add_ids(spec.ignore),
+    : query_{scene.moment_at(scene.locate(spec.view_time)), scene.add_ids(spec.ignore),
              spec.min_distance, spec.range, spec.any_hit},
       rest_(columns),
       rays_left_(ray_count),
-      ray_cost_(ray_cost_in(stage.scene, query_.moment)) {}
+      ray_cost_(ray_cost_in(scene, query_.moment)) {}
 
 size_t CastWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
   const size_t count = std::min<size_t>(rays_left_, (budget - 1) / ray_cost_ + 1);
@@ -30,26 +30,26 @@ size_t CastWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
   return count * ray_cost_;
 }
 
-SightWork::SightWork(Stage& stage, const SightSpec& spec) : instant_(stage.locate(spec.view_time)) {
-  query_.moment = stage.moment_at(instant_);
-  query_.viewers = list_entities(stage.scene, spec.viewers);
-  query_.targets = list_entities(stage.scene, spec.targets);
+SightWork::SightWork(Scene& scene, const SightSpec& spec) : instant_(scene.locate(spec.view_time)) {
+  query_.moment = scene.moment_at(instant_);
+  query_.viewers = list_entities(scene, spec.viewers);
+  query_.targets = list_entities(scene, spec.targets);
   query_.margin = spec.margin;
   query_.eye_margin = spec.eye_margin;
   query_.range = spec.range;
-  if (pair_count() > 0) viewer_cost_ = cost_per_viewer_in(stage.scene, query_);
+  if (pair_count() > 0) viewer_cost_ = cost_per_viewer_in(scene, query_);
   std::sort(absent_.begin(), absent_.end());
   absent_.erase(std::unique(absent_.begin(), absent_.end()), absent_.end());
 }
 
-Listing SightWork::list_entities(Scene& scene, const std::vector<uint32_t>& wanted) {
+IndexRange SightWork::list_entities(Scene& scene, const std::vector<uint32_t>& wanted) {
   const IntervalView interval = scene.view().intervals[query_.moment.interval];
   std::vector<uint32_t> ids;
   for (const uint32_t id : wanted)
     (find_track(interval, id) != nullptr ? ids : absent_).push_back(id);
   if (wanted.empty()) {
     for_each_track(
-        interval, kHitboxes, [](const Box&) { return true; },
+        interval, kHitboxes, [](const Aabb&) { return true; },
         [&](Track track) {
           if (Body::of(*track.from->body).has_hitboxes()) ids.push_back(track.from->id);
         });

@@ -1,8 +1,8 @@
 // One request's raw rays or sight query.
 #pragma once
 
+#include "host/scene/scene.h"
 #include "host/schedule/cost.h"
-#include "host/schedule/stage.h"
 
 namespace salvo {
 
@@ -18,7 +18,7 @@ class CastWork {
  public:
   CastWork() = default;
   /// The caller keeps the columns alive.
-  CastWork(Stage& stage, const CastSpec& spec, const CastColumns& columns, uint32_t ray_count);
+  CastWork(Scene& scene, const CastSpec& spec, const CastColumns& columns, uint32_t ray_count);
 
   [[nodiscard]] size_t cost_left() const { return capped_product(rays_left_, ray_cost_); }
   [[nodiscard]] size_t largest_step() const { return ray_cost_; }
@@ -43,7 +43,7 @@ struct SightSpec {
 class SightWork {
  public:
   SightWork() = default;
-  SightWork(Stage& stage, const SightSpec& spec);
+  SightWork(Scene& scene, const SightSpec& spec);
 
   [[nodiscard]] const SightQuery& query() const { return query_; }
   [[nodiscard]] const Instant& instant() const { return instant_; }
@@ -60,7 +60,7 @@ class SightWork {
   size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
 
  private:
-  [[nodiscard]] Listing list_entities(Scene& scene, const std::vector<uint32_t>& wanted);
+  [[nodiscard]] IndexRange list_entities(Scene& scene, const std::vector<uint32_t>& wanted);
 
   SightQuery query_{};
   Instant instant_{};

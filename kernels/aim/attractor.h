@@ -1,8 +1,8 @@
 // Finds the hitbox that an aim is drawn to: the nearest in a circle that a straight ray can reach.
 #pragma once
 
-#include "kernels/geometry/approach.h"
 #include "kernels/aim/frame.h"
+#include "kernels/geometry/approach.h"
 #include "kernels/query/surface.h"
 
 namespace salvo {
@@ -24,7 +24,7 @@ struct Circle {
   }
 
   [[nodiscard]] SALVO_HD float widest_within(float distance) const {
-    return lesser(distance, effective_range) * slope * 1.001F;
+    return min(distance, effective_range) * slope * 1.001F;
   }
 
   [[nodiscard]] SALVO_HD bool touches(const Approach& approach) const {
@@ -49,22 +49,23 @@ enum class Wanted : uint8_t { kAnyPart, kCriticalPart, kMajorPart };
 /// Searches round one aim line, which is as long as the weapon's range.
 class AttractorSearch {
  public:
-  SALVO_HD AttractorSearch(const World& world, const Ray& line) : world_(world), line_(line) {
-    world_.tactical = false;
+  SALVO_HD AttractorSearch(const QueryFilter& filter, const Ray& line)
+      : filter_(filter), line_(line) {
+    filter_.tactical = false;
   }
 
-  [[nodiscard]] SALVO_HD const World& world() const { return world_; }
+  [[nodiscard]] SALVO_HD const QueryFilter& filter() const { return filter_; }
 
   [[nodiscard]] SALVO_HD_CALLED Attractor best(const Circle& circle, Wanted wanted) {
     Attractor best{{kInfinity, kNone, kNone, 0}, {}, {}, {}, {}};
     if (circle.slope == 0) return best;
-    const BoundsTest<float> test{line_.origin, finite_inverse(line_.direction)};
-    const auto is_near = [&](const Box& box) {
+    const RayAabbTest<float> test{line_.origin, finite_inverse(line_.direction)};
+    const auto is_near = [&](const Aabb& box) {
       const float margin = circle.widest_within(length(reach_from(box, line_.origin)));
       return test.reaches(box, 0, circle.falloff_range, margin);
     };
-    for_each_entity(world_, is_near, [&](const PosedEntity& entity) {
-      if (!is_teammate(world_, entity.state())) consider(entity, circle, wanted, best);
+    for_each_entity(filter_, is_near, [&](const PosedEntity& entity) {
+      if (!is_teammate(filter_, entity.state())) consider(entity, circle, wanted, best);
     });
     return best;
   }
@@ -75,7 +76,7 @@ class AttractorSearch {
 
   SALVO_HD void consider(const PosedEntity& entity, const Circle& circle, Wanted wanted,
                          Attractor& best) {
-    const Ray line = to_inner(entity.pose, line_);
+    const Ray line = to_local(entity.pose, line_);
     const Span<const Part> parts = entity.body().parts;
     for (uint32_t index = 0; index < parts.size; ++index) {
       const Part& part = parts[index];
@@ -104,7 +105,7 @@ class AttractorSearch {
     const Vec3 anchor = nearest_in(inner, target.approach.nearest);
     if (aim_at(target, anchor, line, wanted)) return true;
 
-    const AimFrame frame = frame_of(world_.scene->rules.space, line_.direction);
+    const AimFrame frame = frame_of(filter_.scene->rules.space, line_.direction);
     float least_gap = kInfinity;
     for (uint32_t n = 0; n <= kOutlinePoints; ++n) {
       Vec3 point = inner.pose.position;
@@ -142,10 +143,10 @@ class AttractorSearch {
     Ray ray = line_;
     ray.direction = without_negative_zero(
         unit_or(rotate(target.entity_pose.rotation, point - line.origin), line_.direction));
-    ray.end = first_inside(line_chord(target.shape, to_inner(target.entity_pose, ray)), ray);
+    ray.end = first_inside(intersect_shape(target.shape, to_local(target.entity_pose, ray)), ray);
     if (ray.end == kInfinity || is_behind_last_cover(ray)) return false;
 
-    CrossingCursor cursor(world_, ray, first_crossings(world_, ray));
+    CrossingCursor cursor(filter_, ray, first_crossings(filter_, ray));
     for (SearchAllowance allowance; cursor.current().exists() && allowance.take();
          cursor.advance()) {
       const Crossing& at = cursor.current();
@@ -156,7 +157,7 @@ class AttractorSearch {
         }
         if (wanted != Wanted::kAnyPart || at.body_part()->yields) continue;
       }
-      if (hinders(world_, at)) {
+      if (hinders(filter_, at)) {
         if (at.is_level()) last_cover_ = at.triangle;
         return false;
       }
@@ -167,12 +168,12 @@ class AttractorSearch {
   /// A hidden player's parts are mostly behind one triangle, and testing it saves a search.
   [[nodiscard]] SALVO_HD bool is_behind_last_cover(const Ray& ray) const {
     if (last_cover_ == kNone) return false;
-    TriangleContest contest = TriangleContest::of(any_along(ray));
-    contest.enter(triangle_of(*world_.scene->level, last_cover_), last_cover_);
-    return contest.has_hit();
+    ClosestTriangle closest = ClosestTriangle::of(any_along(ray));
+    closest.enter(triangle_of(*filter_.scene->level, last_cover_), last_cover_);
+    return closest.has_hit();
   }
 
-  World world_;
+  QueryFilter filter_;
   Ray line_;
   uint32_t last_cover_ = kNone;
 };

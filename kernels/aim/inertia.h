@@ -20,7 +20,8 @@ namespace salvo {
   Quat velocity = no_rotation();
   for (uint32_t step = 0; step < steps && total > 0; ++step) {
     const uint32_t from = frame - steps + step;
-    velocity = velocity * share_of(inverse(look[from]) * look[from + 1], weight(step) / total);
+    velocity =
+        velocity * partial_rotation(inverse(look[from]) * look[from + 1], weight(step) / total);
   }
   return velocity;
 }
@@ -29,7 +30,7 @@ namespace salvo {
 [[nodiscard]] SALVO_HD_CALLED inline Quat weapon_rotation(const Inertia& inertia,
                                                           Span<const Quat> look,
                                                           float interval_seconds) {
-  const float follow = lesser(inertia.follow_rate * interval_seconds, 1);
+  const float follow = min(inertia.follow_rate * interval_seconds, 1);
   Quat weapon = look[0];
   for (uint32_t frame = 1; frame < look.size; ++frame) {
     weapon = unit(slerp(weapon, look[frame] * eye_velocity(inertia, look, frame), follow));
@@ -40,7 +41,7 @@ namespace salvo {
 [[nodiscard]] SALVO_HD inline Vec3 apply_inertia(const Inertia& inertia, Vec3 aim, Quat weapon,
                                                  Quat eye) {
   if (inertia.aim_share == 0 || weapon == eye) return aim;
-  return unit(rotate(share_of(weapon * inverse(eye), inertia.aim_share), aim));
+  return unit(rotate(partial_rotation(weapon * inverse(eye), inertia.aim_share), aim));
 }
 
 }  // namespace salvo

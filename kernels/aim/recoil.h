@@ -47,9 +47,9 @@ struct RecoilNow {
   const double to_rest = seconds_to_rest(recoil) - elapsed;
   if (state.exists == 0 || to_rest <= 0) return {};
   if (elapsed < recoil.kick_seconds) {
-    const auto share = static_cast<float>(elapsed / recoil.kick_seconds);
-    return {{lerp(state.from_offset.right_degrees, state.to_offset.right_degrees, share),
-             lerp(state.from_offset.up_degrees, state.to_offset.up_degrees, share)},
+    const auto fraction = static_cast<float>(elapsed / recoil.kick_seconds);
+    return {{lerp(state.from_offset.right_degrees, state.to_offset.right_degrees, fraction),
+             lerp(state.from_offset.up_degrees, state.to_offset.up_degrees, fraction)},
             state.bloom,
             true};
   }
@@ -61,9 +61,9 @@ struct RecoilNow {
 /// The state that a shot along `aim` leaves. `now` is what it found.
 [[nodiscard]] SALVO_HD inline RecoilState kicked(const Recoil& recoil, const RecoilState& before,
                                                  const RecoilNow& now, double time, Vec3 aim,
-                                                 const RayDice& dice) {
+                                                 const RngCounter& rng) {
   const uint32_t round = now.in_burst ? before.round : 0;
-  Offset kick = sample_kick(recoil, roll(dice, Purpose::kRecoil));
+  Offset kick = sample_kick(recoil, sample_uniform(rng, Purpose::kRecoil));
   if (!recoil.pattern.empty()) {
     kick = kick + recoil.pattern[round < recoil.pattern.size ? round : recoil.pattern.size - 1];
   }
@@ -76,7 +76,7 @@ struct RecoilNow {
           now.offset + Offset{},
           to + Offset{},
           now.in_burst && !is_zero(before.start_aim) ? before.start_aim : aim,
-          lesser(now.bloom + recoil.bloom_per_round, recoil.max_bloom),
+          min(now.bloom + recoil.bloom_per_round, recoil.max_bloom),
           round == kNone ? round : round + 1,
           1};
 }
@@ -86,7 +86,7 @@ struct RecoilNow {
 [[nodiscard]] SALVO_HD inline Vec3 rest_direction(Space space, Vec3 aim, const RecoilState& state) {
   const Offset back = offset_between(space, aim, state.start_aim);
   const auto within = [](float degrees, float limit) {
-    return clamp(degrees, lesser(limit, 0), greater(limit, 0));
+    return clamp(degrees, min(limit, 0), max(limit, 0));
   };
   return turn(space, aim,
               {within(back.right_degrees, state.to_offset.right_degrees),

@@ -21,9 +21,9 @@ template <class F>
 }
 
 /// Uniform in the ball of radius 0.5.
-[[nodiscard]] SALVO_HD inline Vec3 sample_ball(const RayDice& dice) {
+[[nodiscard]] SALVO_HD inline Vec3 sample_ball(const RngCounter& rng) {
   for (uint32_t attempt = 0; attempt < kMaxBallAttempts; ++attempt) {
-    const Words<float> draw = roll(dice, Purpose::kSpread, attempt);
+    const Words<float> draw = sample_uniform(rng, Purpose::kSpread, attempt);
     const Vec3 point = ball_candidate(draw.a, draw.b, draw.c);
     if (is_in_ball(point)) return point;
   }
@@ -72,17 +72,17 @@ template <class F>
 }
 
 [[nodiscard]] SALVO_HD inline Vec3 apply_spread(Space space, Vec3 direction, const Spread& spread,
-                                                float scale, const RayDice& dice) {
+                                                float scale, const RngCounter& rng) {
   if (!scatters(spread, scale)) return direction;
   if (spread.kind == SpreadKind::kBall) {
-    return ball_direction(ball_axes(space, direction, spread, scale), sample_ball(dice));
+    return ball_direction(ball_axes(space, direction, spread, scale), sample_ball(rng));
   }
   if (spread.kind == SpreadKind::kCone) {
-    const Words<float> draw = roll(dice, Purpose::kSpread);
-    return sample_cone(frame_of(space, direction), lesser(spread.half_angle_degrees * scale, 180),
+    const Words<float> draw = sample_uniform(rng, Purpose::kSpread);
+    return sample_cone(frame_of(space, direction), min(spread.half_angle_degrees * scale, 180),
                        draw.a, draw.b);
   }
-  return turn(space, direction, spread.offsets[dice.ray] * scale);
+  return turn(space, direction, spread.offsets[rng.ray] * scale);
 }
 
 }  // namespace salvo

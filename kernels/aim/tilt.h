@@ -19,9 +19,9 @@ namespace salvo {
 
 /// The angle is uniform, not the area, so rays crowd toward the aim.
 [[nodiscard]] SALVO_HD inline Vec3 apply_tilt(Space space, Vec3 direction, float max_degrees,
-                                              const RayDice& dice) {
+                                              const RngCounter& rng) {
   if (max_degrees == 0) return direction;
-  const Words<float> draw = roll(dice, Purpose::kTilt);
+  const Words<float> draw = sample_uniform(rng, Purpose::kTilt);
   return lean(frame_of(space, direction), sincos_degrees(max_degrees * draw.a),
               sincos_degrees(360 * draw.b));
 }

@@ -36,13 +36,13 @@ struct RayOutcome {
 
 class Flight {
  public:
-  SALVO_HD Flight(const World& world, const Ray& ray, const Bullet& bullet, HitLog& log)
-      : world_(world), ray_(ray), bullet_(bullet), log_(log), penetration_(bullet.penetration) {}
+  SALVO_HD Flight(const QueryFilter& filter, const Ray& ray, const Bullet& bullet, HitLog& log)
+      : filter_(filter), ray_(ray), bullet_(bullet), log_(log), penetration_(bullet.penetration) {}
 
   [[nodiscard]] SALVO_HD_CALLED RayOutcome fly(const FirstCrossings& first) {
     const uint32_t first_hit = log_.count;
-    RayOutcome outcome{ray_.direction, greater(ray_.end, 0), 0, 0};
-    CrossingCursor cursor(world_, ray_, first);
+    RayOutcome outcome{ray_.direction, max(ray_.end, 0), 0, 0};
+    CrossingCursor cursor(filter_, ray_, first);
     for (; cursor.current().exists(); cursor.advance()) {
       if (!gets_past(cursor) || passed_count_ == kMaxCrossings || !allowance_.take()) {
         outcome.distance = cursor.current().distance;
@@ -54,7 +54,7 @@ class Flight {
     for (uint32_t at = first_hit; at < log_.count && at < log_.room.size; ++at) {
       Hit& hit = log_.room[at];
       if (hit.kind == HitKind::kVolume)
-        hit.exit_distance = lesser(hit.exit_distance, outcome.distance);
+        hit.exit_distance = min(hit.exit_distance, outcome.distance);
     }
     return outcome;
   }
@@ -90,9 +90,9 @@ class Flight {
     }
     if (role == Role::kHitbox && gives_way(cursor)) return true;
 
-    const Material material = material_at(world_, at);
+    const Material material = material_at(filter_, at);
     const Harm harm = harm_at(at);
-    const bool blocked = role == Role::kHitbox && only_blocks(world_, at.owner.state());
+    const bool blocked = role == Role::kHitbox && only_blocks(filter_, at.owner.state());
     if (!blocked && is_paid_for(at, material.key)) {
       // Armour and the body inside it may be one solid, and the body is still hurt.
       if (role == Role::kHitbox && harm != Harm::kHarmless) {
@@ -115,8 +115,8 @@ class Flight {
       const float affordable = material.depth_cost > 0
                                    ? (penetration_ - material.surface_cost) / material.depth_cost
                                    : kMaxDistance;
-      const float limit = lesser(end_of_face(at.distance + affordable), kMaxDistance);
-      exit = SolidWalk(world_, at, ray_, material, limit, allowance_).exit();
+      const float limit = min(end_of_face(at.distance + affordable), kMaxDistance);
+      exit = SolidWalk(filter_, at, ray_, material, limit, allowance_).exit();
     }
     const float cost = exit < kInfinity
                            ? material.surface_cost + material.depth_cost * (exit - at.distance)
@@ -139,8 +139,8 @@ class Flight {
     const bool is_volume = at.role() == Role::kVolume;
     float exit = kInfinity;  // A cape is reported once, however it is folded.
     if (is_volume) {
-      exit = at.is_face() ? mesh_exit(world_, at, ray_, ray_.end, allowance_)
-                          : without_negative_zero(at.chord.exit);
+      exit = at.is_face() ? mesh_exit(filter_, at, ray_, ray_.end, allowance_)
+                          : without_negative_zero(at.interval.exit);
     }
     report(at, is_volume ? HitKind::kVolume : HitKind::kCosmetic, Harm::kHarmless,
            is_volume ? exit : kNoExit);
@@ -168,7 +168,7 @@ class Flight {
       if (!next.exists()) return false;
       if (next.entity == entity && next.role() == Role::kHitbox) {
         if (wanted == kNone ? !next.body_part()->yields : next.part == wanted) return true;
-      } else if (hinders(world_, next) && !is_paid_for(next, material_key(world_, next))) {
+      } else if (hinders(filter_, next) && !is_paid_for(next, material_key(filter_, next))) {
         return false;
       }
     }
@@ -184,15 +184,15 @@ class Flight {
         continue;
       }
       if (passed.is_solid || (passed.is_face == at.is_face() &&
-                              (!at.is_face() || passed.front_face == meets_front_face(at)))) {
+                              (!at.is_face() || passed.front_face == hits_front_face(at)))) {
         return true;
       }
     }
     return false;
   }
 
-  [[nodiscard]] SALVO_HD_CALLED bool meets_front_face(const Crossing& at) const {
-    return is_front_face(mesh_frame(world_, at, ray_), at.triangle);
+  [[nodiscard]] SALVO_HD_CALLED bool hits_front_face(const Crossing& at) const {
+    return is_front_face(mesh_frame(filter_, at, ray_), at.triangle);
   }
 
   SALVO_HD void remember(const Crossing& at, const Material& material, float exit) {
@@ -200,14 +200,14 @@ class Flight {
     passed_[passed_count_++] = {material.key, at.entity,
                                 at.part,      end_of_face(exit),
                                 at.role(),    material.passage == Passage::kSolid,
-                                at.is_face(), is_sheet && meets_front_face(at)};
+                                at.is_face(), is_sheet && hits_front_face(at)};
   }
 
   /// A ray damages an entity by one hitbox at most, and by each obstacle part once.
   [[nodiscard]] SALVO_HD Harm harm_at(const Crossing& at) const {
     if (at.is_level()) return Harm::kHarmless;
     const bool is_hitbox = at.role() == Role::kHitbox;
-    if (is_hitbox && only_blocks(world_, at.owner.state())) return Harm::kHarmless;
+    if (is_hitbox && only_blocks(filter_, at.owner.state())) return Harm::kHarmless;
     for (uint32_t i = 0; i < passed_count_; ++i) {
       const Passed& passed = passed_[i];
       const bool again = is_hitbox ? passed.role == Role::kHitbox : passed.part == at.part;
@@ -220,13 +220,13 @@ class Flight {
     if (at.is_level()) return HitKind::kLevel;
     if (!at.is_bounds()) return at.role() == Role::kHitbox ? HitKind::kHitbox : HitKind::kObstacle;
     const Shape inner = bounds_shape(at.owner.body(), bullet_.weapon->tactical.inner_fraction);
-    const Chord chord = line_chord(inner, to_inner(at.owner.pose, ray_));
-    return chord.entry <= chord.exit ? HitKind::kHitbox : HitKind::kGraze;
+    const RayInterval interval = intersect_shape(inner, to_local(at.owner.pose, ray_));
+    return interval.entry <= interval.exit ? HitKind::kHitbox : HitKind::kGraze;
   }
 
   SALVO_HD_CALLED void report(const Crossing& at, HitKind kind, Harm harm, float exit_distance) {
     if (harm != Harm::kHarmless && at.role() == Role::kHitbox &&
-        !is_teammate(world_, at.owner.state())) {
+        !is_teammate(filter_, at.owner.state())) {
       hit_hostile_ = true;
       hit_critical_ = hit_critical_ || harm == Harm::kCriticalDamage;
     }
@@ -253,12 +253,12 @@ class Flight {
     }
     if (log_.everything) {
       hit.position = without_negative_zero(point_at(ray_, at.distance));
-      hit.normal = normal_at(world_, at, ray_);
+      hit.normal = normal_at(filter_, at, ray_);
     }
     log_.room[slot] = hit;
   }
 
-  const World& world_;
+  const QueryFilter& filter_;
   const Ray& ray_;
   const Bullet& bullet_;
   HitLog& log_;

@@ -1,4 +1,4 @@
-// The tree that a device searches: four children in 64 bytes, with boxes compressed as in Ylitie,
+// The BVH that a device searches: four children in 64 bytes, with boxes compressed as in Ylitie,
 // Karras and Laine, "Efficient incoherent ray traversal on GPUs through compressed wide BVHs"
 // (2017). Four are few enough to sort by distance, which spares most of those behind a hit.
 #pragma once
@@ -33,7 +33,7 @@ struct alignas(16) CompactTriangle {
 };
 
 /// Node 0 is the root.
-struct CompactTreeView {
+struct CompactBvhView {
   const CompactNode* nodes;
   const CompactTriangle* triangles;
 };
@@ -48,8 +48,8 @@ template <class T>
   return *from;
 }
 
-/// One ray's way through the tree, in steps that a warp can interleave.
-class CompactSearch {
+/// One ray's way through the BVH, in steps that a warp can interleave.
+class CompactTraversal {
  public:
   /// A child that waits its turn.
   struct alignas(8) Pending {
@@ -58,16 +58,16 @@ class CompactSearch {
   };
 
   /// Apart from the search, so that the rest can stay in registers.
-  using Stack = Pending[(kCompactWidth - 1) * kMaxTreeDepth + 1];
+  using Stack = Pending[(kCompactWidth - 1) * kMaxBvhDepth + 1];
 
   /// It has nothing to do until `begin`.
-  SALVO_HD explicit CompactSearch(Stack& stack) : bottom_(stack), top_(stack) {
+  SALVO_HD explicit CompactTraversal(Stack& stack) : bottom_(stack), top_(stack) {
     stack[0] = {-kInfinity, kFinished};
   }
 
-  SALVO_HD void begin(CompactTreeView tree, const MeshQuery& query) {
-    tree_ = tree;
-    contest_ = TriangleContest::of(query);
+  SALVO_HD void begin(CompactBvhView bvh, const MeshQuery& query) {
+    bvh_ = bvh;
+    closest_ = ClosestTriangle::of(query);
     inverse_direction_ = finite_inverse(query.ray.direction);
     exit_weight_ = query.any_hit ? -1 : 0;
     top_ = bottom_ + 1;
@@ -79,10 +79,10 @@ class CompactSearch {
   [[nodiscard]] SALVO_HD bool is_at_node() const { return next_ < kFinished; }
   [[nodiscard]] SALVO_HD bool is_at_triangle() const { return next_ > kFinished; }
   [[nodiscard]] SALVO_HD bool is_finished() const { return next_ == kFinished; }
-  [[nodiscard]] SALVO_HD const TriangleContest& contest() const { return contest_; }
+  [[nodiscard]] SALVO_HD const ClosestTriangle& closest() const { return closest_; }
 
   SALVO_HD void visit_node() {
-    const CompactNode node = load_global(tree_.nodes + next_);
+    const CompactNode node = load_global(bvh_.nodes + next_);
     const AxisPlanes axes[3] = {planes_along(node, 0), planes_along(node, 1),
                                 planes_along(node, 2)};
     Pending first{rank_of<0>(axes), node.children[0]};
@@ -102,9 +102,9 @@ class CompactSearch {
   }
 
   SALVO_HD void visit_triangle() {
-    const CompactTriangle triangle = load_global(tree_.triangles + (next_++ & ~kLeafBit));
-    contest_.enter(triangle.corners, triangle.index);
-    if (exit_weight_ != 0 && contest_.has_hit()) {
+    const CompactTriangle triangle = load_global(bvh_.triangles + (next_++ & ~kLeafBit));
+    closest_.enter(triangle.corners, triangle.index);
+    if (exit_weight_ != 0 && closest_.has_hit()) {
       abandon();
     } else if (triangle.ends_leaf != 0) {
       pop();
@@ -140,22 +140,22 @@ class CompactSearch {
     const auto [low, high] = node.planes[axis];
     const bool falls = inverse < 0;
     return {falls ? high : low, falls ? low : high, node.cell_size[axis] * inverse,
-            (node.grid_origin[axis] - contest_.ray.origin[axis]) * inverse};
+            (node.grid_origin[axis] - closest_.ray.origin[axis]) * inverse};
   }
 
   /// Infinity for a miss. The closest hit is sought from near to far, and any hit in the boxes that
   /// hold the longest stretch of the ray.
   template <uint32_t kSlot>
   [[nodiscard]] SALVO_HD float rank_of(const AxisPlanes (&axes)[3]) const {
-    float entry = contest_.start;
-    float exit = contest_.best.distance;
+    float entry = closest_.start;
+    float exit = closest_.best.distance;
     SALVO_UNROLL
     for (const AxisPlanes& axis : axes) {
-      entry = fmaxf(entry, fused(cell_at<kSlot>(axis.near), axis.per_cell, axis.base));
-      exit = fminf(exit, fused(cell_at<kSlot>(axis.far), axis.per_cell, axis.base));
+      entry = fmaxf(entry, fma(cell_at<kSlot>(axis.near), axis.per_cell, axis.base));
+      exit = fminf(exit, fma(cell_at<kSlot>(axis.far), axis.per_cell, axis.base));
     }
     entry *= kEntrySlack;
-    return choose(entry <= exit, fused(exit, exit_weight_, entry), kInfinity);
+    return choose(entry <= exit, fma(exit, exit_weight_, entry), kInfinity);
   }
 
   SALVO_HD static void put_in_order(Pending& a, Pending& b) {
@@ -172,34 +172,34 @@ class CompactSearch {
   /// Skips the children that lie behind a hit found since they were met.
   SALVO_HD void pop() {
     Pending pending = *--top_;
-    while (pending.rank > contest_.best.distance) pending = *--top_;
+    while (pending.rank > closest_.best.distance) pending = *--top_;
     next_ = pending.child;
   }
 
   Pending* bottom_;
   Pending* top_;
   uint32_t next_ = kFinished;
-  CompactTreeView tree_{};
-  TriangleContest contest_{};
+  CompactBvhView bvh_{};
+  ClosestTriangle closest_{};
   Vec3 inverse_direction_{};
   float exit_weight_ = 0;
 };
 
-[[nodiscard]] SALVO_HD_CALLED inline TriangleHit walk_compact_tree(CompactTreeView tree,
-                                                                   const MeshQuery& query) {
-  CompactSearch::Stack stack;
-  CompactSearch search(stack);
-  search.begin(tree, query);
+[[nodiscard]] SALVO_HD_CALLED inline TriangleHit traverse_compact_bvh(CompactBvhView bvh,
+                                                                      const MeshQuery& query) {
+  CompactTraversal::Stack stack;
+  CompactTraversal search(stack);
+  search.begin(bvh, query);
   while (!search.is_finished()) {
     while (search.is_at_node()) search.visit_node();
     while (search.is_at_triangle()) search.visit_triangle();
   }
-  return search.contest().best;
+  return search.closest().best;
 }
 
-[[nodiscard]] SALVO_HD inline TriangleHit search_compact_tree(const MeshView& mesh,
-                                                              const MeshQuery& query) {
-  return walk_compact_tree({mesh.compact_nodes, mesh.compact_triangles}, query);
+[[nodiscard]] SALVO_HD inline TriangleHit intersect_compact_bvh(const MeshView& mesh,
+                                                                const MeshQuery& query) {
+  return traverse_compact_bvh({mesh.compact_nodes, mesh.compact_triangles}, query);
 }
 
 }  // namespace salvo

@@ -1,4 +1,4 @@
-// The tree that processors search: eight children a node and eight triangles a leaf, each laid out
+// The BVH that CPUs search: eight children a node and eight triangles a leaf, each laid out
 // for one SIMD test.
 #pragma once
 
@@ -6,10 +6,10 @@
 
 namespace salvo {
 
-inline constexpr uint32_t kTreeWidth = 8;
+inline constexpr uint32_t kBvhWidth = 8;
 
 /// A search holds at most this many children that it has yet to visit.
-inline constexpr uint32_t kWideStackSize = (kTreeWidth - 1) * kMaxTreeDepth + 1;
+inline constexpr uint32_t kWideStackSize = (kBvhWidth - 1) * kMaxBvhDepth + 1;
 
 /// Set in a child's reference when it indexes the leaves and not the nodes.
 inline constexpr uint32_t kLeafBit = 0x80000000U;
@@ -17,16 +17,16 @@ inline constexpr uint32_t kLeafBit = 0x80000000U;
 /// Node 0 is the root. The higher a slot, the more a search for any hit may gain there. Unused
 /// slots come last, and have empty boxes.
 struct alignas(64) WideNode {
-  float planes[3][2][kTreeWidth];  ///< By axis, then low or high, then slot.
-  uint32_t children[kTreeWidth];
+  float planes[3][2][kBvhWidth];  ///< By axis, then low or high, then slot.
+  uint32_t children[kBvhWidth];
   /// For each octant of directions, the slots from farthest to nearest, four bits each.
   uint32_t order[8];
 };
 
 /// Triangles in order of index. Unused slots repeat the last one.
 struct alignas(64) WideLeaf {
-  float corners[3][3][kTreeWidth];  ///< By axis, then corner, then slot.
-  uint32_t triangles[kTreeWidth];
+  float corners[3][3][kBvhWidth];  ///< By axis, then corner, then slot.
+  uint32_t triangles[kBvhWidth];
 };
 
 /// Bit n is set where the direction falls along axis n.
@@ -35,7 +35,7 @@ struct alignas(64) WideLeaf {
          (inverse_direction.z < 0 ? 4U : 0U);
 }
 
-[[nodiscard]] SALVO_HD inline Box child_box(const WideNode& node, uint32_t slot) {
+[[nodiscard]] SALVO_HD inline Aabb child_aabb(const WideNode& node, uint32_t slot) {
   return {{node.planes[0][0][slot], node.planes[1][0][slot], node.planes[2][0][slot]},
           {node.planes[0][1][slot], node.planes[1][1][slot], node.planes[2][1][slot]}};
 }
@@ -48,11 +48,11 @@ struct alignas(64) WideLeaf {
 }
 
 /// The plain search: one ray, one box or triangle at a time.
-[[nodiscard]] SALVO_HD inline TriangleHit search_wide_tree(const MeshView& mesh,
-                                                           const MeshQuery& query) {
+[[nodiscard]] SALVO_HD inline TriangleHit intersect_wide_bvh(const MeshView& mesh,
+                                                             const MeshQuery& query) {
   const Ray& ray = query.ray;
   const Vec3 inverse_direction = finite_inverse(ray.direction);
-  TriangleContest contest = TriangleContest::of(query);
+  ClosestTriangle closest = ClosestTriangle::of(query);
 
   struct Pending {
     uint32_t child;
@@ -61,27 +61,28 @@ struct alignas(64) WideLeaf {
   Pending stack[kWideStackSize];
   uint32_t height = 0;
   stack[height++] = {0, 0};
-  while (height > 0 && !(query.any_hit && contest.has_hit())) {
+  while (height > 0 && !(query.any_hit && closest.has_hit())) {
     const Pending next = stack[--height];
-    if (next.entry > contest.best.distance) continue;
+    if (next.entry > closest.best.distance) continue;
     if ((next.child & kLeafBit) != 0) {
       const WideLeaf& leaf = mesh.wide_leaves[next.child & ~kLeafBit];
-      for (uint32_t slot = 0; slot < kTreeWidth; ++slot) {
-        contest.enter(leaf_triangle(leaf, slot), leaf.triangles[slot]);
+      for (uint32_t slot = 0; slot < kBvhWidth; ++slot) {
+        closest.enter(leaf_triangle(leaf, slot), leaf.triangles[slot]);
       }
       continue;
     }
     const WideNode& node = mesh.wide_nodes[next.child];
-    for (uint32_t rank = 0; rank < kTreeWidth; ++rank) {
+    for (uint32_t rank = 0; rank < kBvhWidth; ++rank) {
       const uint32_t slot = node.order[octant_of(inverse_direction)] >> (4 * rank) & 7U;
-      const Box box = child_box(node, slot);
+      const Aabb box = child_aabb(node, slot);
       if (is_empty(box)) continue;
-      const Chord inside = box_stretch(box.low - ray.origin, box.high - ray.origin,
-                                       inverse_direction, ray.start, contest.best.distance);
+      const RayInterval inside =
+          intersect_aabb(box.low - ray.origin, box.high - ray.origin, inverse_direction, ray.start,
+                         closest.best.distance);
       if (inside.entry <= inside.exit) stack[height++] = {node.children[slot], inside.entry};
     }
   }
-  return contest.best;
+  return closest.best;
 }
 
 }  // namespace salvo

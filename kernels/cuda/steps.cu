@@ -18,8 +18,9 @@ __global__ void __launch_bounds__(kBlockThreads)
 cudaError_t launch_step(const DeviceStep& step, uint32_t count, uint32_t multiprocessors,
                         cudaStream_t stream) {
   // Shots take such different paths that a warp's lanes mostly run one after another. So a batch
-  // that would leave the card half empty is spread over more warps, with fewer lanes each.
-  const uint32_t lanes_used = min((count - 1) / (multiprocessors * kResidentWarps) + 1, kWarpLanes);
+  // that would leave the GPU half empty is spread over more warps, with fewer lanes each.
+  const uint32_t lanes_used =
+      ::min((count - 1) / (multiprocessors * kResidentWarps) + 1, kWarpLanes);
   const uint32_t blocks = (count - 1) / (kBlockWarps * lanes_used) + 1;
   std::visit(
       [&](const auto& functor) {

@@ -28,20 +28,20 @@ __device__ uint32_t claim_rays(uint32_t* taken, bool wants) {
 
 __global__ void __launch_bounds__(kBlockThreads) trace_rays(const RayQueue queue) {
   const uint32_t ray_count = *queue.count;
-  CompactSearch::Stack stack;
-  CompactSearch search(stack);
+  CompactTraversal::Stack stack;
+  CompactTraversal search(stack);
   uint32_t ray = kNone;
 
   for (bool more_rays = true; more_rays;) {
     const bool is_idle = search.is_finished();
     const uint32_t claimed = claim_rays(queue.taken, is_idle);
     if (is_idle) {
-      if (ray < ray_count) queue.level_hits[ray] = search.contest().best;
+      if (ray < ray_count) queue.level_hits[ray] = search.closest().best;
       ray = claimed;
       if (ray < ray_count) {
         const LevelSearch level = queue.searches[queue.tasks[ray]];
-        search.begin(level.tree, {queue.rays[ray], 0, level.any_hit});
-        if (level.tree.nodes == nullptr) search.abandon();
+        search.begin(level.bvh, {queue.rays[ray], 0, level.any_hit});
+        if (level.bvh.nodes == nullptr) search.abandon();
       }
     }
     more_rays = count_lanes(ray >= ray_count) == 0;
@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(kBlockThreads) trace_rays(const RayQueue queue
       busy = count_lanes(!search.is_finished());
     } while (busy >= least_busy);
   }
-  if (ray < ray_count) queue.level_hits[ray] = search.contest().best;
+  if (ray < ray_count) queue.level_hits[ray] = search.closest().best;
 }
 
 cudaError_t count_resident_trace_blocks(uint32_t& blocks) {
@@ -78,7 +78,7 @@ cudaError_t count_resident_trace_blocks(uint32_t& blocks) {
 
 cudaError_t launch_trace(const RayQueue& queue, uint32_t most_rays, uint32_t resident_blocks,
                          cudaStream_t stream) {
-  const uint32_t blocks = min((most_rays - 1) / kBlockThreads + 1, resident_blocks);
+  const uint32_t blocks = ::min((most_rays - 1) / kBlockThreads + 1, resident_blocks);
   trace_rays<<<blocks, kBlockThreads, 0, stream>>>(queue);
   return cudaGetLastError();
 }

@@ -27,9 +27,9 @@ struct Approach {
 
 /// `line` is in the box's own frame.
 [[nodiscard]] SALVO_HD inline Approach approach_to_box(Vec3 half, const Ray& line) {
-  const Chord chord = box_chord(line.origin, line.direction, half);
-  if (chord.entry <= chord.exit) {
-    const float along = 0.5F * (greater(chord.entry, lesser(chord.exit, 0)) + chord.exit);
+  const RayInterval interval = intersect_box(line.origin, line.direction, half);
+  if (interval.entry <= interval.exit) {
+    const float along = 0.5F * (max(interval.entry, min(interval.exit, 0)) + interval.exit);
     return {0, along, point_at(line, along)};
   }
   // A line that misses a box is nearest to one of its edges.
@@ -43,7 +43,7 @@ struct Approach {
     const Approach to_edge =
         approach_to_point(nearest_on_segment(middle, along_axis(axis, half[axis]), line), line);
     // Beside a face, several edges are equally near. The farthest along subtends the least angle.
-    const float rounding = 1e-6F * (magnitude(to_edge.along) + to_edge.gap);
+    const float rounding = 1e-6F * (abs(to_edge.along) + to_edge.gap);
     const bool ties = to_edge.gap <= best.gap + rounding && to_edge.along > best.along;
     if (to_edge.gap < best.gap - rounding || ties) best = to_edge;
   }
@@ -52,8 +52,8 @@ struct Approach {
 
 [[nodiscard]] SALVO_HD_CALLED inline Approach approach_to(const Shape& shape, const Ray& line) {
   if (shape.kind == ShapeKind::kBox) {
-    Approach approach = approach_to_box(shape.half, to_inner(shape.pose, line));
-    approach.nearest = to_outer(shape.pose, approach.nearest);
+    Approach approach = approach_to_box(shape.half, to_local(shape.pose, line));
+    approach.nearest = to_world(shape.pose, approach.nearest);
     return approach;
   }
   const Approach core =
@@ -68,7 +68,7 @@ struct Approach {
 /// whole one, whatever the rounding.
 [[nodiscard]] SALVO_HD inline Shape inset(Shape shape, float distance) {
   const auto shrunk = [&](float size) {
-    return greater(size - greater(0.02F * size, 2e-6F * distance), 0);
+    return max(size - max(0.02F * size, 2e-6F * distance), 0);
   };
   if (shape.kind == ShapeKind::kBox) {
     shape.half = {shrunk(shape.half.x), shrunk(shape.half.y), shrunk(shape.half.z)};
@@ -81,7 +81,7 @@ struct Approach {
 /// The point of a shape that is nearest to `point`, which is itself if it lies inside.
 [[nodiscard]] SALVO_HD_CALLED inline Vec3 nearest_in(const Shape& shape, Vec3 point) {
   if (shape.kind == ShapeKind::kBox) {
-    return to_outer(shape.pose, clamp(to_inner(shape.pose, point), -shape.half, shape.half));
+    return to_world(shape.pose, clamp(to_local(shape.pose, point), -shape.half, shape.half));
   }
   const Vec3 half = half_axis(shape);
   Vec3 core = shape.pose.position;

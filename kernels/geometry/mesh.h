@@ -9,8 +9,8 @@ namespace salvo {
 using MaterialKey = uint64_t;
 inline constexpr MaterialKey kNoMaterial = 0;
 
-/// The builder makes no tree deeper than this, which sizes every traversal stack.
-inline constexpr uint32_t kMaxTreeDepth = 48;
+/// The builder makes no BVH deeper than this, which sizes every traversal stack.
+inline constexpr uint32_t kMaxBvhDepth = 48;
 
 struct WideNode;
 struct WideLeaf;
@@ -24,9 +24,9 @@ struct MeshView {
   const MaterialKey* material_keys;
   uint32_t triangle_count;
 
-  const WideNode* wide_nodes;  ///< The tree that processors search.
+  const WideNode* wide_nodes;  ///< The BVH that CPUs search.
   const WideLeaf* wide_leaves;
-  const CompactNode* compact_nodes;  ///< The tree that a device searches.
+  const CompactNode* compact_nodes;  ///< The BVH that a device searches.
   const CompactTriangle* compact_triangles;
 };
 
@@ -50,7 +50,7 @@ struct MeshQuery {
   Ray ray;
   /// At exactly `ray.start`, lower indices do not count. This lets a search resume after a hit.
   uint32_t first_triangle;
-  /// Whether any hit will do. Which one is found then depends on the tree.
+  /// Whether any hit will do. Which one is found then depends on the BVH.
   bool any_hit;
 };
 
@@ -64,19 +64,19 @@ struct MeshQuery {
 }
 
 /// The best hit so far in one search.
-struct TriangleContest {
+struct ClosestTriangle {
   ShearedRay ray;
   float start;
   uint32_t first_triangle;
   TriangleHit best;
 
-  [[nodiscard]] SALVO_HD static TriangleContest of(const MeshQuery& query) {
+  [[nodiscard]] SALVO_HD static ClosestTriangle of(const MeshQuery& query) {
     return {sheared(query.ray.origin, query.ray.direction), query.ray.start, query.first_triangle,
             TriangleHit{query.ray.end, kNone}};
   }
 
   SALVO_HD void enter(const Triangle& triangle, uint32_t index) {
-    const auto [distance, met] = meet_triangle(ray, triangle);
+    const auto [distance, met] = intersect_triangle(ray, triangle);
     if (!met) return;
     const bool counts = distance > start || (distance == start && index >= first_triangle);
     const bool wins =
@@ -87,17 +87,17 @@ struct TriangleContest {
   [[nodiscard]] SALVO_HD bool has_hit() const { return best.triangle != kNone; }
 };
 
-/// The definition of a hit, which every tree must reproduce.
-[[nodiscard]] SALVO_HD inline TriangleHit search_all_triangles(const MeshView& mesh,
-                                                               const MeshQuery& query) {
-  TriangleContest contest = TriangleContest::of(query);
+/// The definition of a hit, which every BVH must reproduce.
+[[nodiscard]] SALVO_HD inline TriangleHit intersect_all_triangles(const MeshView& mesh,
+                                                                  const MeshQuery& query) {
+  ClosestTriangle closest = ClosestTriangle::of(query);
   for (uint32_t index = 0; index < mesh.triangle_count; ++index) {
-    contest.enter(triangle_of(mesh, index), index);
+    closest.enter(triangle_of(mesh, index), index);
   }
-  return contest.best;
+  return closest.best;
 }
 
-/// How a processor backend searches a mesh.
+/// How a CPU backend searches a mesh.
 using MeshSearch = TriangleHit (*)(const MeshView&, const MeshQuery&);
 
 }  // namespace salvo

@@ -16,8 +16,8 @@ struct alignas(16) Ray {
   return ray.origin + ray.direction * distance;
 }
 
-[[nodiscard]] SALVO_HD inline Ray to_inner(const Pose& pose, const Ray& ray) {
-  return {to_inner(pose, ray.origin), ray.start, rotate(inverse(pose.rotation), ray.direction),
+[[nodiscard]] SALVO_HD inline Ray to_local(const Pose& pose, const Ray& ray) {
+  return {to_local(pose, ray.origin), ray.start, rotate(inverse(pose.rotation), ray.direction),
           ray.end};
 }
 
@@ -32,7 +32,7 @@ template <class F>
 }
 
 // Box tests only cull, so they may differ between backends provided that they never cull a hit.
-// Trees pad their boxes for the rounding that grows with position; this factor on a box's entry
+// BVHs pad their boxes for the rounding that grows with position; this factor on a box's entry
 // distance covers the rounding that grows with distance.
 inline constexpr float kEntrySlack = 1 - 0x1p-19F;
 
@@ -40,7 +40,7 @@ inline constexpr float kEntrySlack = 1 - 0x1p-19F;
 template <class F>
 [[nodiscard]] SALVO_HD inline F finite_inverse(F x) {
   const F least(1e-24F);
-  return F(1.0F) / choose(magnitude(x) < least, least, x);
+  return F(1.0F) / choose(abs(x) < least, least, x);
 }
 
 template <class F>
@@ -50,26 +50,25 @@ template <class F>
 
 /// The distances between which a line is inside something. Empty when `entry` is past `exit`.
 template <class F>
-struct Stretch {
+struct RayIntervalOf {
   F entry, exit;
 };
 
-using Chord = Stretch<float>;
+using RayInterval = RayIntervalOf<float>;
 
-[[nodiscard]] SALVO_HD inline Chord no_chord() { return {kInfinity, -kInfinity}; }
+[[nodiscard]] SALVO_HD inline RayInterval empty_interval() { return {kInfinity, -kInfinity}; }
 
 /// Where a ray is inside a box whose corners are given from the ray's origin.
 template <class F>
-[[nodiscard]] SALVO_HD inline Stretch<F> box_stretch(Vector3<F> low, Vector3<F> high,
-                                                     Vector3<F> inverse_direction, F start, F end) {
+[[nodiscard]] SALVO_HD inline RayIntervalOf<F> intersect_aabb(Vector3<F> low, Vector3<F> high,
+                                                              Vector3<F> inverse_direction, F start,
+                                                              F end) {
   const Vector3<F> a{low.x * inverse_direction.x, low.y * inverse_direction.y,
                      low.z * inverse_direction.z};
   const Vector3<F> b{high.x * inverse_direction.x, high.y * inverse_direction.y,
                      high.z * inverse_direction.z};
-  const F entry =
-      greater(greater(lesser(a.x, b.x), lesser(a.y, b.y)), greater(lesser(a.z, b.z), start));
-  const F exit =
-      lesser(lesser(greater(a.x, b.x), greater(a.y, b.y)), lesser(greater(a.z, b.z), end));
+  const F entry = max(max(min(a.x, b.x), min(a.y, b.y)), max(min(a.z, b.z), start));
+  const F exit = min(min(max(a.x, b.x), max(a.y, b.y)), min(max(a.z, b.z), end));
   return {entry * F(kEntrySlack), exit};
 }
 

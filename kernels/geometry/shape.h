@@ -24,95 +24,98 @@ struct Shape {
   return rotate(shape.pose.rotation, shape.half);
 }
 
-[[nodiscard]] SALVO_HD inline Box bounds_of(const Shape& shape) {
+[[nodiscard]] SALVO_HD inline Aabb bounds_of(const Shape& shape) {
   if (shape.kind == ShapeKind::kBox || shape.kind == ShapeKind::kMesh) {
-    return to_outer(shape.pose, Box{-shape.half, shape.half});
+    return to_world(shape.pose, Aabb{-shape.half, shape.half});
   }
-  return box_around(shape.pose.position, magnitudes(half_axis(shape)) + splat(shape.radius));
+  return aabb_around(shape.pose.position, abs(half_axis(shape)) + splat(shape.radius));
 }
 
 /// Solved from the closest approach. The quadratic formula would subtract the squares of two long
 /// distances, and lose a head at 500 m in the rounding.
-[[nodiscard]] SALVO_HD inline Chord sphere_chord(Vec3 to_center, Vec3 direction, float radius) {
+[[nodiscard]] SALVO_HD inline RayInterval intersect_sphere(Vec3 to_center, Vec3 direction,
+                                                           float radius) {
   const float along = dot(to_center, direction);
   const Vec3 miss = to_center - direction * along;
   const float half_squared = radius * radius - dot(miss, miss);
-  if (half_squared < 0) return no_chord();
+  if (half_squared < 0) return empty_interval();
   const float half = square_root(half_squared);
   return {along - half, along + half};
 }
 
-/// The part of `chord` where `position + distance * rate` is within `half` of zero.
-[[nodiscard]] SALVO_HD inline Chord within_slab(Chord chord, float position, float rate,
-                                                float half) {
-  if (rate == 0) return magnitude(position) <= half ? chord : no_chord();
+/// The part of `interval` where `position + distance * rate` is within `half` of zero.
+[[nodiscard]] SALVO_HD inline RayInterval within_slab(RayInterval interval, float position,
+                                                      float rate, float half) {
+  if (rate == 0) return abs(position) <= half ? interval : empty_interval();
   const float a = (-half - position) / rate;
   const float b = (half - position) / rate;
-  return {greater(chord.entry, lesser(a, b)), lesser(chord.exit, greater(a, b))};
+  return {max(interval.entry, min(a, b)), min(interval.exit, max(a, b))};
 }
 
-[[nodiscard]] SALVO_HD inline Chord box_chord(Vec3 origin, Vec3 direction, Vec3 half) {
-  Chord chord{-kInfinity, kInfinity};
-  chord = within_slab(chord, origin.x, direction.x, half.x);
-  chord = within_slab(chord, origin.y, direction.y, half.y);
-  return within_slab(chord, origin.z, direction.z, half.z);
+[[nodiscard]] SALVO_HD inline RayInterval intersect_box(Vec3 origin, Vec3 direction, Vec3 half) {
+  RayInterval interval{-kInfinity, kInfinity};
+  interval = within_slab(interval, origin.x, direction.x, half.x);
+  interval = within_slab(interval, origin.y, direction.y, half.y);
+  return within_slab(interval, origin.z, direction.z, half.z);
 }
 
 /// The cylinder between a capsule's two end spheres, with its centre at zero.
-[[nodiscard]] SALVO_HD inline Chord cylinder_chord(Vec3 origin, Vec3 direction, Vec3 half,
-                                                   float radius) {
+[[nodiscard]] SALVO_HD inline RayInterval intersect_cylinder(Vec3 origin, Vec3 direction, Vec3 half,
+                                                             float radius) {
   const float half_length = length(half);
-  if (half_length < 1e-15F) return no_chord();
+  if (half_length < 1e-15F) return empty_interval();
   const Vec3 axis = half / half_length;
   const Vec3 flat_origin = across(origin, axis);
   const Vec3 flat_direction = across(direction, axis);
   const float flat_speed = length(flat_direction);
-  Chord chord{-kInfinity, kInfinity};
+  RayInterval interval{-kInfinity, kInfinity};
   if (flat_speed > 1e-12F) {
-    const Chord flat = sphere_chord(-flat_origin, flat_direction / flat_speed, radius);
-    chord = {flat.entry / flat_speed, flat.exit / flat_speed};
+    const RayInterval flat = intersect_sphere(-flat_origin, flat_direction / flat_speed, radius);
+    interval = {flat.entry / flat_speed, flat.exit / flat_speed};
   } else if (length(flat_origin) > radius) {
-    return no_chord();
+    return empty_interval();
   }
-  chord = within_slab(chord, dot(origin, axis), dot(direction, axis), half_length);
-  return chord.entry <= chord.exit ? chord : no_chord();
+  interval = within_slab(interval, dot(origin, axis), dot(direction, axis), half_length);
+  return interval.entry <= interval.exit ? interval : empty_interval();
 }
 
-[[nodiscard]] SALVO_HD inline Chord capsule_chord(Vec3 to_center, Vec3 direction, Vec3 half,
-                                                  float radius) {
+[[nodiscard]] SALVO_HD inline RayInterval intersect_capsule(Vec3 to_center, Vec3 direction,
+                                                            Vec3 half, float radius) {
   // Starting from the closest approach keeps all that follows as small as the capsule.
   const float along = dot(to_center, direction);
   const Vec3 origin = direction * along - to_center;
-  const Chord side = cylinder_chord(origin, direction, half, radius);
-  const Chord one_end = sphere_chord(half - origin, direction, radius);
-  const Chord other_end = sphere_chord(-half - origin, direction, radius);
-  return {along + lesser(side.entry, lesser(one_end.entry, other_end.entry)),
-          along + greater(side.exit, greater(one_end.exit, other_end.exit))};
+  const RayInterval side = intersect_cylinder(origin, direction, half, radius);
+  const RayInterval one_end = intersect_sphere(half - origin, direction, radius);
+  const RayInterval other_end = intersect_sphere(-half - origin, direction, radius);
+  return {along + min(side.entry, min(one_end.entry, other_end.entry)),
+          along + max(side.exit, max(one_end.exit, other_end.exit))};
 }
 
 /// Where the whole line of a ray is inside a sphere, capsule or box.
-[[nodiscard]] SALVO_HD_CALLED inline Chord line_chord(const Shape& shape, const Ray& ray) {
+[[nodiscard]] SALVO_HD_CALLED inline RayInterval intersect_shape(const Shape& shape,
+                                                                 const Ray& ray) {
   if (shape.kind == ShapeKind::kBox) {
-    const Ray inner = to_inner(shape.pose, ray);
-    return box_chord(inner.origin, inner.direction, shape.half);
+    const Ray inner = to_local(shape.pose, ray);
+    return intersect_box(inner.origin, inner.direction, shape.half);
   }
   const Vec3 to_center = shape.pose.position - ray.origin;
-  if (shape.kind == ShapeKind::kSphere) return sphere_chord(to_center, ray.direction, shape.radius);
-  return capsule_chord(to_center, ray.direction, half_axis(shape), shape.radius);
+  if (shape.kind == ShapeKind::kSphere)
+    return intersect_sphere(to_center, ray.direction, shape.radius);
+  return intersect_capsule(to_center, ray.direction, half_axis(shape), shape.radius);
 }
 
-/// Where a ray first is in a shape that its line crosses along `chord`; infinity if it never is. A
-/// ray that starts inside meets the shape right there.
-[[nodiscard]] SALVO_HD inline float first_inside(Chord chord, const Ray& ray) {
-  const float entry = greater(chord.entry, ray.start);
-  return entry <= lesser(chord.exit, ray.end) ? without_negative_zero(entry) : kInfinity;
+/// Where a ray first is in a shape that its line crosses along `interval`; infinity if it never is.
+/// A ray that starts inside meets the shape right there.
+[[nodiscard]] SALVO_HD inline float first_inside(RayInterval interval, const Ray& ray) {
+  const float entry = max(interval.entry, ray.start);
+  return entry <= min(interval.exit, ray.end) ? without_negative_zero(entry) : kInfinity;
 }
 
 /// The outward normal, of any length, where a ray enters a shape at `distance`.
 [[nodiscard]] SALVO_HD inline Vec3 entry_normal(const Shape& shape, const Ray& ray,
                                                 float distance) {
   if (shape.kind == ShapeKind::kBox) {
-    const Ray inner = to_inner(shape.pose, ray);
+    const Ray inner = to_local(shape.pose, ray);
     uint32_t last_axis = 0;
     float last_entry = -kInfinity;
     for (uint32_t axis = 0; axis < 3; ++axis) {

@@ -21,9 +21,9 @@ struct MainAxis {
 
 template <class F>
 [[nodiscard]] SALVO_HD inline auto main_axis(Vector3<F> direction) {
-  const F x = magnitude(direction.x);
-  const F y = magnitude(direction.y);
-  const F z = magnitude(direction.z);
+  const F x = abs(direction.x);
+  const F y = abs(direction.y);
+  const F z = abs(direction.z);
   using Mask = decltype(x > y);
   return MainAxis<Mask>{both(x > y, x > z), both(y >= x, y > z)};
 }
@@ -48,12 +48,12 @@ template <class F>
 template <class F>
 [[nodiscard]] SALVO_HD inline F difference_of_products(F a, F b, F c, F d) {
   const F rounded = c * d;
-  return fused(a, b, -rounded) + fused(-c, d, rounded);
+  return fma(a, b, -rounded) + fma(-c, d, rounded);
 }
 
 /// Where a ray's line meets a triangle. `distance` means nothing unless `met`.
 template <class F, class Mask>
-struct TriangleMeeting {
+struct TriangleIntersection {
   F distance;
   Mask met;
 };
@@ -61,27 +61,29 @@ struct TriangleMeeting {
 /// The corners are given from the ray's origin, with its main axis last. Both faces count, and so
 /// do the edges; a triangle seen edge-on is missed.
 template <class F>
-[[nodiscard]] SALVO_HD inline auto meet_triangle(const TriangleOf<F>& corners, Vector3<F> shear) {
+[[nodiscard]] SALVO_HD inline auto intersect_triangle(const TriangleOf<F>& corners,
+                                                      Vector3<F> shear) {
   const auto& [a, b, c] = corners;
-  const F ax = fused(shear.x, a.z, a.x);
-  const F ay = fused(shear.y, a.z, a.y);
-  const F bx = fused(shear.x, b.z, b.x);
-  const F by = fused(shear.y, b.z, b.y);
-  const F cx = fused(shear.x, c.z, c.x);
-  const F cy = fused(shear.y, c.z, c.y);
+  const F ax = fma(shear.x, a.z, a.x);
+  const F ay = fma(shear.y, a.z, a.y);
+  const F bx = fma(shear.x, b.z, b.x);
+  const F by = fma(shear.y, b.z, b.y);
+  const F cx = fma(shear.x, c.z, c.x);
+  const F cy = fma(shear.y, c.z, c.y);
 
   const F weight_a = difference_of_products(cx, by, cy, bx);
   const F weight_b = difference_of_products(ax, cy, ay, cx);
   const F weight_c = difference_of_products(bx, ay, by, ax);
   const F zero(0.0F);
-  const auto none_negative = lesser(lesser(weight_a, weight_b), weight_c) >= zero;
-  const auto none_positive = greater(greater(weight_a, weight_b), weight_c) <= zero;
+  const auto none_negative = min(min(weight_a, weight_b), weight_c) >= zero;
+  const auto none_positive = max(max(weight_a, weight_b), weight_c) <= zero;
   const auto met = none_negative != none_positive;
 
   // Measuring from a corner makes the depth of a face that is square to the main axis exact.
   const F total = weight_a + weight_b + weight_c;
-  const F depth = a.z + fused(weight_b, b.z - a.z, weight_c * (c.z - a.z)) / total;
-  return TriangleMeeting<F, decltype(zero > zero)>{without_negative_zero(depth * shear.z), met};
+  const F depth = a.z + fma(weight_b, b.z - a.z, weight_c * (c.z - a.z)) / total;
+  return TriangleIntersection<F, decltype(zero > zero)>{without_negative_zero(depth * shear.z),
+                                                        met};
 }
 
 /// A ray, made ready to be tested against triangles. `F` may be lanes of rays.
@@ -101,12 +103,12 @@ template <class F>
 }
 
 template <class F>
-[[nodiscard]] SALVO_HD inline auto meet_triangle(const ShearedRayOf<F>& ray,
-                                                 const TriangleOf<F>& triangle) {
-  return meet_triangle(TriangleOf<F>{main_axis_last(ray.axis, triangle.a - ray.origin),
-                                     main_axis_last(ray.axis, triangle.b - ray.origin),
-                                     main_axis_last(ray.axis, triangle.c - ray.origin)},
-                       ray.shear);
+[[nodiscard]] SALVO_HD inline auto intersect_triangle(const ShearedRayOf<F>& ray,
+                                                      const TriangleOf<F>& triangle) {
+  return intersect_triangle(TriangleOf<F>{main_axis_last(ray.axis, triangle.a - ray.origin),
+                                          main_axis_last(ray.axis, triangle.b - ray.origin),
+                                          main_axis_last(ray.axis, triangle.c - ray.origin)},
+                            ray.shear);
 }
 
 /// Follows the winding, and has no particular length.

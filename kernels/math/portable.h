@@ -12,7 +12,7 @@
 #define SALVO_UNROLL _Pragma("unroll")
 #elif defined(SALVO_INSTRUCTION_SET)
 // The cpu backend compiles these headers once per instruction set. The tag gives each copy its own
-// symbol, so the linker cannot hand an AVX-512 copy to a caller on a processor without it.
+// symbol, so the linker cannot hand an AVX-512 copy to a caller on a CPU without it.
 #define SALVO_HD __attribute__((abi_tag(SALVO_INSTRUCTION_SET)))
 #define SALVO_HD_CALLED SALVO_HD
 #define SALVO_UNROLL

@@ -47,7 +47,7 @@ template <class F>
 [[nodiscard]] SALVO_HD inline Quat unit(Quat q) {
   float squared = dot(q, q);
   if (!(squared > 0x1p-60F && squared < 0x1p60F)) {
-    const float largest = greater(largest_magnitude(vector_part(q)), magnitude(q.w));
+    const float largest = max(max_abs(vector_part(q)), abs(q.w));
     if (largest == 0) return no_rotation();
     q = {q.x / largest, q.y / largest, q.z / largest, q.w / largest};
     squared = dot(q, q);
@@ -67,17 +67,17 @@ template <class F>
   return {axis.x * half.sin, axis.y * half.sin, axis.z * half.sin, half.cos};
 }
 
-/// `share` of the rotation `q`, by the shorter arc: slerp(identity, q, share).
-[[nodiscard]] SALVO_HD_CALLED inline Quat share_of(Quat q, float share) {
+/// `fraction` of the rotation `q`, by the shorter arc: slerp(identity, q, share).
+[[nodiscard]] SALVO_HD_CALLED inline Quat partial_rotation(Quat q, float fraction) {
   const Vec3 axis = q.w < 0 ? -vector_part(q) : vector_part(q);
   const float sine = length(axis);
   if (sine == 0) return no_rotation();
-  return rotation_about(axis / sine, 2 * atan2_degrees(sine, magnitude(q.w)) * share);
+  return rotation_about(axis / sine, 2 * atan2_degrees(sine, abs(q.w)) * fraction);
 }
 
-[[nodiscard]] SALVO_HD inline Quat slerp(Quat from, Quat to, float share) {
-  if (share == 0 || from == to) return from;
-  return from * share_of(inverse(from) * to, share);
+[[nodiscard]] SALVO_HD inline Quat slerp(Quat from, Quat to, float fraction) {
+  if (fraction == 0 || from == to) return from;
+  return from * partial_rotation(inverse(from) * to, fraction);
 }
 
 struct Pose {
@@ -85,16 +85,16 @@ struct Pose {
   Quat rotation;
 };
 
-[[nodiscard]] SALVO_HD inline Vec3 to_outer(const Pose& pose, Vec3 point) {
+[[nodiscard]] SALVO_HD inline Vec3 to_world(const Pose& pose, Vec3 point) {
   return pose.position + rotate(pose.rotation, point);
 }
 
-[[nodiscard]] SALVO_HD inline Vec3 to_inner(const Pose& pose, Vec3 point) {
+[[nodiscard]] SALVO_HD inline Vec3 to_local(const Pose& pose, Vec3 point) {
   return rotate(inverse(pose.rotation), point - pose.position);
 }
 
-[[nodiscard]] SALVO_HD inline Pose blend(const Pose& from, const Pose& to, float share) {
-  return {lerp(from.position, to.position, share), slerp(from.rotation, to.rotation, share)};
+[[nodiscard]] SALVO_HD inline Pose blend(const Pose& from, const Pose& to, float fraction) {
+  return {lerp(from.position, to.position, fraction), slerp(from.rotation, to.rotation, fraction)};
 }
 
 }  // namespace salvo

@@ -47,23 +47,23 @@ template <class U>
 enum class Purpose : uint8_t { kRecoil = 0, kTilt = 1, kSpread = 2 };
 
 /// Names one ray's random numbers.
-struct RayDice {
+struct RngCounter {
   uint64_t seed;
   uint64_t shot_id;
   uint32_t shooter;
   uint32_t ray;
 };
 
-[[nodiscard]] SALVO_HD inline Words<uint32_t> counter_of(const RayDice& dice, Purpose purpose,
-                                                         uint32_t attempt) {
-  return {static_cast<uint32_t>(dice.shot_id), static_cast<uint32_t>(dice.shot_id >> 32U),
-          dice.shooter, dice.ray << 16U | static_cast<uint32_t>(purpose) << 8U | attempt};
+[[nodiscard]] SALVO_HD inline Words<uint32_t> philox_counter(const RngCounter& rng, Purpose purpose,
+                                                             uint32_t attempt) {
+  return {static_cast<uint32_t>(rng.shot_id), static_cast<uint32_t>(rng.shot_id >> 32U),
+          rng.shooter, rng.ray << 16U | static_cast<uint32_t>(purpose) << 8U | attempt};
 }
 
 /// Four numbers, uniform in [0, 1).
-[[nodiscard]] SALVO_HD inline Words<float> roll(const RayDice& dice, Purpose purpose,
-                                                uint32_t attempt = 0) {
-  const Words<uint32_t> words = philox(counter_of(dice, purpose, attempt), dice.seed);
+[[nodiscard]] SALVO_HD inline Words<float> sample_uniform(const RngCounter& rng, Purpose purpose,
+                                                          uint32_t attempt = 0) {
+  const Words<uint32_t> words = philox(philox_counter(rng, purpose, attempt), rng.seed);
   return {uniform(words.a), uniform(words.b), uniform(words.c), uniform(words.d)};
 }
 

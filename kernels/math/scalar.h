@@ -1,5 +1,5 @@
 // The only floating-point operations that kernels may use besides + - * /. Each rounds one way on
-// every processor. The cpu backend overloads the same names for SIMD lanes, so a formula that is a
+// every CPU. The cpu backend overloads the same names for SIMD lanes, so a formula that is a
 // template over `F` serves both.
 #pragma once
 
@@ -17,23 +17,23 @@ inline constexpr float kMaxCoordinate = 1e8F;
 /// Longer than any line between two such points: the length of a ray that has no end.
 inline constexpr float kMaxDistance = 1e9F;
 
-[[nodiscard]] SALVO_HD inline float fused(float a, float b, float c) { return fmaf(a, b, c); }
+[[nodiscard]] SALVO_HD inline float fma(float a, float b, float c) { return fmaf(a, b, c); }
 [[nodiscard]] SALVO_HD inline float square_root(float x) { return sqrtf(x); }
-[[nodiscard]] SALVO_HD inline float magnitude(float x) { return fabsf(x); }
+[[nodiscard]] SALVO_HD inline float abs(float x) { return fabsf(x); }
 
-// Written as comparisons, because the processors' own minimum instructions disagree about zeros.
-[[nodiscard]] SALVO_HD inline float lesser(float a, float b) { return a < b ? a : b; }
-[[nodiscard]] SALVO_HD inline float greater(float a, float b) { return a > b ? a : b; }
+// Written as comparisons, because the CPUs' own minimum instructions disagree about zeros.
+[[nodiscard]] SALVO_HD inline float min(float a, float b) { return a < b ? a : b; }
+[[nodiscard]] SALVO_HD inline float max(float a, float b) { return a > b ? a : b; }
 [[nodiscard]] SALVO_HD inline float clamp(float x, float low, float high) {
-  return lesser(greater(x, low), high);
+  return min(max(x, low), high);
 }
 
 [[nodiscard]] SALVO_HD inline float choose(bool first, float a, float b) { return first ? a : b; }
 [[nodiscard]] SALVO_HD inline bool both(bool a, bool b) { return a && b; }
 [[nodiscard]] SALVO_HD inline bool either(bool a, bool b) { return a || b; }
 
-[[nodiscard]] SALVO_HD inline float lerp(float from, float to, float share) {
-  return from + (to - from) * share;
+[[nodiscard]] SALVO_HD inline float lerp(float from, float to, float fraction) {
+  return from + (to - from) * fraction;
 }
 
 /// Turns -0 into 0 and leaves all else alone.

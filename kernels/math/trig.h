@@ -39,9 +39,9 @@ struct SinCos {
 
 /// The angle of the point (x, y), in [-180, 180]; 0 at the origin. Within 4 parts in 2^23.
 [[nodiscard]] SALVO_HD inline float atan2_degrees(float y, float x) {
-  const float larger = greater(magnitude(x), magnitude(y));
+  const float larger = max(abs(x), abs(y));
   if (larger == 0) return 0;
-  const float slope = lesser(magnitude(x), magnitude(y)) / larger;
+  const float slope = min(abs(x), abs(y)) / larger;
 
   // Measured from the nearer of 0 and 45 degrees, the series needs nine terms.
   constexpr float kTanOfSixteenthTurn = 0.41421356F;
@@ -53,7 +53,7 @@ struct SinCos {
 
   float degrees = (t + t * tt * tail) * kDegreesPerRadian;
   if (from_diagonal) degrees += 45;
-  if (magnitude(y) > magnitude(x)) degrees = 90 - degrees;
+  if (abs(y) > abs(x)) degrees = 90 - degrees;
   if (x < 0) degrees = 180 - degrees;
   return y < 0 ? -degrees : degrees;
 }

@@ -59,8 +59,8 @@ template <class F>
 }
 
 template <class F>
-[[nodiscard]] SALVO_HD inline F largest_magnitude(Vector3<F> v) {
-  return greater(greater(magnitude(v.x), magnitude(v.y)), magnitude(v.z));
+[[nodiscard]] SALVO_HD inline F max_abs(Vector3<F> v) {
+  return max(max(abs(v.x), abs(v.y)), abs(v.z));
 }
 
 template <class Mask, class F>
@@ -77,7 +77,7 @@ template <class F>
 template <class F>
 [[nodiscard]] SALVO_HD inline Vector3<F> unit_or(Vector3<F> v, Vector3<F> fallback) {
   // A power of two brings the squares into range without rounding anything.
-  const F largest = largest_magnitude(v);
+  const F largest = max_abs(v);
   const F shrink = choose(largest > F(0x1p40F), F(0x1p-80F), F(1.0F));
   const Vector3<F> scaled = v * choose(largest < F(0x1p-40F), F(0x1p100F), shrink);
   const auto has_length = largest > F(0.0F);
@@ -98,25 +98,23 @@ template <class F>
   return {axis == 0 ? size : 0, axis == 1 ? size : 0, axis == 2 ? size : 0};
 }
 
-[[nodiscard]] SALVO_HD inline Vec3 lerp(Vec3 from, Vec3 to, float share) {
-  return from + (to - from) * share;
+[[nodiscard]] SALVO_HD inline Vec3 lerp(Vec3 from, Vec3 to, float fraction) {
+  return from + (to - from) * fraction;
 }
 
-[[nodiscard]] SALVO_HD inline Vec3 lesser(Vec3 a, Vec3 b) {
-  return {lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
+[[nodiscard]] SALVO_HD inline Vec3 min(Vec3 a, Vec3 b) {
+  return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)};
 }
 
-[[nodiscard]] SALVO_HD inline Vec3 greater(Vec3 a, Vec3 b) {
-  return {greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)};
+[[nodiscard]] SALVO_HD inline Vec3 max(Vec3 a, Vec3 b) {
+  return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)};
 }
 
 [[nodiscard]] SALVO_HD inline Vec3 clamp(Vec3 v, Vec3 low, Vec3 high) {
-  return lesser(greater(v, low), high);
+  return min(max(v, low), high);
 }
 
-[[nodiscard]] SALVO_HD inline Vec3 magnitudes(Vec3 v) {
-  return {magnitude(v.x), magnitude(v.y), magnitude(v.z)};
-}
+[[nodiscard]] SALVO_HD inline Vec3 abs(Vec3 v) { return {abs(v.x), abs(v.y), abs(v.z)}; }
 
 /// What is left of `v` at right angles to the unit vector `axis`.
 template <class F>

@@ -1,9 +1,9 @@
 // The steps of a shot as functors over an index, for all of a batch's Fire tasks at once.
 #pragma once
 
-#include "kernels/pipeline/trace_step.h"
-#include "kernels/pipeline/steps.h"
 #include "kernels/ballistics/trial.h"
+#include "kernels/pipeline/steps.h"
+#include "kernels/pipeline/trace_step.h"
 
 namespace salvo {
 
@@ -157,14 +157,14 @@ struct FlyRays {
     }
     const FireTaskView task = work.tasks[work.queue.tasks[index]];
     const uint32_t shot = work.ray_shots[index];
-    const World world = world_of(*task.scene, work.shots[shot], compact_search());
+    const QueryFilter filter = filter_of(*task.scene, work.shots[shot], compact_search());
     const Ray ray = work.queue.rays[index];
     const Assisted assisted =
         work.ray_assists != nullptr ? work.ray_assists[index] : work.outcomes[shot].assist;
     HitLog log{room, task.detail == Detail::kHits, 0};
     const RayOutcome outcome =
-        fly_ray(world, work.shots[shot], index - work.ray_starts[shot], ray, assisted,
-                first_crossings(world, ray, work.queue.level_hits[index]), log);
+        fly_ray(filter, work.shots[shot], index - work.ray_starts[shot], ray, assisted,
+                first_crossings(filter, ray, work.queue.level_hits[index]), log);
     if (is_second_pass) return;
     work.ray_outcomes[index] = outcome;
     work.hit_starts[index] = log.count;

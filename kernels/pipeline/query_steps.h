@@ -39,7 +39,7 @@ struct FinishCasts {
   SALVO_HD void operator()(uint32_t index) const {
     const CastTaskView& task = work.tasks[work.queue.tasks[index]];
     const Ray ray = work.queue.rays[index];
-    finish_cast(world_of(*task.scene, task.query, compact_search()), task.query, ray,
+    finish_cast(filter_of(*task.scene, task.query, compact_search()), task.query, ray,
                 work.queue.level_hits[index], task.columns, index - task.first_ray);
   }
 };

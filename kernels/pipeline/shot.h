@@ -1,8 +1,8 @@
 // A shot as it goes to a backend, and what comes back for it.
 #pragma once
 
-#include "kernels/pipeline/assist.h"
 #include "kernels/aim/recoil.h"
+#include "kernels/pipeline/assist.h"
 
 namespace salvo {
 
@@ -21,9 +21,9 @@ struct Shot {
   uint32_t target;
   Moment moment;
   Moment present_moment;
-  Listing ignore;
-  Listing present;
-  Listing look;
+  IndexRange ignore;
+  IndexRange present;
+  IndexRange look;
   float look_interval_seconds;
   float spread_scale;
   float attack;
@@ -85,17 +85,17 @@ struct ShotOutcome {
   return is_assisted(scene, shot) && weapon_of(scene, shot).assist.per_ray;
 }
 
-[[nodiscard]] SALVO_HD inline World world_of(const SceneView& scene, const Shot& shot,
-                                             MeshSearch search) {
-  World world{&scene, search, shot.moment};
-  world.present = ids_of(scene, shot.present);
-  world.present_moment = shot.present_moment;
-  world.ignore = ids_of(scene, shot.ignore);
-  world.source = shot.shooter;
-  world.team = shot.team;
-  world.tactical = weapon_of(scene, shot).tactical.enabled;
-  world.target = shot.target;
-  return world;
+[[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene, const Shot& shot,
+                                                    MeshSearch search = nullptr) {
+  QueryFilter filter{&scene, search, shot.moment};
+  filter.present = ids_of(scene, shot.present);
+  filter.present_moment = shot.present_moment;
+  filter.ignore = ids_of(scene, shot.ignore);
+  filter.source = shot.shooter;
+  filter.team = shot.team;
+  filter.tactical = weapon_of(scene, shot).tactical.enabled;
+  filter.target = shot.target;
+  return filter;
 }
 
 }  // namespace salvo

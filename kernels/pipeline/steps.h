@@ -4,8 +4,8 @@
 #include "kernels/aim/inertia.h"
 #include "kernels/aim/spread.h"
 #include "kernels/aim/tilt.h"
-#include "kernels/pipeline/shot.h"
 #include "kernels/ballistics/tactical.h"
+#include "kernels/pipeline/shot.h"
 
 namespace salvo {
 
@@ -24,7 +24,7 @@ namespace salvo {
                                                      MeshSearch search) {
   const Ray muzzle{shot.origin, shot.min_distance, shot.aim, shot.length};
   const bool no_path = needs_touch_check(scene, shot) &&
-                       !has_path(world_of(scene, shot, search), weapon_of(scene, shot), muzzle);
+                       !has_path(filter_of(scene, shot, search), weapon_of(scene, shot), muzzle);
   return first_outcome(scene, shot, no_path);
 }
 
@@ -41,8 +41,8 @@ SALVO_HD inline void run_recoil_chain(const SceneView& scene, const Shot* shot,
     const RecoilNow now = recoil_at(recoil, found, shot->time);
     const bool fires = outcome->ray_count > 0 && !shot->is_segment;
     if (fires) {
-      const RayDice dice{scene.rules.recoil_seed, shot->id, shot->shooter, 0};
-      carried = kicked(recoil, found, now, shot->time, shot->aim, dice);
+      const RngCounter rng{scene.rules.recoil_seed, shot->id, shot->shooter, 0};
+      carried = kicked(recoil, found, now, shot->time, shot->aim, rng);
       outcome->rest_direction =
           without_negative_zero(rest_direction(scene.rules.space, shot->aim, carried));
     }
@@ -74,7 +74,7 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
   if (weapon.tilt.max_degrees == 0) return;
   float defense = weapon.tilt.base_defense;
   if (shot.target != 0) {
-    const PosedEntity target = find_entity(world_of(scene, shot, nullptr), shot.target);
+    const PosedEntity target = find_entity(filter_of(scene, shot, nullptr), shot.target);
     defense = defense_of(weapon.tilt, length(bounds_center(target) - shot.origin),
                          target.state().speed, target.state().evasion);
   }
@@ -87,11 +87,11 @@ SALVO_HD inline void assist_shot(const SceneView& scene, const Shot& shot, MeshS
                                  ShotOutcome& outcome) {
   if (!is_assisted(scene, shot) || outcome.no_path != 0) return;
   const WeaponView& weapon = weapon_of(scene, shot);
-  const World world = world_of(scene, shot, search);
+  const QueryFilter filter = filter_of(scene, shot, search);
   Ray aim{shot.origin, shot.min_distance, outcome.direction, weapon.range};
-  if (shot.controller) outcome.look_scale = sticky_look_scale(world, weapon.assist, aim);
+  if (shot.controller) outcome.look_scale = sticky_look_scale(filter, weapon.assist, aim);
   if (weapon.assist.per_ray) return;
-  outcome.assist = magnetize(world, weapon, aim);
+  outcome.assist = magnetize(filter, weapon, aim);
   outcome.direction = aim.direction;
 }
 
@@ -99,8 +99,8 @@ SALVO_HD inline void assist_shot(const SceneView& scene, const Shot& shot, MeshS
   return shot.is_segment ? 0 : shot.spread_scale * (1 + outcome.bloom);
 }
 
-[[nodiscard]] SALVO_HD inline RayDice dice_of(const SceneView& scene, const Shot& shot,
-                                              uint32_t ray) {
+[[nodiscard]] SALVO_HD inline RngCounter rng_of(const SceneView& scene, const Shot& shot,
+                                                uint32_t ray) {
   return {scene.rules.seed, shot.id, shot.shooter, ray};
 }
 
@@ -108,10 +108,10 @@ SALVO_HD inline void assist_shot(const SceneView& scene, const Shot& shot, MeshS
 [[nodiscard]] SALVO_HD inline Ray expand_ray(const SceneView& scene, const Shot& shot,
                                              const ShotOutcome& outcome, uint32_t ray) {
   const Space space = scene.rules.space;
-  const RayDice dice = dice_of(scene, shot, ray);
-  const Vec3 tilted = apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, dice);
+  const RngCounter rng = rng_of(scene, shot, ray);
+  const Vec3 tilted = apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, rng);
   const Vec3 direction = apply_spread(space, tilted, weapon_of(scene, shot).spread,
-                                      spread_scale_of(shot, outcome), dice);
+                                      spread_scale_of(shot, outcome), rng);
   return {shot.origin, shot.min_distance, without_negative_zero(direction), shot.length};
 }
 
@@ -123,23 +123,23 @@ SALVO_HD inline void assist_shot(const SceneView& scene, const Shot& shot, MeshS
   const WeaponView& weapon = weapon_of(scene, shot);
   Ray aim = ray;
   aim.end = weapon.range;
-  const Assisted assisted = magnetize(world_of(scene, shot, search), weapon, aim);
+  const Assisted assisted = magnetize(filter_of(scene, shot, search), weapon, aim);
   ray.direction = aim.direction;
   return assisted;
 }
 
 /// Step 7 is each backend's own search for a ray's first crossings. Step 8 flies on from them.
-[[nodiscard]] SALVO_HD inline RayOutcome fly_ray(const World& world, const Shot& shot,
+[[nodiscard]] SALVO_HD inline RayOutcome fly_ray(const QueryFilter& filter, const Shot& shot,
                                                  uint32_t ray_index, const Ray& ray,
                                                  const Assisted& assisted,
                                                  const FirstCrossings& first, HitLog& log) {
-  const WeaponView& weapon = weapon_of(*world.scene, shot);
+  const WeaponView& weapon = weapon_of(*filter.scene, shot);
   const uint32_t favoured = assisted.kind == AssistKind::kCritical ? assisted.entity : 0;
   const Bullet bullet{&weapon,          ray_index, shot.travelled,
                       shot.penetration, favoured,  assisted.part};
-  Flight flight(world, ray, bullet, log);
-  if (needs_touch_check(*world.scene, shot)) {
-    const Crossing target = true_hit(world, weapon.tactical, ray);
+  Flight flight(filter, ray, bullet, log);
+  if (needs_touch_check(*filter.scene, shot)) {
+    const Crossing target = true_hit(filter, weapon.tactical, ray);
     if (target.exists()) return flight.strike(target);
   }
   return flight.fly(first);

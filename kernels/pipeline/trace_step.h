@@ -11,7 +11,7 @@ namespace salvo {
 #if defined(__CUDA_ARCH__)
   return nullptr;
 #else
-  return search_compact_tree;
+  return intersect_compact_bvh;
 #endif
 }
 
@@ -24,7 +24,7 @@ template <class FirstOf>
 
 /// How one task's rays search their level.
 struct LevelSearch {
-  CompactTreeView tree;  ///< Null if there is no level.
+  CompactBvhView bvh;  ///< Null if there is no level.
   bool any_hit;
 };
 
@@ -46,8 +46,8 @@ struct TraceRays {
     if (index >= *queue.count) return;
     const LevelSearch& level = queue.searches[queue.tasks[index]];
     const Ray ray = queue.rays[index];
-    queue.level_hits[index] = level.tree.nodes != nullptr
-                                  ? walk_compact_tree(level.tree, {ray, 0, level.any_hit})
+    queue.level_hits[index] = level.bvh.nodes != nullptr
+                                  ? traverse_compact_bvh(level.bvh, {ray, 0, level.any_hit})
                                   : TriangleHit{ray.end, kNone};
   }
 };

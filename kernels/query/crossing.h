@@ -25,7 +25,7 @@ struct CrossingKey {
 [[nodiscard]] SALVO_HD inline CrossingKey before_everything() { return {-1, 0, 0, 0}; }
 
 struct Crossing : CrossingKey {
-  Chord chord;  ///< Of the ray's whole line, through a sphere, capsule or box.
+  RayInterval interval;  ///< Of the ray's whole line, through a sphere, capsule or box.
   PosedEntity owner;
 
   [[nodiscard]] SALVO_HD bool exists() const { return part != kNone; }
@@ -61,38 +61,40 @@ struct Exposure {
   bool only_blocks;  ///< Its hitboxes are a teammate's, and stop rays unharmed.
 };
 
-[[nodiscard]] SALVO_HD inline bool only_blocks(const World& world, const EntityState& entity) {
-  return is_teammate(world, entity) && world.scene->rules.friendly_fire == FriendlyFire::kBlock;
+[[nodiscard]] SALVO_HD inline bool only_blocks(const QueryFilter& filter,
+                                               const EntityState& entity) {
+  return is_teammate(filter, entity) && filter.scene->rules.friendly_fire == FriendlyFire::kBlock;
 }
 
-[[nodiscard]] SALVO_HD inline Exposure exposure_of(const World& world, const EntityState& entity) {
-  Roles roles = world.roles;
-  if (is_teammate(world, entity) && world.scene->rules.friendly_fire == FriendlyFire::kPass) {
+[[nodiscard]] SALVO_HD inline Exposure exposure_of(const QueryFilter& filter,
+                                                   const EntityState& entity) {
+  Roles roles = filter.roles;
+  if (is_teammate(filter, entity) && filter.scene->rules.friendly_fire == FriendlyFire::kPass) {
     roles &= ~kHitboxes;
   }
-  const bool as_bounds = world.tactical && (roles & kHitboxes) != 0 &&
-                         (entity.body->bounds_given || entity.id == world.target);
-  return {as_bounds ? roles & ~kHitboxes : roles, as_bounds, only_blocks(world, entity)};
+  const bool as_bounds = filter.tactical && (roles & kHitboxes) != 0 &&
+                         (entity.body->bounds_given || entity.id == filter.target);
+  return {as_bounds ? roles & ~kHitboxes : roles, as_bounds, only_blocks(filter, entity)};
 }
 
 /// Finds the first crossing of an entity's part that comes after a given one.
-struct PartContest {
+struct ClosestPart {
   CrossingKey after;
   Crossing best;
 
   /// `ray` and `shape` are in the entity's frame.
   SALVO_HD void enter_shape(const PosedEntity& entity, uint32_t part, const Shape& shape,
                             const Ray& ray, bool passes_from_inside) {
-    const Chord chord = line_chord(shape, ray);
-    if (passes_from_inside && chord.entry <= ray.start) return;
-    const CrossingKey key{first_inside(chord, ray), entity.state().id, part, kNone};
-    if (after < key && key < best) best = {key, chord, entity};
+    const RayInterval interval = intersect_shape(shape, ray);
+    if (passes_from_inside && interval.entry <= ray.start) return;
+    const CrossingKey key{first_inside(interval, ray), entity.state().id, part, kNone};
+    if (after < key && key < best) best = {key, interval, entity};
   }
 
-  SALVO_HD void enter_mesh(const World& world, const PosedEntity& entity, uint32_t part,
+  SALVO_HD void enter_mesh(const QueryFilter& filter, const PosedEntity& entity, uint32_t part,
                            const Ray& ray) {
     const uint32_t id = entity.state().id;
-    MeshQuery query = closest_along(to_inner(mesh_pose(entity, part), ray));
+    MeshQuery query = closest_along(to_local(mesh_pose(entity, part), ray));
     query.ray.end = best.distance;
     if (after.distance >= ray.start) {
       query.ray.start = after.distance;
@@ -102,25 +104,26 @@ struct PartContest {
         query.first_triangle = kNone;
       }
     }
-    const TriangleHit hit = search_mesh(world, *entity.body().parts[part].mesh, query);
+    const TriangleHit hit = search_mesh(filter, *entity.body().parts[part].mesh, query);
     const CrossingKey key{hit.distance, id, part, hit.triangle};
     if (hit.triangle != kNone && key < best) best = {key, {}, entity};
   }
 
   /// `ray` is in the entity's frame, and `shape` is the part's.
-  SALVO_HD void enter_part(const World& world, const PosedEntity& entity, Exposure exposure,
+  SALVO_HD void enter_part(const QueryFilter& filter, const PosedEntity& entity, Exposure exposure,
                            uint32_t part, const Shape& shape, const Ray& ray) {
     if (shape.kind == ShapeKind::kMesh) {
-      enter_mesh(world, entity, part, ray);
+      enter_mesh(filter, entity, part, ray);
     } else {
       const bool is_hitbox = entity.body().parts[part].role == Role::kHitbox;
       enter_shape(entity, part, shape, ray, is_hitbox && exposure.only_blocks);
     }
   }
 
-  SALVO_HD void enter_entity(const World& world, const PosedEntity& entity, const Ray& world_ray) {
-    const Exposure exposure = exposure_of(world, entity.state());
-    const Ray ray = to_inner(entity.pose, world_ray);
+  SALVO_HD void enter_entity(const QueryFilter& filter, const PosedEntity& entity,
+                             const Ray& world_ray) {
+    const Exposure exposure = exposure_of(filter, entity.state());
+    const Ray ray = to_local(entity.pose, world_ray);
     if (exposure.as_bounds) {
       enter_shape(entity, kBoundsPart, bounds_shape(entity.body(), 1), ray, exposure.only_blocks);
     }
@@ -129,22 +132,22 @@ struct PartContest {
       if (may_pass_within(part_center(entity, part) - ray.origin, ray.direction,
                           parts[part].reach) &&
           has_part(entity, part, exposure.roles)) {
-        enter_part(world, entity, exposure, part, part_shape(entity, part), ray);
+        enter_part(filter, entity, exposure, part, part_shape(entity, part), ray);
       }
     }
   }
 };
 
 /// The first crossing of any entity's part after `after`, no farther than `end`.
-[[nodiscard]] SALVO_HD_CALLED inline Crossing next_part(const World& world, const Ray& ray,
+[[nodiscard]] SALVO_HD_CALLED inline Crossing next_part(const QueryFilter& filter, const Ray& ray,
                                                         const CrossingKey& after, float end) {
-  PartContest contest{after, no_crossing(end)};
-  const BoundsTest<float> test{ray.origin, finite_inverse(ray.direction)};
-  const float start = greater(ray.start, after.distance);
+  ClosestPart closest{after, no_crossing(end)};
+  const RayAabbTest<float> test{ray.origin, finite_inverse(ray.direction)};
+  const float start = max(ray.start, after.distance);
   for_each_entity(
-      world, [&](const Box& box) { return test.reaches(box, start, contest.best.distance); },
-      [&](const PosedEntity& entity) { contest.enter_entity(world, entity, ray); });
-  return contest.best;
+      filter, [&](const Aabb& box) { return test.reaches(box, start, closest.best.distance); },
+      [&](const PosedEntity& entity) { closest.enter_entity(filter, entity, ray); });
+  return closest.best;
 }
 
 /// A ray's nearest triangle of the level, and its nearest part that is no farther. Each backend
@@ -154,28 +157,29 @@ struct FirstCrossings {
   Crossing part;
 };
 
-[[nodiscard]] SALVO_HD inline FirstCrossings first_crossings(const World& world, const Ray& ray,
-                                                             TriangleHit level) {
-  return {level, next_part(world, ray, before_everything(), level.distance)};
+[[nodiscard]] SALVO_HD inline FirstCrossings first_crossings(const QueryFilter& filter,
+                                                             const Ray& ray, TriangleHit level) {
+  return {level, next_part(filter, ray, before_everything(), level.distance)};
 }
 
-[[nodiscard]] SALVO_HD inline FirstCrossings first_crossings(const World& world, const Ray& ray) {
-  return first_crossings(world, ray, search_level(world, closest_along(ray)));
+[[nodiscard]] SALVO_HD inline FirstCrossings first_crossings(const QueryFilter& filter,
+                                                             const Ray& ray) {
+  return first_crossings(filter, ray, search_level(filter, closest_along(ray)));
 }
 
 /// Steps through a ray's crossings. A copy looks ahead without disturbing the original.
 class CrossingCursor {
  public:
-  SALVO_HD CrossingCursor(const World& world, const Ray& ray, const FirstCrossings& first)
-      : world_(&world), ray_(&ray), level_(first.level) {
+  SALVO_HD CrossingCursor(const QueryFilter& filter, const Ray& ray, const FirstCrossings& first)
+      : filter_(&filter), ray_(&ray), level_(first.level) {
     settle(first.part);
   }
 
   [[nodiscard]] SALVO_HD const Crossing& current() const { return current_; }
 
   SALVO_HD void advance() {
-    if (current_.is_level()) level_ = search_level(*world_, closest_after(*ray_, level_));
-    settle(next_part(*world_, *ray_, current_, level_.distance));
+    if (current_.is_level()) level_ = search_level(*filter_, closest_after(*ray_, level_));
+    settle(next_part(*filter_, *ray_, current_, level_.distance));
   }
 
  private:
@@ -184,7 +188,7 @@ class CrossingCursor {
     current_ = level_first ? level_crossing(level_) : part;
   }
 
-  const World* world_;
+  const QueryFilter* filter_;
   const Ray* ray_;
   TriangleHit level_;
   Crossing current_;

@@ -8,10 +8,10 @@ namespace salvo {
 /// Where a ray comes out of the mesh solid that it enters at `entry`; infinity if it does not by
 /// `limit`. Faces that face as the first did lead deeper, so either winding works and overlapping
 /// or touching boxes count as their union. A volume is bounded by faces of any material.
-[[nodiscard]] SALVO_HD_CALLED inline float mesh_exit(const World& world, const Crossing& entry,
-                                                     const Ray& ray, float limit,
-                                                     SearchAllowance& allowance) {
-  MeshFrame frame = mesh_frame(world, entry, ray);
+[[nodiscard]] SALVO_HD_CALLED inline float mesh_exit(const QueryFilter& filter,
+                                                     const Crossing& entry, const Ray& ray,
+                                                     float limit, SearchAllowance& allowance) {
+  MeshFrame frame = mesh_frame(filter, entry, ray);
   const bool any_material = !entry.is_level() && (entry.role() == Role::kVolume ||
                                                   entry.body_part()->material != kNoMaterial);
   const MaterialKey material = material_of(*frame.mesh, entry.triangle);
@@ -23,7 +23,7 @@ namespace salvo {
   TriangleHit face{entry.distance, entry.triangle};
   while (allowance.take()) {
     frame.ray.end = depth > 0 ? limit : end_of_face(last_out);
-    face = search_mesh(world, *frame.mesh, closest_after(frame.ray, face));
+    face = search_mesh(filter, *frame.mesh, closest_after(frame.ray, face));
     if (face.triangle == kNone) break;
     if (!any_material && material_of(*frame.mesh, face.triangle) != material) continue;
     const bool inward = is_front_face(frame, face.triangle) == inward_is_front;
@@ -39,9 +39,9 @@ namespace salvo {
 /// entity and material that overlap it along the way.
 class SolidWalk {
  public:
-  SALVO_HD SolidWalk(const World& world, const Crossing& entry, const Ray& ray,
+  SALVO_HD SolidWalk(const QueryFilter& filter, const Crossing& entry, const Ray& ray,
                      const Material& material, float limit, SearchAllowance& allowance)
-      : world_(world),
+      : filter_(filter),
         entry_(entry),
         ray_(ray),
         material_(material),
@@ -50,13 +50,13 @@ class SolidWalk {
 
   /// Infinity if a mesh has no way out by the limit, or the allowance runs out first.
   [[nodiscard]] SALVO_HD_CALLED float exit() {
-    const float own_exit =
-        entry_.is_face() ? mesh_exit(world_, entry_, ray_, limit_, allowance_) : entry_.chord.exit;
+    const float own_exit = entry_.is_face() ? mesh_exit(filter_, entry_, ray_, limit_, allowance_)
+                                            : entry_.interval.exit;
     if (entry_.is_level()) return own_exit;
 
     const PosedEntity& entity = entry_.owner;
-    const Ray ray = to_inner(entity.pose, ray_);
-    const Roles roles = exposure_of(world_, entity.state()).roles & (kHitboxes | kObstacles);
+    const Ray ray = to_local(entity.pose, ray_);
+    const Roles roles = exposure_of(filter_, entity.state()).roles & (kHitboxes | kObstacles);
     const Span<const Part> parts = entity.body().parts;
     float exit = own_exit;
     while (exit < kInfinity && allowance_.take()) {
@@ -71,9 +71,9 @@ class SolidWalk {
           exit = beyond_mesh(part, ray, part == entry_.part ? past(own_exit) : CrossingKey(entry_),
                              exit);
         } else if (parts[part].material == material_.key) {
-          const Chord chord = line_chord(part_shape(entity, part), ray);
-          if (chord.entry <= lesser(chord.exit, end_of_face(exit)))
-            exit = greater(exit, chord.exit);
+          const RayInterval interval = intersect_shape(part_shape(entity, part), ray);
+          if (interval.entry <= min(interval.exit, end_of_face(exit)))
+            exit = max(exit, interval.exit);
         }
       }
       if (exit == before) return without_negative_zero(exit);
@@ -91,19 +91,19 @@ class SolidWalk {
                                            float exit) {
     while (material_.passage == Passage::kSolid && exit < kInfinity && after < past(exit)) {
       if (!allowance_.take()) return kInfinity;
-      PartContest next{after, no_crossing(end_of_face(exit))};
-      next.enter_mesh(world_, entry_.owner, part, ray);
+      ClosestPart next{after, no_crossing(end_of_face(exit))};
+      next.enter_mesh(filter_, entry_.owner, part, ray);
       if (!next.best.exists()) break;
       after = next.best;
-      if (material_key(world_, next.best) != material_.key) continue;
-      const float out = mesh_exit(world_, next.best, ray_, limit_, allowance_);
-      exit = greater(exit, out);
+      if (material_key(filter_, next.best) != material_.key) continue;
+      const float out = mesh_exit(filter_, next.best, ray_, limit_, allowance_);
+      exit = max(exit, out);
       after = past(out);
     }
     return exit;
   }
 
-  const World& world_;
+  const QueryFilter& filter_;
   const Crossing& entry_;
   const Ray& ray_;
   const Material& material_;

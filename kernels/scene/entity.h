@@ -33,7 +33,7 @@ struct Part {
 
 struct BodyView {
   Span<const Part> parts;
-  Box bounds;
+  Aabb bounds;
   bool bounds_given;  ///< Or else they were drawn round the parts.
   Roles roles;        ///< Of all parts. Given bounds count as a hitbox, for tactical weapons.
 };
@@ -59,16 +59,16 @@ struct Track {
 
 struct PosedEntity {
   Track track;
-  float share;  ///< Of the way along the track.
+  float fraction;  ///< Of the way along the track.
   Pose pose;
 
   [[nodiscard]] SALVO_HD const EntityState& state() const { return *track.from; }
   [[nodiscard]] SALVO_HD const BodyView& body() const { return *track.from->body; }
 };
 
-[[nodiscard]] SALVO_HD inline PosedEntity posed(Track track, float share) {
-  if (share == 0 || track.from == track.to) return {track, 0, track.from->pose};
-  return {track, share, blend(track.from->pose, track.to->pose, share)};
+[[nodiscard]] SALVO_HD inline PosedEntity posed(Track track, float fraction) {
+  if (fraction == 0 || track.from == track.to) return {track, 0, track.from->pose};
+  return {track, fraction, blend(track.from->pose, track.to->pose, fraction)};
 }
 
 [[nodiscard]] SALVO_HD inline const Pose& part_pose(const EntityState& state, uint32_t part) {
@@ -78,7 +78,7 @@ struct PosedEntity {
 /// In the entity's frame. It costs far less than `part_shape`, so parts are culled by it.
 [[nodiscard]] SALVO_HD inline Vec3 part_center(const PosedEntity& entity, uint32_t part) {
   return lerp(part_pose(*entity.track.from, part).position,
-              part_pose(*entity.track.to, part).position, entity.share);
+              part_pose(*entity.track.to, part).position, entity.fraction);
 }
 
 /// In the entity's frame. A part turns about its own centre, so a nodding head stays on its neck.
@@ -87,7 +87,7 @@ struct PosedEntity {
   shape.pose.position = part_center(entity, part);
   if (shape.kind != ShapeKind::kSphere) {
     shape.pose.rotation = slerp(part_pose(*entity.track.from, part).rotation,
-                                part_pose(*entity.track.to, part).rotation, entity.share);
+                                part_pose(*entity.track.to, part).rotation, entity.fraction);
   }
   return shape;
 }
@@ -111,7 +111,7 @@ struct PosedEntity {
 }
 
 [[nodiscard]] SALVO_HD inline Vec3 bounds_center(const PosedEntity& entity) {
-  return to_outer(entity.pose, center(entity.body().bounds));
+  return to_world(entity.pose, center(entity.body().bounds));
 }
 
 }  // namespace salvo

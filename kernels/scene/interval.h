@@ -6,12 +6,12 @@
 namespace salvo {
 
 /// Bounds are padded by this share of the coordinates involved, far more than the rounding in
-/// posing an entity and testing its parts. So a result never depends on which tree held it.
+/// posing an entity and testing its parts. So a result never depends on which BVH held it.
 inline constexpr float kEntitySlack = 0x1p-16F;
 
 /// Nodes are in depth-first order, so a search needs no stack.
 struct EntityNode {
-  Box bounds;      ///< Over the whole interval.
+  Aabb bounds;     ///< Over the whole interval.
   uint32_t after;  ///< The first node that is not below this one.
   uint32_t track;  ///< kNone, unless this is a leaf.
   Roles roles;
@@ -32,7 +32,7 @@ struct IntervalView {
 /// A point in time.
 struct Moment {
   uint32_t interval;
-  float share;
+  float fraction;
 };
 
 [[nodiscard]] SALVO_HD inline const Track* find_track(const EntitySetView& set, uint32_t id) {
@@ -72,18 +72,18 @@ SALVO_HD inline void for_each_track(const IntervalView& interval, Roles roles, I
 
 /// Culls entities' bounds for rays from one origin. `F` may be lanes of rays.
 template <class F>
-struct BoundsTest {
+struct RayAabbTest {
   Vec3 origin;
   Vector3<F> inverse_direction;
 
   /// Whether the ray may come within `margin` of the box, between two distances.
-  [[nodiscard]] SALVO_HD auto reaches(const Box& box, F start, F end, float margin = 0) const {
-    const Box padded = grown(box, margin + largest_magnitude(origin) * kEntitySlack);
+  [[nodiscard]] SALVO_HD auto reaches(const Aabb& box, F start, F end, float margin = 0) const {
+    const Aabb padded = grown(box, margin + max_abs(origin) * kEntitySlack);
     const Vec3 low = padded.low - origin;
     const Vec3 high = padded.high - origin;
-    const Stretch<F> inside =
-        box_stretch<F>({F(low.x), F(low.y), F(low.z)}, {F(high.x), F(high.y), F(high.z)},
-                       inverse_direction, start, end);
+    const RayIntervalOf<F> inside =
+        intersect_aabb<F>({F(low.x), F(low.y), F(low.z)}, {F(high.x), F(high.y), F(high.z)},
+                          inverse_direction, start, end);
     return inside.entry <= inside.exit;
   }
 };
@@ -92,7 +92,7 @@ struct BoundsTest {
 template <class F>
 [[nodiscard]] SALVO_HD inline auto may_pass_within(Vec3 center, Vector3<F> direction,
                                                    float radius) {
-  const float padded = radius + (radius + largest_magnitude(center)) * kEntitySlack;
+  const float padded = radius + (radius + max_abs(center)) * kEntitySlack;
   const Vector3<F> miss = across(Vector3<F>{F(center.x), F(center.y), F(center.z)}, direction);
   return dot(miss, miss) <= F(padded * padded);
 }

@@ -6,7 +6,7 @@
 
 namespace salvo {
 
-struct World {
+struct QueryFilter {
   const SceneView* scene = nullptr;
   MeshSearch search = nullptr;  ///< Unused on a device.
   Moment moment{};
@@ -25,55 +25,59 @@ struct World {
   uint32_t target = 0;
 };
 
-[[nodiscard]] SALVO_HD inline TriangleHit search_mesh([[maybe_unused]] const World& world,
+[[nodiscard]] SALVO_HD inline TriangleHit search_mesh([[maybe_unused]] const QueryFilter& filter,
                                                       const MeshView& mesh,
                                                       const MeshQuery& query) {
 #if defined(__CUDA_ARCH__)
-  return search_compact_tree(mesh, query);
+  return intersect_compact_bvh(mesh, query);
 #else
-  return world.search(mesh, query);
+  return filter.search(mesh, query);
 #endif
 }
 
-[[nodiscard]] SALVO_HD inline TriangleHit search_level(const World& world, const MeshQuery& query) {
-  const MeshView* level = world.scene->level;
-  return level != nullptr ? search_mesh(world, *level, query) : TriangleHit{query.ray.end, kNone};
+[[nodiscard]] SALVO_HD inline TriangleHit search_level(const QueryFilter& filter,
+                                                       const MeshQuery& query) {
+  const MeshView* level = filter.scene->level;
+  return level != nullptr ? search_mesh(filter, *level, query) : TriangleHit{query.ray.end, kNone};
 }
 
-[[nodiscard]] SALVO_HD inline bool is_ignored(const World& world, uint32_t id) {
-  return id == world.source || id == world.destination || contains(world.ignore, id);
+[[nodiscard]] SALVO_HD inline bool is_ignored(const QueryFilter& filter, uint32_t id) {
+  return id == filter.source || id == filter.destination || contains(filter.ignore, id);
 }
 
-[[nodiscard]] SALVO_HD inline bool is_teammate(const World& world, const EntityState& entity) {
-  return world.team != 0 && entity.team == world.team;
+[[nodiscard]] SALVO_HD inline bool is_teammate(const QueryFilter& filter,
+                                               const EntityState& entity) {
+  return filter.team != 0 && entity.team == filter.team;
 }
 
-/// The entity must exist at the time at which `world` sees it.
-[[nodiscard]] SALVO_HD inline PosedEntity find_entity(const World& world, uint32_t id) {
-  const Moment moment = contains(world.present, id) ? world.present_moment : world.moment;
-  return posed(*find_track(world.scene->intervals[moment.interval], id), moment.share);
+/// The entity must exist at the time at which `filter` sees it.
+[[nodiscard]] SALVO_HD inline PosedEntity find_entity(const QueryFilter& filter, uint32_t id) {
+  const Moment moment = contains(filter.present, id) ? filter.present_moment : filter.moment;
+  return posed(*find_track(filter.scene->intervals[moment.interval], id), moment.fraction);
 }
 
-/// Calls `visit(track, share)` for each entity that is not ignored and may pass `is_near(box)`, in
-/// no particular order, right after that test of its own bounds.
+/// Calls `visit(track, fraction)` for each entity that is not ignored and may pass `is_near(box)`,
+/// in no particular order, right after that test of its own bounds.
 template <class IsNear, class Visit>
-SALVO_HD inline void for_each_unposed(const World& world, IsNear is_near, Visit visit) {
-  const int moments = world.present.empty() ? 1 : 2;
+SALVO_HD inline void for_each_unposed(const QueryFilter& filter, IsNear is_near, Visit visit) {
+  const int moments = filter.present.empty() ? 1 : 2;
   for (int now = 0; now < moments; ++now) {
-    const Moment moment = now != 0 ? world.present_moment : world.moment;
-    for_each_track(world.scene->intervals[moment.interval], world.roles, is_near, [&](Track track) {
-      const uint32_t id = track.from->id;
-      if (contains(world.present, id) == (now != 0) && !is_ignored(world, id)) {
-        visit(track, moment.share);
-      }
-    });
+    const Moment moment = now != 0 ? filter.present_moment : filter.moment;
+    for_each_track(filter.scene->intervals[moment.interval], filter.roles, is_near,
+                   [&](Track track) {
+                     const uint32_t id = track.from->id;
+                     if (contains(filter.present, id) == (now != 0) && !is_ignored(filter, id)) {
+                       visit(track, moment.fraction);
+                     }
+                   });
   }
 }
 
 /// The same, with `visit(entity)`. Only those are posed.
 template <class IsNear, class Visit>
-SALVO_HD inline void for_each_entity(const World& world, IsNear is_near, Visit visit) {
-  for_each_unposed(world, is_near, [&](Track track, float share) { visit(posed(track, share)); });
+SALVO_HD inline void for_each_entity(const QueryFilter& filter, IsNear is_near, Visit visit) {
+  for_each_unposed(filter, is_near,
+                   [&](Track track, float fraction) { visit(posed(track, fraction)); });
 }
 
 }  // namespace salvo

@@ -65,11 +65,12 @@ struct SceneView {
 };
 
 /// A stretch of `SceneView::ids` or `SceneView::looks`.
-struct Listing {
+struct IndexRange {
   uint32_t first, count;
 };
 
-[[nodiscard]] SALVO_HD inline Span<const uint32_t> ids_of(const SceneView& scene, Listing listing) {
+[[nodiscard]] SALVO_HD inline Span<const uint32_t> ids_of(const SceneView& scene,
+                                                          IndexRange listing) {
   return scene.ids.slice(listing.first, listing.count);
 }
 

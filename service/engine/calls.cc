@@ -14,11 +14,11 @@ constexpr int kNumbersPerRay = 6;
 /// A step cannot be cut, and others wait while it runs.
 constexpr size_t kLeastSteps = 128;
 
-Stage read_stage(const Context& context, const v1::Setup& setup, const Snapshots& snapshots) {
+Scene read_scene(const Context& context, const v1::Setup& setup, const Snapshots& snapshots) {
   const Catalog catalog(context, setup);
-  Stage stage{Scene(catalog.setup()), {}};
-  read_snapshots(snapshots, catalog, context.limits, stage.history);
-  return stage;
+  Scene scene(catalog.setup());
+  read_snapshots(snapshots, catalog, context.limits, scene.history());
+  return scene;
 }
 
 void check_ray_count(size_t rays, const Limits& limits, const Field& at) {
@@ -31,8 +31,8 @@ void check_rays(const v1::CastRequest& request, const Field& root) {
   for (int first = 0; first < request.rays_size(); first += kNumbersPerRay) {
     // One sum catches NaN and every large number; only such a ray gets a closer look.
     const float* ray = numbers + first;
-    const float direction = magnitude(ray[3]) + magnitude(ray[4]) + magnitude(ray[5]);
-    const float all = magnitude(ray[0]) + magnitude(ray[1]) + magnitude(ray[2]) + direction;
+    const float direction = abs(ray[3]) + abs(ray[4]) + abs(ray[5]);
+    const float all = abs(ray[0]) + abs(ray[1]) + abs(ray[2]) + direction;
     if (all < kMaxCoordinate && direction > 0) continue;
     for (int n = 0; n < kNumbersPerRay; ++n)
       (void)checked(ray[n], n < 3 ? kCoordinate : kFinite, root.item("rays", first + n));
@@ -56,7 +56,7 @@ T* unwritten_column(google::protobuf::RepeatedField<T>& column, int size) {
 }  // namespace
 
 Call::Call(const Context& context, const v1::Setup& setup, const Snapshots& snapshots)
-    : Call(context.limits, read_stage(context, setup, snapshots)) {}
+    : Call(context.limits, read_scene(context, setup, snapshots)) {}
 
 void Call::check_work(const Field& at, const char* step) const {
   if (job_.cost_left() > limits_.work) {
@@ -81,8 +81,8 @@ void Call::add_shots(const Shots& shots, v1::Detail detail, Results& results,
     v1::ShotResult& result = *results.Add();
     result.set_id(message.id());
     try {
-      const ShotSpec shot = read_shot(message, job_.stage.scene.setup());
-      job_.fire.add(job_.stage, shot, inherited ? inherited(shot) : RecoilState{});
+      const ShotSpec shot = read_shot(message, job_.scene.setup());
+      job_.fire.add(job_.scene, shot, inherited ? inherited(shot) : RecoilState{});
     } catch (const RequestError& error) {
       result.set_error(error.what());
     } catch (const InvalidShot& error) {
@@ -105,7 +105,7 @@ void Call::write_results(Results& results) const {
   auto result = results.begin();
   job_.fire.for_each_report([&](const ShotReport& report) {
     while (result->status() == v1::STATUS_INVALID) ++result;
-    write_result(job_.stage.scene, report, *result++);
+    write_result(job_.scene, report, *result++);
   });
 }
 
@@ -120,7 +120,7 @@ void Call::add_sight(const v1::SightQuery& query, const Field& at) {
   if (query.has_view_time())
     spec.view_time = checked(query.view_time(), kTime, at.field("view_time"));
   if (query.has_range()) spec.range = checked(query.range(), kAmount, at.field("range"));
-  job_.sight = SightWork(job_.stage, spec);
+  job_.sight = SightWork(job_.scene, spec);
   if (job_.sight.pair_count() > limits_.sight_pairs) {
     at.refuse(fmt::format("has {} pairs of viewer and target, and the limit is {}",
                           job_.sight.pair_count(), limits_.sight_pairs));
@@ -169,7 +169,7 @@ CastCall::CastCall(const Context& context, const v1::CastRequest& request,
                             unwritten_column(*response.mutable_parts(), detailed),
                             unwritten_column(*response.mutable_triangles(), detailed),
                             unwritten_column(*response.mutable_normals(), 3 * detailed)};
-  job_.cast = CastWork(job_.stage, spec, columns, count);
+  job_.cast = CastWork(job_.scene, spec, columns, count);
   check_work(root.field("rays"), "one ray");
 }
 
@@ -181,6 +181,6 @@ SightCall::SightCall(const Context& context, const v1::SightRequest& request,
   add_sight(request.query(), Field().field("query"));
 }
 
-void SightCall::respond() { write_views(job_.stage.scene, job_.sight, response_); }
+void SightCall::respond() { write_views(job_.scene, job_.sight, response_); }
 
 }  // namespace salvo

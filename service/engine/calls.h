@@ -24,7 +24,7 @@ class Call {
   using Results = google::protobuf::RepeatedPtrField<v1::ShotResult>;
   using InheritedRecoil = std::function<RecoilState(const ShotSpec&)>;
 
-  Call(const Limits& limits, Stage stage) : limits_(limits), job_{std::move(stage)} {}
+  Call(const Limits& limits, Scene scene) : limits_(limits), job_{std::move(scene)} {}
   Call(const Context& context, const v1::Setup& setup, const Snapshots& snapshots);
 
   /// Adds a result for each shot, and completes those of invalid ones.

@@ -3,8 +3,8 @@
 #include <future>
 #include <set>
 
-#include "host/threads/float_mode.h"
 #include "host/pipeline/results_version.h"
+#include "host/threads/float_mode.h"
 #include "service/engine/write_result.h"
 
 namespace salvo {
@@ -42,7 +42,7 @@ v1::PutMeshResponse summary_of(const MeshData& data, const std::string& id) {
   v1::PutMeshResponse summary;
   summary.set_id(id);
   summary.set_triangles(static_cast<uint32_t>(data.indices.size() / 3));
-  const Box bounds = bounds_of(data);
+  const Aabb bounds = bounds_of(data);
   write(without_negative_zero(bounds.low), *summary.mutable_min());
   write(without_negative_zero(bounds.high), *summary.mutable_max());
   const std::set<uint32_t> used(data.material_indices.begin(), data.material_indices.end());

@@ -89,7 +89,7 @@ EstimateCall::EstimateCall(const Context& context, const v1::EstimateRequest& re
   for (const v1::Scenario& scenario : request.scenarios()) {
     v1::ScenarioEstimate& estimate = *response.add_estimates();
     try {
-      job_.estimate.add(job_.stage, read_scenario(scenario, trials, job_.stage.scene.setup()));
+      job_.estimate.add(job_.scene, read_scenario(scenario, trials, job_.scene.setup()));
     } catch (const RequestError& error) {
       estimate.set_error(error.what());
     } catch (const InvalidShot& error) {

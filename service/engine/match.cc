@@ -49,12 +49,12 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
 
 TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
                    v1::PlayResponse& response, std::shared_ptr<const Catalog> catalog)
-    : Call(context.limits, {Scene(catalog->setup()), match.history}),
+    : Call(context.limits, Scene(catalog->setup(), match.history)),
       match_(match),
       response_(response),
       catalog_(std::move(catalog)) {
   const Setup& setup = *catalog_->setup();
-  History& history = job_.stage.history;
+  History& history = job_.scene.history();
   response.set_tick(request.tick());
   read_snapshots(request.snapshots(), *catalog_, limits_, history, response.mutable_rejected());
   history.trim(setup.spec().max_rewind_seconds, limits_.snapshots, limits_.history_poses);
@@ -70,7 +70,7 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
 
 void TickCall::respond() {
   write_results(*response_.mutable_results());
-  if (response_.has_sight()) write_views(job_.stage.scene, job_.sight, *response_.mutable_sight());
+  if (response_.has_sight()) write_views(job_.scene, job_.sight, *response_.mutable_sight());
   response_.set_results_version(kResultsVersion);
 }
 
@@ -86,10 +86,10 @@ void TickCall::commit() {
     match_.recoil.keep(shot.shooter, setup.weapon_name(shot.weapon), state,
                        state.time + seconds_to_rest(weapon_of(setup.view(), shot).recoil));
   });
-  const double now = job_.stage.history.newest_time().value_or(latest_shot_time);
+  const double now = job_.scene.history().newest_time().value_or(latest_shot_time);
   match_.recoil.forget(now - setup.spec().max_rewind_seconds, limits_.entities);
   match_.catalog = catalog_;
-  match_.history = std::move(job_.stage.history);
+  match_.history = std::move(job_.scene.history());
 
   // Lagging shots will soon look at the interval that this tick closed.
   const auto snapshots = static_cast<uint32_t>(match_.history.size());

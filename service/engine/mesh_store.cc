@@ -55,12 +55,12 @@ std::vector<uint32_t> read_indices(const google::protobuf::RepeatedField<uint32_
   return {indices.begin(), indices.end()};
 }
 
-/// What the mesh is sure to take once it has a tree: as much as with every leaf full.
-size_t least_bytes_with_tree(const MeshData& data) {
+/// What the mesh is sure to take once it has a BVH: as much as with every leaf full.
+size_t least_bytes_with_bvh(const MeshData& data) {
   return data.positions.size() * sizeof(Vec3) +
          (data.indices.size() + data.material_indices.size()) * sizeof(uint32_t) +
          data.materials.size() * sizeof(std::string) +
-         data.indices.size() / 3 / kTreeWidth * sizeof(WideLeaf);
+         data.indices.size() / 3 / kBvhWidth * sizeof(WideLeaf);
 }
 
 }  // namespace
@@ -156,7 +156,7 @@ class MeshStore::Claim {
   [[nodiscard]] SharedMesh build(MeshData data) {
     {
       const std::lock_guard lock(store_.mutex_);
-      const size_t bytes = least_bytes_with_tree(data);
+      const size_t bytes = least_bytes_with_bvh(data);
       store_.require_room(bytes);
       entry_->second = bytes;
     }

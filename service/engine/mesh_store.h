@@ -48,13 +48,13 @@ class MeshStore {
   /// Only before the store is in use.
   void set_archive(std::unique_ptr<MeshArchive> archive) { archive_ = std::move(archive); }
 
-  /// Validates the mesh and builds its tree, unless it is here already.
+  /// Validates the mesh and builds its BVH, unless it is here already.
   [[nodiscard]] StoredMesh put(const v1::Mesh& message, const Field& at);
 
   /// Throws NOT_FOUND.
   [[nodiscard]] SharedMesh get(const std::string& id, const Field& at);
 
-  /// Whether `get` would turn to the archive, and so may read a file and build a tree. This never
+  /// Whether `get` would turn to the archive, and so may read a file and build a BVH. This never
   /// touches a disk itself, so it is also true of a mesh that the archive turns out to lack.
   [[nodiscard]] bool would_load(const std::string& id);
 

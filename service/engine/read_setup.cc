@@ -55,12 +55,12 @@ SharedBody read_body(const Context& context, const v1::Body& message, const Fiel
   parts.reserve(message.parts_size());
   for (int i = 0; i < message.parts_size(); ++i)
     parts.push_back(read_part(context, message.parts(i), at.item("parts", i)));
-  std::optional<Box> bounds;
+  std::optional<Aabb> bounds;
   if (message.has_bounds()) {
     const Field here = at.field("bounds");
-    const Box box{checked(message.bounds().min(), kCoordinate, here.field("min")),
-                  checked(message.bounds().max(), kCoordinate, here.field("max"))};
-    if (!is_zero(lesser(box.high - box.low, Vec3{})))
+    const Aabb box{checked(message.bounds().min(), kCoordinate, here.field("min")),
+                   checked(message.bounds().max(), kCoordinate, here.field("max"))};
+    if (!is_zero(min(box.high - box.low, Vec3{})))
       here.field("max").refuse("must not be below min");
     bounds = box;
   }

@@ -135,7 +135,7 @@ class WeaponReader {
           fmt::format("has {} entries for a window of {}", weights, inertia.window));
     }
     inertia.follow_rate = number(message.follow_rate(), kFactor, at.field("follow_rate"));
-    inertia.aim_share = number(message.aim_share(), kShare, at.field("aim_share"));
+    inertia.aim_share = number(message.aim_share(), kFraction, at.field("aim_share"));
   }
 
   void read_assist(const v1::Assist& message, const Field& at) {
@@ -154,11 +154,11 @@ class WeaponReader {
       at.field("sticky_inner_degrees").refuse("must not be above sticky_outer_degrees");
     }
     assist.sticky_scale =
-        number(message.has_sticky_scale() ? message.sticky_scale() : assist.sticky_scale, kShare,
+        number(message.has_sticky_scale() ? message.sticky_scale() : assist.sticky_scale, kFraction,
                at.field("sticky_scale"));
     assist.effective_range =
         number(message.effective_range(), kLength, at.field("effective_range"));
-    const float usual_falloff = lesser(1.25F * assist.effective_range, kMaxDistance);
+    const float usual_falloff = min(1.25F * assist.effective_range, kMaxDistance);
     assist.falloff_range =
         number(message.has_falloff_range() ? message.falloff_range() : usual_falloff,
                {assist.effective_range, kMaxDistance}, at.field("falloff_range"));
@@ -179,7 +179,7 @@ class WeaponReader {
         number(message.has_inner_fraction() ? message.inner_fraction() : tactical.inner_fraction,
                {0, 1, true}, at.field("inner_fraction"));
     tactical.graze_scale =
-        number(message.has_graze_scale() ? message.graze_scale() : tactical.graze_scale, kShare,
+        number(message.has_graze_scale() ? message.graze_scale() : tactical.graze_scale, kFraction,
                at.field("graze_scale"));
   }
 

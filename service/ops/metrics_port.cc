@@ -36,7 +36,7 @@ class PresentState final : public prometheus::Collectable {
             one_number("salvo_request_memory_bytes", "Reserved for the requests in hand.",
                        static_cast<double>(load.request_memory_bytes)),
             one_number("process_resident_memory_bytes", "Resident memory.", resident_bytes()),
-            one_number("process_cpu_seconds_total", "User and system processor time.",
+            one_number("process_cpu_seconds_total", "User and system CPU time.",
                        static_cast<double>(std::clock()) / CLOCKS_PER_SEC,
                        prometheus::MetricType::Counter)};
   }

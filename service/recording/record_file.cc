@@ -102,7 +102,7 @@ bool RecordReader::is_blank_from(uint64_t offset) const {
   return true;
 }
 
-double RecordReader::share_read() const {
+double RecordReader::fraction_read() const {
   return static_cast<double>(offset_) / static_cast<double>(file_.size());
 }
 

@@ -69,7 +69,7 @@ class RecordReader {
   [[nodiscard]] std::optional<Record> next();
 
   [[nodiscard]] bool is_at_end() const { return offset_ == file_.size(); }
-  [[nodiscard]] double share_read() const;
+  [[nodiscard]] double fraction_read() const;
 
   /// Blames the last record that `next` looked at.
   [[noreturn]] void report_damage(std::string_view problem) const;

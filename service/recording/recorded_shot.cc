@@ -39,7 +39,7 @@ size_t ticks_to_replay(const std::filesystem::path& path, const ShotChoice& choi
         shooters.insert(shot.shooter());
         needed = count;
       }
-      if (show_progress) show_progress(reader.records().share_read() / 2);
+      if (show_progress) show_progress(reader.records().fraction_read() / 2);
     }
   } catch (const DamagedFile&) {
     // Beyond the damage, another shot may fit a choice that leaves anything open.
@@ -60,7 +60,7 @@ size_t ticks_to_replay(const std::filesystem::path& path, const ShotChoice& choi
 
 /// For each valid shot, the burst that it carried on, if any. `memory` is from before the tick.
 std::vector<RecoilState> bursts_continued(const Job& job, RecoilMemory memory) {
-  const Setup& setup = job.stage.scene.setup();
+  const Setup& setup = job.scene.setup();
   std::vector<RecoilState> states;
   job.fire.for_each_report([&](const ShotReport& report) {
     const Shot& shot = report.shot;

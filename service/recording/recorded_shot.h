@@ -26,7 +26,7 @@ struct RecordedShot {
 
 struct ShotSearch {
   Limits limits = highest_limits();
-  std::function<void(double share_done)> show_progress;
+  std::function<void(double fraction_done)> show_progress;
 };
 
 /// Replays the match as far as it must, and calls `visit` for each shot that fits the choice.

@@ -15,7 +15,7 @@ struct Handling {
   const ServerOptions& options;
   size_t slice_cost;
   MemoryBudget memory;
-  std::atomic<size_t> calls_in_hand = 0;  ///< One-shot ones.
+  std::atomic<size_t> calls_in_flight = 0;  ///< One-shot ones.
   Workers bulk_workers;
   /// Large ticks have their own, so that none waits behind another client's mesh.
   Workers tick_workers;
@@ -23,7 +23,7 @@ struct Handling {
   [[nodiscard]] const Limits& limits() const { return engine.context().limits; }
 
   [[nodiscard]] size_t results_bytes(Call& call, Detail detail) const {
-    return reckon_results(call.job(), detail, limits(), slice_cost);
+    return estimate_results(call.job(), detail, limits(), slice_cost);
   }
 
   /// Whether an error comes of the backend's being gone for good, so that another server could
@@ -46,9 +46,9 @@ struct Handling {
   return {grpc::StatusCode::UNAVAILABLE, "the server has lost its GPU: use another server"};
 }
 
-/// Whether reading them may load a mesh or build its tree, which is too slow for gRPC's own
+/// Whether reading them may load a mesh or build its BVH, which is too slow for gRPC's own
 /// threads.
-[[nodiscard]] inline bool may_build_trees(const Catalog::Bodies& bodies, MeshStore& meshes) {
+[[nodiscard]] inline bool may_build_bvhs(const Catalog::Bodies& bodies, MeshStore& meshes) {
   return std::ranges::any_of(bodies, [&](const auto& named) {
     return std::ranges::any_of(named.second.parts(), [&](const v1::Part& part) {
       return part.has_mesh() && meshes.would_load(part.mesh());
@@ -56,9 +56,9 @@ struct Handling {
   });
 }
 
-[[nodiscard]] inline bool may_build_trees(const v1::Setup& setup, MeshStore& meshes) {
+[[nodiscard]] inline bool may_build_bvhs(const v1::Setup& setup, MeshStore& meshes) {
   return !setup.meshes().empty() || (!setup.level().empty() && meshes.would_load(setup.level())) ||
-         may_build_trees(setup.bodies(), meshes);
+         may_build_bvhs(setup.bodies(), meshes);
 }
 
 [[nodiscard]] inline Interest interest_of(const grpc::CallbackServerContext& context,

@@ -16,7 +16,7 @@ enum class Serving : uint8_t { kYes = 1, kNo = 2, kUnknownService = 3 };
 namespace {
 
 /// Each can leave a flow-control window of unread bytes here. Watches may be only half of them.
-constexpr size_t kMostStrangers = 64;
+constexpr size_t kMaxUnauthenticated = 64;
 
 Serving serving_of(const std::string& service, Health::State state) {
   if (service == "liveness") return state == Health::State::kBroken ? Serving::kNo : Serving::kYes;
@@ -29,15 +29,15 @@ Serving serving_of(const std::string& service, Health::State state) {
 /// A Check or a Watch. It deletes itself. Its own functions need the service's lock.
 class HealthService::Call final : public grpc::ServerGenericBidiReactor {
  public:
-  Call(HealthService& owner, bool is_watch, bool is_stranger)
-      : owner_(owner), is_watch_(is_watch), is_stranger_(is_stranger) {
+  Call(HealthService& owner, bool is_watch, bool is_unauthenticated)
+      : owner_(owner), is_watch_(is_watch), is_unauthenticated_(is_unauthenticated) {
     owner_.calls_.insert(this);
-    if (is_stranger_) ++owner_.strangers_;
+    if (is_unauthenticated_) ++owner_.unauthenticated_;
   }
 
   void begin() {
-    if (!is_stranger_) return StartRead(&request_);
-    if (owner_.strangers_ > kMostStrangers / (is_watch_ ? 2 : 1))
+    if (!is_unauthenticated_) return StartRead(&request_);
+    if (owner_.unauthenticated_ > kMaxUnauthenticated / (is_watch_ ? 2 : 1))
       return end({grpc::StatusCode::RESOURCE_EXHAUSTED, "too many health calls without a token"});
     service_ = "";
     report();
@@ -87,13 +87,13 @@ class HealthService::Call final : public grpc::ServerGenericBidiReactor {
   void OnDone() override {
     const std::lock_guard lock(owner_.mutex_);
     owner_.calls_.erase(this);
-    if (is_stranger_) --owner_.strangers_;
+    if (is_unauthenticated_) --owner_.unauthenticated_;
     delete this;
   }
 
   HealthService& owner_;
   bool is_watch_;
-  bool is_stranger_;
+  bool is_unauthenticated_;
   bool is_writing_ = false;
   bool has_ended_ = false;
   std::optional<std::string> service_;
@@ -118,7 +118,7 @@ void HealthService::close() {
   for (Call* call : calls_) call->end({grpc::StatusCode::UNAVAILABLE, "the server is stopping"});
 }
 
-bool HealthService::is_stranger(const grpc::GenericCallbackServerContext& context) const {
+bool HealthService::is_unauthenticated(const grpc::GenericCallbackServerContext& context) const {
   if (access_ == nullptr || !access_->needs_token()) return false;
   const auto header = context.client_metadata().find("authorization");
   return header == context.client_metadata().end() ||
@@ -132,7 +132,7 @@ grpc::ServerGenericBidiReactor* HealthService::CreateReactor(
   if (!is_watch && context->method() != prefix + "Check")
     return CallbackGenericService::CreateReactor(context);  // UNIMPLEMENTED.
   const std::lock_guard lock(mutex_);
-  auto* call = new Call(*this, is_watch, is_stranger(*context));
+  auto* call = new Call(*this, is_watch, is_unauthenticated(*context));
   closed_ ? call->end({grpc::StatusCode::UNAVAILABLE, "the server is stopping"}) : call->begin();
   return call;
 }

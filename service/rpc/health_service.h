@@ -27,13 +27,13 @@ class HealthService final : public grpc::CallbackGenericService {
 
   grpc::ServerGenericBidiReactor* CreateReactor(
       grpc::GenericCallbackServerContext* context) override;
-  [[nodiscard]] bool is_stranger(const grpc::GenericCallbackServerContext& context) const;
+  [[nodiscard]] bool is_unauthenticated(const grpc::GenericCallbackServerContext& context) const;
 
   Health& health_;
   const Access* access_;
   std::mutex mutex_;  ///< Also guards each call.
   std::set<Call*> calls_;
-  size_t strangers_ = 0;
+  size_t unauthenticated_ = 0;
   bool closed_ = false;
 };
 

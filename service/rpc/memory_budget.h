@@ -5,7 +5,7 @@
 
 namespace salvo {
 
-/// What all requests in hand may take together. Any thread may use it.
+/// What all requests in flight may take together. Any thread may use it.
 class MemoryBudget {
  public:
   explicit MemoryBudget(size_t limit_bytes) : limit_bytes_(limit_bytes) {}

@@ -131,13 +131,13 @@ class WireWalk {
 
 }  // namespace
 
-size_t reckon_by_size(size_t wire_bytes, size_t parsed_bytes) {
+size_t estimate_by_size(size_t wire_bytes, size_t parsed_bytes) {
   // The engine's form of a request, and the response, are each about as large as the parsed one.
   return kBytesPerRequest + wire_bytes + 3 * std::max(parsed_bytes, 2 * wire_bytes);
 }
 
-size_t reckon_by_content(const grpc::ByteBuffer& bytes, const Descriptor& type,
-                         const Limits& limits) {
+size_t estimate_by_content(const grpc::ByteBuffer& bytes, const Descriptor& type,
+                           const Limits& limits) {
   grpc::ByteBuffer shared = bytes;
   grpc::ProtoBufferReader reader(&shared);
   WireWalk walk(reader, limits);
@@ -145,7 +145,7 @@ size_t reckon_by_content(const grpc::ByteBuffer& bytes, const Descriptor& type,
   return kBytesPerRequest + bytes.Length() + walk.bytes();
 }
 
-size_t reckon_results(const Job& job, Detail detail, const Limits& limits, size_t slice_cost) {
+size_t estimate_results(const Job& job, Detail detail, const Limits& limits, size_t slice_cost) {
   const size_t rays = job.fire.ray_count();
   const size_t hits = detail == Detail::kHits ? std::min(rays * kLikelyHitsPerRay, limits.hits) : 0;
   return rays * (detail == Detail::kDamage ? kBytesPerDamage : kBytesPerDetailedRay) +

@@ -10,18 +10,18 @@
 namespace salvo {
 
 /// For a request that is too small to be worth a walk, whether on the wire or once parsed.
-[[nodiscard]] size_t reckon_by_size(size_t wire_bytes, size_t parsed_bytes = 0);
+[[nodiscard]] size_t estimate_by_size(size_t wire_bytes, size_t parsed_bytes = 0);
 
-/// What a request takes from its arrival to its answer, but for `reckon_results`. It walks the
+/// What a request takes from its arrival to its answer, but for `estimate_results`. It walks the
 /// bytes without parsing them, since an empty shot is two bytes on the wire and two hundred once
 /// parsed. Throws INVALID_ARGUMENT if a count is past its limit.
-[[nodiscard]] size_t reckon_by_content(const grpc::ByteBuffer& bytes,
-                                       const google::protobuf::Descriptor& type,
-                                       const Limits& limits);
+[[nodiscard]] size_t estimate_by_content(const grpc::ByteBuffer& bytes,
+                                         const google::protobuf::Descriptor& type,
+                                         const Limits& limits);
 
 /// What a job's rays, hits, views and one slice of trials are likely to take, in the backend and in
 /// the response.
-[[nodiscard]] size_t reckon_results(const Job& job, Detail detail, const Limits& limits,
-                                    size_t slice_cost);
+[[nodiscard]] size_t estimate_results(const Job& job, Detail detail, const Limits& limits,
+                                      size_t slice_cost);
 
 }  // namespace salvo

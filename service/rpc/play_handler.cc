@@ -81,15 +81,15 @@ void PlayHandler::parse() {
     tick_->response().set_tick(tick_->request().tick());
     return send();
   }
-  if (!builds_trees()) return start();
+  if (!builds_bvhs()) return start();
   handling_.bulk_workers.post([this] { attempt([this] { start(); }); });
 }
 
-bool PlayHandler::builds_trees() {
+bool PlayHandler::builds_bvhs() {
   const v1::PlayRequest& request = tick_->request();
   MeshStore& meshes = handling_.engine.context().meshes;
-  return !request.add_meshes().empty() || may_build_trees(request.setup(), meshes) ||
-         may_build_trees(request.add_bodies(), meshes);
+  return !request.add_meshes().empty() || may_build_bvhs(request.setup(), meshes) ||
+         may_build_bvhs(request.add_bodies(), meshes);
 }
 
 void PlayHandler::start() {

@@ -16,7 +16,7 @@ class PlayHandler final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
 
   void begin();
 
-  /// Ends the stream with `status`, after answering the tick in hand. Any thread may call it.
+  /// Ends the stream with `status`, after answering the tick in flight. Any thread may call it.
   void end(const grpc::Status& status);
 
   void OnReadDone(bool ok) override;
@@ -28,7 +28,7 @@ class PlayHandler final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   template <class Step>
   void attempt(Step step);
   void parse();
-  [[nodiscard]] bool builds_trees();
+  [[nodiscard]] bool builds_bvhs();
   void fail(const RequestError& error);
   void start();
   void send();

@@ -21,7 +21,7 @@ using RawService = Api::WithRawCallbackMethod_PutMesh<
         Api::WithRawCallbackMethod_Sight<Api::WithRawCallbackMethod_Estimate<
             Api::WithRawCallbackMethod_GetInfo<Api::Service>>>>>>>;
 
-/// How long the work in hand has to finish when the server stops.
+/// How long the work in flight has to finish when the server stops.
 constexpr std::chrono::seconds kLastCall{10};
 /// How long the last answers then have to reach their clients.
 constexpr std::chrono::seconds kLastBytes{1};
@@ -81,7 +81,7 @@ class Server::Service final : public RawService {
 
   [[nodiscard]] ServerLoad load() {
     const std::lock_guard lock(mutex_);
-    return {streams_.size(), handling_.calls_in_hand, handling_.memory.used_bytes()};
+    return {streams_.size(), handling_.calls_in_flight, handling_.memory.used_bytes()};
   }
 
   void drain(std::chrono::milliseconds grace) {
@@ -117,8 +117,8 @@ class Server::Service final : public RawService {
                          .observer = options_.observer});
   }
 
-  void wait_until_idle(std::chrono::milliseconds patience) {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+  void wait_until_idle(std::chrono::milliseconds timeout) {
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
     for (ServerLoad left = load(); left.streams + left.calls > 0; left = load()) {
       if (std::chrono::steady_clock::now() >= deadline) return;
       std::this_thread::sleep_for(kDrainPoll);

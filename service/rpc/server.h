@@ -34,7 +34,7 @@ class Server {
   /// Port 0 picks a free one. Throws std::runtime_error if it cannot listen there.
   Server(Engine& engine, const std::string& address, unsigned cores = 1,
          ServerOptions options = {});
-  /// Ends every stream with UNAVAILABLE, after the work in hand.
+  /// Ends every stream with UNAVAILABLE, after the work in flight.
   ~Server();
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
@@ -46,7 +46,7 @@ class Server {
   [[nodiscard]] ServerLoad load() const;
 
   /// Fails readiness checks, refuses new streams, and tells open ones to move. Returns when all
-  /// have gone and no call is in hand, or after `grace`.
+  /// have gone and no call is in flight, or after `grace`.
   void drain(std::chrono::milliseconds grace);
 
  private:

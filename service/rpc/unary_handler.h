@@ -19,14 +19,14 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
         interest_(interest_of(context, cancelled_)),
         request_bytes_(request),
         response_bytes_(response) {
-    ++handling_.calls_in_hand;
+    ++handling_.calls_in_flight;
     attempt([this] {
       if (request_bytes_.Length() > kSmallBytes) {
         memory_.join_queue(request_bytes_.Length());
         return on_worker([this] { parse(), start(); });
       }
       parse();
-      if (builds_trees()) return on_worker([this] { start(); });
+      if (builds_bvhs()) return on_worker([this] { start(); });
       start();
     });
   }
@@ -34,7 +34,7 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
   void OnCancel() override { cancelled_ = true; }
 
   void OnDone() override {
-    --handling_.calls_in_hand;
+    --handling_.calls_in_flight;
     delete this;
   }
 
@@ -67,11 +67,11 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
     parse_request(request_bytes_, handling_.limits(), exchange_->request(), &memory_);
   }
 
-  [[nodiscard]] bool builds_trees() {
+  [[nodiscard]] bool builds_bvhs() {
     if constexpr (std::is_void_v<CallType>) {
       return std::is_same_v<Request, v1::PutMeshRequest>;
     } else {
-      return may_build_trees(exchange_->request().setup(), handling_.engine.context().meshes);
+      return may_build_bvhs(exchange_->request().setup(), handling_.engine.context().meshes);
     }
   }
 

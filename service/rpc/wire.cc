@@ -17,15 +17,15 @@ constexpr size_t kUncountedBytes = size_t{256} << 10U;
 void parse_request(const grpc::ByteBuffer& bytes, const Limits& limits,
                    google::protobuf::Message& request, Reservation* reservation) {
   const bool is_counted = bytes.Length() > kUncountedBytes;
-  const size_t reckoned = is_counted ? reckon_by_content(bytes, *request.GetDescriptor(), limits)
-                                     : reckon_by_size(bytes.Length());
-  if (reservation != nullptr) reservation->grow_to(reckoned);
+  const size_t estimated = is_counted ? estimate_by_content(bytes, *request.GetDescriptor(), limits)
+                                      : estimate_by_size(bytes.Length());
+  if (reservation != nullptr) reservation->grow_to(estimated);
   if (!parse_trusted(bytes, request)) {
     throw RequestError(Code::kInvalidArgument,
                        "the bytes do not parse as a " + request.GetTypeName());
   }
   if (reservation != nullptr && !is_counted && request.GetArena() != nullptr)
-    reservation->grow_to(reckon_by_size(bytes.Length(), request.GetArena()->SpaceAllocated()));
+    reservation->grow_to(estimate_by_size(bytes.Length(), request.GetArena()->SpaceAllocated()));
 }
 
 bool parse_trusted(const grpc::ByteBuffer& bytes, google::protobuf::Message& message) {

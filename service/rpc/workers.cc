@@ -24,16 +24,16 @@ Workers::~Workers() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void Workers::post(std::function<void()> chore) {
+void Workers::post(std::function<void()> task) {
   const std::lock_guard lock(mutex_);
   if (waiting_.size() >= max_waiting_) throw error_of(Ending::kQueueFull);
-  waiting_.push_back(std::move(chore));
+  waiting_.push_back(std::move(task));
   has_work_.notify_one();
 }
 
-void Workers::post_first(std::function<void()> chore) {
+void Workers::post_first(std::function<void()> task) {
   const std::lock_guard lock(mutex_);
-  waiting_.push_front(std::move(chore));
+  waiting_.push_front(std::move(task));
   has_work_.notify_one();
 }
 
@@ -42,10 +42,10 @@ void Workers::serve() {
     std::unique_lock lock(mutex_);
     has_work_.wait(lock, [&] { return stopping_ || !waiting_.empty(); });
     if (waiting_.empty()) return;
-    const std::function<void()> chore = std::move(waiting_.front());
+    const std::function<void()> task = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
-    chore();
+    task();
   }
 }
 

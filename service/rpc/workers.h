@@ -9,7 +9,7 @@
 
 namespace salvo {
 
-/// Threads for parsing large requests and building trees, which would hold up gRPC's own threads.
+/// Threads for parsing large requests and building BVHs, which would hold up gRPC's own threads.
 class Workers {
  public:
   Workers(unsigned threads, bool background, size_t max_waiting);
@@ -19,10 +19,10 @@ class Workers {
   Workers& operator=(const Workers&) = delete;
 
   /// Throws RESOURCE_EXHAUSTED if the queue is full.
-  void post(std::function<void()> chore);
+  void post(std::function<void()> task);
 
-  /// For the last step of work that is in hand: it goes first, and is never refused.
-  void post_first(std::function<void()> chore);
+  /// For the last step of work that is in flight: it goes first, and is never refused.
+  void post_first(std::function<void()> task);
 
  private:
   void serve();

@@ -1,7 +1,7 @@
 // The library's answers, against a real server's.
-#include "tools/load/bot_match.h"
-#include "tools/demo/example_weapons.h"
 #include "tests/c/handles.h"
+#include "tools/demo/example_weapons.h"
+#include "tools/load/bot_match.h"
 
 namespace salvo {
 namespace {
@@ -13,16 +13,19 @@ void expect_same_bytes(const std::string& outcome, const Response& served) {
       << differences(parsed<Response>(outcome), served);
 }
 
-void expect_mix_as_served(const std::shared_ptr<salvo_engine>& engine, uint32_t shots) {
+void expect_scene_as_served(const std::shared_ptr<salvo_engine>& engine, uint32_t shots) {
   LiveServer live;
   const v1::PutMeshRequest upload = upload_of(arena_level()->data());
   expect_same_bytes(ask(salvo_put_mesh, engine, upload), live.client.put_mesh(upload));
-  for (uint32_t seed = 0; seed < kMixVariants; ++seed) {
-    const MixRequests mix =
-        describe(make_mix(arena_level(), seed, {.shots = shots, .rays = 10 * shots}));
-    expect_same_bytes(ask(salvo_fire, engine, mix.fire), live.client.fire(mix.fire));
-    expect_same_bytes(ask(salvo_cast, engine, mix.cast), live.client.cast(mix.cast));
-    expect_same_bytes(ask(salvo_sight, engine, mix.sight), live.client.sight(mix.sight));
+  for (uint32_t seed = 0; seed < kConformanceVariants; ++seed) {
+    const ConformanceRequests conformance =
+        describe(make_conformance_scene(arena_level(), seed, {.shots = shots, .rays = 10 * shots}));
+    expect_same_bytes(ask(salvo_fire, engine, conformance.fire),
+                      live.client.fire(conformance.fire));
+    expect_same_bytes(ask(salvo_cast, engine, conformance.cast),
+                      live.client.cast(conformance.cast));
+    expect_same_bytes(ask(salvo_sight, engine, conformance.sight),
+                      live.client.sight(conformance.sight));
   }
 }
 
@@ -30,7 +33,7 @@ TEST(Library, GivesTheServersBytesOnEachBackend) {
   for (const char* backend : {"reference", "cpu"}) {
     const auto engine = open_engine(backend);
     EXPECT_EQ(parsed<v1::GetInfoResponse>(ask(salvo_get_info, engine, "")).backend(), backend);
-    expect_mix_as_served(engine, 1000);
+    expect_scene_as_served(engine, 1000);
   }
 }
 
@@ -42,7 +45,7 @@ TEST(Library, GivesTheServersBytesOnCuda) {
   const std::string cause = outcome_of(status, error);
   if (status == SALVO_UNAVAILABLE) GTEST_SKIP() << cause;
   ASSERT_EQ(cause, "");
-  expect_mix_as_served({engine, salvo_engine_destroy}, 10);
+  expect_scene_as_served({engine, salvo_engine_destroy}, 10);
 }
 
 TEST(Library, EstimatesAsTheServerDoes) {
@@ -98,7 +101,7 @@ TEST(Library, TicksOfOneMatchTakeTurns) {
   EXPECT_EQ(last.results(0).state().round(), 4 * 500 + 1);
 }
 
-TEST(Library, DefaultsToTheProcessorAndTheServersLimits) {
+TEST(Library, DefaultsToTheCpuAndTheServersLimits) {
   salvo_engine* engine = nullptr;
   ASSERT_EQ(salvo_engine_create(nullptr, &engine, nullptr), SALVO_OK);
   const auto info = parsed<v1::GetInfoResponse>(

@@ -88,7 +88,8 @@ TEST(LibraryHost, MayFlushToZeroRoundUpAndTrap) {
   *estimate.add_scenarios()->mutable_shot() = tiny.shots(0);
   estimate.mutable_scenarios(0)->mutable_shot()->set_target(5);
   const v1::PutMeshRequest upload = upload_of(arena_level()->data());
-  const v1::FireRequest mix = describe(make_mix(arena_level(), 0, {.shots = 2000})).fire;
+  const v1::FireRequest conformance =
+      describe(make_conformance_scene(arena_level(), 0, {.shots = 2000})).fire;
   LiveServer live;
   (void)live.client.put_mesh(upload);
   const v1::FireResponse served = live.client.fire(tiny);
@@ -96,7 +97,7 @@ TEST(LibraryHost, MayFlushToZeroRoundUpAndTrap) {
   ASSERT_EQ(served.results(0).damage(0).amount(), 1e-40F);
 
   std::string tiny_outcome;
-  std::string mix_outcome;
+  std::string conformance_outcome;
   std::string estimate_outcome;
   std::jthread([&] {
     flush_tiny_numbers_to_zero();
@@ -105,12 +106,12 @@ TEST(LibraryHost, MayFlushToZeroRoundUpAndTrap) {
     const auto engine = open_engine();
     (void)ask(salvo_put_mesh, engine, upload);
     tiny_outcome = ask(salvo_fire, engine, tiny);
-    mix_outcome = ask(salvo_fire, engine, mix);
+    conformance_outcome = ask(salvo_fire, engine, conformance);
     estimate_outcome = ask(salvo_estimate, engine, estimate);
     EXPECT_TRUE(tiny_numbers_are_flushed()) << "the caller's mode was not put back";
   }).join();
   EXPECT_TRUE(tiny_outcome == served.SerializeAsString());
-  EXPECT_TRUE(mix_outcome == live.client.fire(mix).SerializeAsString());
+  EXPECT_TRUE(conformance_outcome == live.client.fire(conformance).SerializeAsString());
   EXPECT_TRUE(estimate_outcome == live.client.estimate(estimate).SerializeAsString());
 }
 
@@ -118,10 +119,14 @@ TEST(LibraryHost, MayCallFromAThreadWithASmallStack) {
   const auto work = [](void*) -> void* {
     const auto engine = open_engine();
     (void)ask(salvo_put_mesh, engine, upload_of(arena_level()->data()));
-    const MixRequests mix = describe(make_mix(arena_level(), 0, {.shots = 20, .rays = 1000}));
-    EXPECT_EQ(parsed<v1::FireResponse>(ask(salvo_fire, engine, mix.fire)).results_size(), 20);
-    EXPECT_EQ(parsed<v1::CastResponse>(ask(salvo_cast, engine, mix.cast)).distances_size(), 1000);
-    EXPECT_GT(parsed<v1::SightResponse>(ask(salvo_sight, engine, mix.sight)).views_size(), 0);
+    const ConformanceRequests conformance =
+        describe(make_conformance_scene(arena_level(), 0, {.shots = 20, .rays = 1000}));
+    EXPECT_EQ(parsed<v1::FireResponse>(ask(salvo_fire, engine, conformance.fire)).results_size(),
+              20);
+    EXPECT_EQ(parsed<v1::CastResponse>(ask(salvo_cast, engine, conformance.cast)).distances_size(),
+              1000);
+    EXPECT_GT(parsed<v1::SightResponse>(ask(salvo_sight, engine, conformance.sight)).views_size(),
+              0);
     return nullptr;
   };
   pthread_attr_t attributes;

@@ -13,9 +13,9 @@
 #include "host/formats/text_file.h"
 #include "salvo/v1/service.grpc.pb.h"
 #include "service/engine/engine.h"
+#include "tools/demo/example_weapons.h"
 #include "tools/load/bot_match.h"
 #include "tools/verify/describe.h"
-#include "tools/demo/example_weapons.h"
 
 namespace salvo {
 namespace {

@@ -10,13 +10,13 @@
 namespace salvo {
 namespace {
 
-constexpr MixSize kSmallJob{.shots = 10, .rays = 10, .players = 4, .viewers = 1};
-constexpr MixSize kLargeJob{.shots = 600, .rays = 600};
+constexpr ConformanceSize kSmallJob{.shots = 10, .rays = 10, .players = 4, .viewers = 1};
+constexpr ConformanceSize kLargeJob{.shots = 600, .rays = 600};
 
 struct Submitted {
-  Submitted(Batcher& batcher, uint64_t seed, const MixSize& size, bool is_tick = false,
+  Submitted(Batcher& batcher, uint64_t seed, const ConformanceSize& size, bool is_tick = false,
             Interest interest = {})
-      : mix(arena_mix(seed, size)), run(mix) {
+      : conformance(arena_scene(seed, size)), run(conformance) {
     const auto promise = std::make_shared<std::promise<Ending>>();
     ending = promise->get_future();
     batcher.submit({&run.job(), is_tick, interest,
@@ -25,11 +25,11 @@ struct Submitted {
 
   void expect_right_answer() {
     ASSERT_EQ(ending.get(), Ending::kDone);
-    EXPECT_EQ(difference_from_reference(run, mix), "");
+    EXPECT_EQ(difference_from_reference(run, conformance), "");
   }
 
-  Mix mix;
-  MixRun run;
+  ConformanceScene conformance;
+  ConformanceRun run;
   std::future<Ending> ending;
 };
 

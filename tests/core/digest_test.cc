@@ -8,7 +8,7 @@
 namespace salvo {
 namespace {
 
-TEST(Digest, IsTheCommittedOneOnEveryProcessorBackend) {
+TEST(Digest, IsTheCommittedOneOnEveryCpuBackend) {
   ReferenceBackend reference;
   EXPECT_EQ(results_digest(reference, kPinnedSize), kPinnedDigest)
       << "if results were meant to change, raise kResultsVersion and commit the new digests";
@@ -19,22 +19,22 @@ TEST(Digest, IsTheCommittedOneOnEveryProcessorBackend) {
 }
 
 TEST(Digest, IgnoresAndRestoresTheCallersRoundingMode) {
-  const Mix mix = arena_mix(0, {.shots = 200, .rays = 200});
-  MixRun run(mix);
+  const ConformanceScene conformance = arena_scene(0, {.shots = 200, .rays = 200});
+  ConformanceRun run(conformance);
   const auto backend = make_cpu_backend();
   std::fesetround(FE_UPWARD);
   run.job().run(*backend);
   const int mode_after = std::fegetround();
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(mode_after, FE_UPWARD);
-  EXPECT_EQ(difference_from_reference(run, mix), "");
+  EXPECT_EQ(difference_from_reference(run, conformance), "");
 }
 
 TEST(SelfCheck, RefusesABackendThatIsOneBitOff) {
   ReferenceBackend right;
   EXPECT_NO_THROW(check_backend(right));
   ReferenceBackend wrong([](const MeshView& mesh, const MeshQuery& query) {
-    TriangleHit hit = search_wide_tree(mesh, query);
+    TriangleHit hit = intersect_wide_bvh(mesh, query);
     if (hit.triangle != kNone) hit.distance = std::nextafter(hit.distance, kInfinity);
     return hit;
   });

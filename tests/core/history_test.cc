@@ -18,11 +18,11 @@ SharedEntity crate(uint32_t id, float x, bool persistent) {
   return std::make_shared<const Entity>(spec);
 }
 
-/// Where each entity of an interval starts and ends, as a search of its trees finds them.
+/// Where each entity of an interval starts and ends, as a search of its BVHs finds them.
 std::map<uint32_t, std::pair<float, float>> tracks_in(const Interval& interval) {
   std::map<uint32_t, std::pair<float, float>> found;
   for_each_track(
-      interval.view(), kAllRoles, [](const Box&) { return true; },
+      interval.view(), kAllRoles, [](const Aabb&) { return true; },
       [&](Track track) {
         EXPECT_TRUE(
             found.insert({track.from->id, {track.from->pose.position.x, track.to->pose.position.x}})
@@ -34,10 +34,10 @@ std::map<uint32_t, std::pair<float, float>> tracks_in(const Interval& interval) 
 TEST(History, HoldsWhatAPlainMapOfEntitiesWould) {
   SeededRandom random(5);
   History history;
-  std::map<uint32_t, SharedEntity> world;
+  std::map<uint32_t, SharedEntity> filter;
   for (uint32_t tick = 0; tick < 400; ++tick) {
-    const std::map<uint32_t, SharedEntity> before = world;
-    std::erase_if(world, [](const auto& entry) { return !entry.second->persistent(); });
+    const std::map<uint32_t, SharedEntity> before = filter;
+    std::erase_if(filter, [](const auto& entry) { return !entry.second->persistent(); });
     SnapshotSpec snapshot{static_cast<double>(tick)};
     std::map<uint32_t, std::pair<float, float>> expected;
     for (const auto& [id, entity] : before)
@@ -45,16 +45,16 @@ TEST(History, HoldsWhatAPlainMapOfEntitiesWould) {
     for (uint32_t id = 1; id <= 60; ++id) {
       if (random.one_in(40)) {
         snapshot.removed.push_back(id);
-        world.erase(id);
+        filter.erase(id);
       } else if (tick == 0 || random.one_in(20)) {
-        world[id] =
+        filter[id] =
             snapshot.entities.emplace_back(crate(id, random.between(0, 99), !random.one_in(5)));
-        if (before.contains(id)) expected[id].second = world[id]->pose.position.x;
+        if (before.contains(id)) expected[id].second = filter[id]->pose.position.x;
       }
     }
     history.append(snapshot);
-    ASSERT_EQ(history.entity_count(), world.size());
-    ASSERT_EQ(tracks_in(*history.interval(tick)).size(), world.size());
+    ASSERT_EQ(history.entity_count(), filter.size());
+    ASSERT_EQ(tracks_in(*history.interval(tick)).size(), filter.size());
     if (tick > 0) {
       ASSERT_EQ(tracks_in(*history.interval(tick - 1)), expected) << "tick " << tick;
     }
@@ -101,13 +101,13 @@ TEST(History, BoundsHoldEveryPartAtEveryMomentOfATurn) {
       history.append({time, {std::make_shared<const Entity>(spec)}});
     }
     const EntitySetView set = history.interval(0)->listed.view();
-    const Box& bounds = set.nodes[0].bounds;
+    const Aabb& bounds = set.nodes[0].bounds;
     const PosedEntity entity = posed(set.tracks[0], random.between(0, 1));
     for (uint32_t part = 0; part < body->parts.size; ++part) {
       Shape shape = part_shape(entity, part);
-      shape.pose = {to_outer(entity.pose, shape.pose.position),
+      shape.pose = {to_world(entity.pose, shape.pose.position),
                     entity.pose.rotation * shape.pose.rotation};
-      const Box both = merged(bounds, bounds_of(shape));
+      const Aabb both = merged(bounds, bounds_of(shape));
       ASSERT_TRUE(is_zero(both.low - bounds.low) && is_zero(both.high - bounds.high))
           << trial << " " << part;
     }

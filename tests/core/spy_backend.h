@@ -58,15 +58,16 @@ class Gate {
   bool open_ = false;
 };
 
-inline Mix arena_mix(uint64_t seed, const MixSize& size) {
+inline ConformanceScene arena_scene(uint64_t seed, const ConformanceSize& size) {
   static const auto arena = std::make_shared<const Mesh>(make_arena());
-  return make_mix(arena, seed, size);
+  return make_conformance_scene(arena, seed, size);
 }
 
 /// Where `run` differs from the same mix run whole on the reference, or "".
-inline std::string difference_from_reference(const MixRun& run, const Mix& mix) {
+inline std::string difference_from_reference(const ConformanceRun& run,
+                                             const ConformanceScene& conformance) {
   ReferenceBackend reference;
-  MixRun expected(mix);
+  ConformanceRun expected(conformance);
   expected.job().run(reference);
   return run.first_difference(expected).value_or("");
 }

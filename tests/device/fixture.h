@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "host/backends/reference/reference_backend.h"
 #include "host/backends/cuda/cuda_device.h"
 #include "host/backends/cuda/device_backend.h"
+#include "host/backends/reference/reference_backend.h"
 #include "host/conformance/arena.h"
 #include "host/conformance/conformance_run.h"
 #include "tests/device/host_device.h"
@@ -13,7 +13,7 @@ namespace salvo {
 
 enum class Where : uint8_t { kHost, kCuda };
 
-/// Each of its tests runs twice: as Host/... on the host device, and as Cuda/... on a card.
+/// Each of its tests runs twice: as Host/... on the host device, and as Cuda/... on a GPU.
 class OnDevice : public testing::TestWithParam<Where> {
  protected:
   void SetUp() override {
@@ -28,7 +28,7 @@ class OnDevice : public testing::TestWithParam<Where> {
     return GetParam() == Where::kHost ? make_host_device(ledger_) : make_cuda_device();
   }
 
-  /// The card may be an emulator, which is slow.
+  /// The GPU may be an emulator, which is slow.
   [[nodiscard]] static uint32_t sized(uint32_t on_host, uint32_t on_cuda) {
     return GetParam() == Where::kHost ? on_host : on_cuda;
   }
@@ -44,34 +44,35 @@ class OnDevice : public testing::TestWithParam<Where> {
 
 /// Where a finished run differs from the reference, if it does.
 [[nodiscard]] inline std::optional<std::string> difference_from_reference(
-    const MixRun& run, const Mix& mix, Detail detail = Detail::kHits,
-    MeshSearch search = search_wide_tree) {
+    const ConformanceRun& run, const ConformanceScene& conformance, Detail detail = Detail::kHits,
+    MeshSearch search = intersect_wide_bvh) {
   ReferenceBackend reference(search);
-  MixRun expected(mix, detail);
+  ConformanceRun expected(conformance, detail);
   expected.job().run(reference);
   return run.first_difference(expected);
 }
 
-[[nodiscard]] inline std::optional<std::string> run_and_compare(Backend& backend, const Mix& mix) {
-  MixRun run(mix);
+[[nodiscard]] inline std::optional<std::string> run_and_compare(
+    Backend& backend, const ConformanceScene& conformance) {
+  ConformanceRun run(conformance);
   run.job().run(backend);
-  return difference_from_reference(run, mix);
+  return difference_from_reference(run, conformance);
 }
 
 /// Scatters persistent posts, which history keeps as a set of still entities.
-inline void add_scenery(Mix& mix, uint32_t count) {
+inline void add_scenery(ConformanceScene& conformance, uint32_t count) {
   constexpr uint32_t kFirstId = 1000000;
   const auto post = std::make_shared<const Body>(std::vector<PartSpec>{
       {.shape = box_shape({}, {0.4F, 2, 0.4F}), .role = Role::kObstacle, .material = "wood"}});
   SeededRandom random(count);
-  MixSnapshot first{mix.snapshots.front().time - 0.01};
+  ConformanceSnapshot first{conformance.snapshots.front().time - 0.01};
   for (uint32_t n = 0; n < count; ++n) {
     const Vec3 place{random.between(-38, 38), 1, random.between(-38, 38)};
     first.entities.push_back(
         {.id = kFirstId + n, .body = post, .pose = {place, no_rotation()}, .persistent = true});
   }
-  mix.snapshots.back().removed.push_back(kFirstId);
-  mix.snapshots.insert(mix.snapshots.begin(), std::move(first));
+  conformance.snapshots.back().removed.push_back(kFirstId);
+  conformance.snapshots.insert(conformance.snapshots.begin(), std::move(first));
 }
 
 }  // namespace salvo

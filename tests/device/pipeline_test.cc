@@ -8,7 +8,7 @@ namespace {
 
 class Pipeline : public OnDevice {};
 
-constexpr MixSize kSmallMix{.shots = 40, .rays = 40, .players = 6, .viewers = 1};
+constexpr ConformanceSize kSmallScene{.shots = 40, .rays = 40, .players = 6, .viewers = 1};
 
 SharedMesh make_slab() {
   MeshData data;
@@ -18,31 +18,34 @@ SharedMesh make_slab() {
 }
 
 TEST_P(Pipeline, GivesTheReferenceBytesForManyScenesLevelsAndDetailsInOneBatch) {
-  constexpr uint32_t kScenes = 3 * kMixVariants;
+  constexpr uint32_t kScenes = 3 * kConformanceVariants;
   const auto detail_of = [](uint32_t scene) { return static_cast<Detail>(scene % 3); };
   const SharedMesh slab = make_slab();
-  const MixSize size{sized(400, 200), sized(400, 200), sized(24, 12), sized(4, 2)};
-  std::deque<Mix> mixes;
-  std::deque<MixRun> runs;
+  const ConformanceSize size{sized(400, 200), sized(400, 200), sized(24, 12), sized(4, 2)};
+  std::deque<ConformanceScene> conformances;
+  std::deque<ConformanceRun> runs;
   Batch batch;
   for (uint32_t scene = 0; scene < kScenes; ++scene) {
-    mixes.push_back(make_mix(scene % 5 == 4 ? slab : shared_arena(), scene, size));
-    Job& job = runs.emplace_back(mixes.back(), detail_of(scene)).job();
+    conformances.push_back(
+        make_conformance_scene(scene % 5 == 4 ? slab : shared_arena(), scene, size));
+    Job& job = runs.emplace_back(conformances.back(), detail_of(scene)).job();
     job.take_slice(job.cost_left(), batch);
   }
   DeviceBackend(make_device(), kBlockForEachArray).run(batch);
   for (uint32_t scene = 0; scene < kScenes; ++scene) {
-    EXPECT_EQ(difference_from_reference(runs[scene], mixes[scene], detail_of(scene)), std::nullopt)
+    EXPECT_EQ(difference_from_reference(runs[scene], conformances[scene], detail_of(scene)),
+              std::nullopt)
         << "scene " << scene;
   }
 }
 
 TEST_P(Pipeline, TalliesTrialsInOneBatchWithOtherShots) {
-  const Mix mix = make_mix(shared_arena(), 2, {sized(300, 100), 0, 6, 1});
-  MixRun run(mix);
-  for (const ShotSpec& shot : mix.shots) {
+  const ConformanceScene conformance =
+      make_conformance_scene(shared_arena(), 2, {sized(300, 100), 0, 6, 1});
+  ConformanceRun run(conformance);
+  for (const ShotSpec& shot : conformance.shots) {
     if (shot.target == 0) continue;
-    run.job().estimate.add(run.job().stage,
+    run.job().estimate.add(run.job().scene,
                            {shot, 3, static_cast<uint32_t>(1 + shot.id % 3), 0.1F, 30});
   }
   Batch batch;
@@ -64,11 +67,12 @@ TEST_P(Pipeline, TalliesTrialsInOneBatchWithOtherShots) {
 }
 
 TEST_P(Pipeline, GivesWhatASearchOfAllTrianglesGives) {
-  const Mix mix = make_mix(shared_arena(), 21, kSmallMix);
+  const ConformanceScene conformance = make_conformance_scene(shared_arena(), 21, kSmallScene);
   DeviceBackend backend(make_device());
-  MixRun run(mix);
+  ConformanceRun run(conformance);
   run.job().run(backend);
-  EXPECT_EQ(difference_from_reference(run, mix, Detail::kHits, search_all_triangles), std::nullopt);
+  EXPECT_EQ(difference_from_reference(run, conformance, Detail::kHits, intersect_all_triangles),
+            std::nullopt);
 }
 
 TEST_P(Pipeline, IsUnharmedByWhatEarlierBatchesLeftInItsMemory) {
@@ -76,26 +80,27 @@ TEST_P(Pipeline, IsUnharmedByWhatEarlierBatchesLeftInItsMemory) {
   DeviceBackend backend(make_device(), kTinyBlockBytes);
   uint64_t seed = 0;
   for (const uint32_t count : {20U, 120U, 3U, 60U}) {
-    const Mix mix = make_mix(shared_arena(), ++seed, {count, count, 6, 1});
-    EXPECT_EQ(run_and_compare(backend, mix), std::nullopt) << count << " shots";
+    const ConformanceScene conformance =
+        make_conformance_scene(shared_arena(), ++seed, {count, count, 6, 1});
+    EXPECT_EQ(run_and_compare(backend, conformance), std::nullopt) << count << " shots";
   }
 }
 
 TEST_P(Pipeline, GivesTheSameBytesBeforeAndAfterStillEntitiesBecomeResident) {
-  Mix mix = make_mix(shared_arena(), 5, {100, 100, 6, 1});
-  add_scenery(mix, 2 * Residents::kLeastResidentEntities);
+  ConformanceScene conformance = make_conformance_scene(shared_arena(), 5, {100, 100, 6, 1});
+  add_scenery(conformance, 2 * Residents::kLeastResidentEntities);
   DeviceBackend backend(make_device());
-  MixRun run(mix);
+  ConformanceRun run(conformance);
   run.job().run(backend, run.job().cost_left() / 6);
-  EXPECT_EQ(difference_from_reference(run, mix), std::nullopt);
+  EXPECT_EQ(difference_from_reference(run, conformance), std::nullopt);
 }
 
 TEST_P(Pipeline, HandlesALevelThatIsMissingOrHasNoTriangles) {
   DeviceBackend backend(make_device(), kBlockForEachArray);
   for (const SharedMesh& level : {SharedMesh{}, std::make_shared<const Mesh>(MeshData{})}) {
-    Mix mix = make_mix(shared_arena(), 2, kSmallMix);
-    mix.setup.level = level;
-    EXPECT_EQ(run_and_compare(backend, mix), std::nullopt);
+    ConformanceScene conformance = make_conformance_scene(shared_arena(), 2, kSmallScene);
+    conformance.setup.level = level;
+    EXPECT_EQ(run_and_compare(backend, conformance), std::nullopt);
   }
 }
 
@@ -108,36 +113,38 @@ TEST_P(Pipeline, ReportsEveryPaneOfGlassHoweverManyARayPasses) {
     panes.indices.insert(panes.indices.end(), {3 * pane, 3 * pane + 1, 3 * pane + 2});
     panes.material_indices.push_back(0);
   }
-  Mix mix{.setup = {.level = std::make_shared<const Mesh>(std::move(panes))}};
-  mix.setup.materials["glass"].passage = Passage::kSheet;
-  mix.setup.weapons["rail"].view.range = 100;
+  ConformanceScene conformance{.setup = {.level = std::make_shared<const Mesh>(std::move(panes))}};
+  conformance.setup.materials["glass"].passage = Passage::kSheet;
+  conformance.setup.weapons["rail"].view.range = 100;
   for (uint32_t n = 0; n < kShots; ++n) {
-    mix.shots.push_back({.aim = Vec3{1, 0, 0}, .first_length = static_cast<float>(n) + 0.5F});
+    conformance.shots.push_back(
+        {.aim = Vec3{1, 0, 0}, .first_length = static_cast<float>(n) + 0.5F});
   }
   DeviceBackend backend(make_device(), kBlockForEachArray);
-  MixRun run(mix);
+  ConformanceRun run(conformance);
   run.job().run(backend);
   uint32_t panes_in_reach = 0;
   run.job().fire.for_each_report([&](const ShotReport& report) {
     EXPECT_EQ(report.hits.size(), std::min(panes_in_reach++, kMaxCrossings));
   });
-  EXPECT_EQ(difference_from_reference(run, mix), std::nullopt);
+  EXPECT_EQ(difference_from_reference(run, conformance), std::nullopt);
 }
 
 TEST_P(Pipeline, HandlesShotsThatFireNoRays) {
-  Mix mix = make_mix(shared_arena(), 3, {.shots = 30, .players = 4, .viewers = 1});
-  for (ShotSpec& shot : mix.shots) {
+  ConformanceScene conformance =
+      make_conformance_scene(shared_arena(), 3, {.shots = 30, .players = 4, .viewers = 1});
+  for (ShotSpec& shot : conformance.shots) {
     shot.segment.reset();
     shot.dry = true;
   }
   DeviceBackend backend(make_device(), kBlockForEachArray);
-  EXPECT_EQ(run_and_compare(backend, mix), std::nullopt);
+  EXPECT_EQ(run_and_compare(backend, conformance), std::nullopt);
 }
 
 TEST_P(Pipeline, ClearsTheOutputOfAnEmptyTaskAndLeavesItsNeighboursAlone) {
-  const Mix mix = make_mix(shared_arena(), 6, kSmallMix);
-  MixRun run(mix);
-  const Scene* scene = &run.job().stage.scene;
+  const ConformanceScene conformance = make_conformance_scene(shared_arena(), 6, kSmallScene);
+  ConformanceRun run(conformance);
+  const Scene* scene = &run.job().scene;
   FireOutput stale{{ShotOutcome{}}, {RayOutcome{}}, {Hit{}}, {Damage{}}};
   Batch batch{{{scene, {}, Detail::kHits, &stale}}, {{scene, {}, {}, 0}}, {{scene, {}, nullptr}}};
   DeviceBackend backend(make_device(), kBlockForEachArray);
@@ -147,7 +154,7 @@ TEST_P(Pipeline, ClearsTheOutputOfAnEmptyTaskAndLeavesItsNeighboursAlone) {
 
   run.job().take_slice(run.job().cost_left(), batch);
   backend.run(batch);
-  EXPECT_EQ(difference_from_reference(run, mix), std::nullopt);
+  EXPECT_EQ(difference_from_reference(run, conformance), std::nullopt);
 }
 
 TEST_P(Pipeline, GivesEachOfSeveralThreadsItsOwnResults) {
@@ -159,8 +166,9 @@ TEST_P(Pipeline, GivesEachOfSeveralThreadsItsOwnResults) {
       for (uint32_t round = 0; round < sized(6, 2); ++round) {
         // Slabs come and go while other threads' batches are in flight.
         const SharedMesh level = round % 2 == 0 ? shared_arena() : make_slab();
-        const Mix mix = make_mix(level, 10 * thread + round, {20, 20, 4, 1});
-        EXPECT_EQ(run_and_compare(backend, mix), std::nullopt);
+        const ConformanceScene conformance =
+            make_conformance_scene(level, 10 * thread + round, {20, 20, 4, 1});
+        EXPECT_EQ(run_and_compare(backend, conformance), std::nullopt);
       }
     });
   }

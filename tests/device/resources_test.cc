@@ -10,7 +10,7 @@ namespace {
 
 class DeviceResources : public testing::Test {
  protected:
-  static Batch whole_batch(MixRun& run) {
+  static Batch whole_batch(ConformanceRun& run) {
     Batch batch;
     run.job().take_slice(run.job().cost_left(), batch);
     return batch;
@@ -28,7 +28,7 @@ class DeviceResources : public testing::Test {
     spec.weapons["plain"].view = {.range = 10, .damage = 1, .pellets = pellets};
     const Scene scene = [&] {
       Scene made(std::make_shared<const salvo::Setup>(spec));
-      (void)made.moment_at(History{}, Instant{});
+      (void)made.moment_at(Instant{});
       return made;
     }();
     const std::vector<Shot> shots(count, Shot{.aim = {1, 0, 0}, .length = 10});
@@ -38,11 +38,12 @@ class DeviceResources : public testing::Test {
 
   DeviceLedger ledger_;
   DeviceBackend backend_{make_host_device(ledger_)};
-  Mix mix_ = make_mix(shared_arena(), 1, {.shots = 200, .rays = 50, .players = 6, .viewers = 1});
+  ConformanceScene conformance_ = make_conformance_scene(
+      shared_arena(), 1, {.shots = 200, .rays = 50, .players = 6, .viewers = 1});
 };
 
 TEST_F(DeviceResources, ARepeatedBatchAllocatesNothing) {
-  MixRun run(mix_);
+  ConformanceRun run(conformance_);
   const Batch batch = whole_batch(run);
   backend_.run(batch);
   const size_t allocations = ledger_.allocations;
@@ -67,10 +68,10 @@ TEST_F(DeviceResources, AMeshIsUploadedOnceAndFreedAfterItsLastOwnerIsGone) {
 
 TEST_F(DeviceResources, ManyStillEntitiesStopTravellingWithEachBatch) {
   constexpr uint32_t kPosts = 2000;
-  for (ShotSpec& shot : mix_.shots) shot.view_time = mix_.snapshots.back().time;
-  mix_.cast.view_time = mix_.sight.view_time = mix_.snapshots.back().time;
-  add_scenery(mix_, kPosts);
-  MixRun run(mix_);
+  for (ShotSpec& shot : conformance_.shots) shot.view_time = conformance_.snapshots.back().time;
+  conformance_.cast.view_time = conformance_.sight.view_time = conformance_.snapshots.back().time;
+  add_scenery(conformance_, kPosts);
+  ConformanceRun run(conformance_);
   const Batch batch = whole_batch(run);
   EXPECT_GT(bytes_uploaded_for(batch), kPosts * sizeof(EntityState));
   backend_.run(batch);
@@ -85,7 +86,7 @@ TEST_F(DeviceResources, OptionalStepsAreLaunchedOnlyWhenAShotNeedsThem) {
   };
   fire_plain_shots(10, 8, Detail::kHits);
   EXPECT_THAT(optional_launches(), testing::Each(0));
-  MixRun run(mix_);
+  ConformanceRun run(conformance_);
   backend_.run(whole_batch(run));
   EXPECT_THAT(optional_launches(), testing::Each(1));
 }
@@ -106,12 +107,13 @@ TEST_F(DeviceResources, ABatchWithTooManyRaysIsRefusedBeforeAnyAllocation) {
 }
 
 TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
-  const Mix mix = make_mix(shared_arena(), 4, {.shots = 20, .rays = 8, .players = 3, .viewers = 1});
+  const ConformanceScene conformance = make_conformance_scene(
+      shared_arena(), 4, {.shots = 20, .rays = 8, .players = 3, .viewers = 1});
   size_t failures = 0;
   for (bool failed = true; failed; failures += failed ? 1 : 0) {
     DeviceLedger ledger;
     ledger.failing_call = failures + 1;
-    MixRun run(mix);
+    ConformanceRun run(conformance);
     Batch batch;
     run.job().take_slice(run.job().cost_left(), batch);
     {
@@ -124,7 +126,7 @@ TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
       }
       ASSERT_EQ(failed, ledger.calls >= ledger.failing_call) << "a failure was swallowed";
     }
-    ASSERT_EQ(difference_from_reference(run, mix), std::nullopt) << "call " << failures + 1;
+    ASSERT_EQ(difference_from_reference(run, conformance), std::nullopt) << "call " << failures + 1;
     ASSERT_EQ(ledger.live_bytes, 0) << "call " << failures + 1;
   }
   EXPECT_GT(failures, 20);

@@ -1,4 +1,4 @@
-// The compact tree and the trace kernel, against a search of all triangles.
+// The compact BVH and the trace kernel, against a search of all triangles.
 #include <algorithm>
 #include <bit>
 
@@ -26,7 +26,7 @@ void add_triangle(MeshData& mesh, const Triangle& triangle) {
 std::vector<std::pair<uint32_t, uint32_t>> cast_rays(Backend& backend, const SharedMesh& level,
                                                      const RayNumbers& rays, bool any_hit) {
   Scene scene(std::make_shared<const Setup>(SetupSpec{.level = level}));
-  const CastQuery query{scene.moment_at(History{}, Instant{}), {}, 0, kMaxDistance, any_hit};
+  const CastQuery query{scene.moment_at(Instant{}), {}, 0, kMaxDistance, any_hit};
   const size_t count = rays.size() / 6;
   std::vector<float> distances(count);
   std::vector<float> normals(3 * count);
@@ -45,12 +45,12 @@ std::vector<std::pair<uint32_t, uint32_t>> cast_rays(Backend& backend, const Sha
 
 RayNumbers hard_rays(const Mesh& mesh, uint32_t rounds) {
   SeededRandom random(mesh.view().triangle_count);
-  const float size = largest_magnitude(half_extents(mesh.bounds()));
+  const float size = max_abs(half_extents(mesh.bounds()));
   RayNumbers rays;
   for (uint32_t round = 0; round < rounds; ++round) {
     const auto [a, b, c] = triangle_of(mesh.view(), random.below(mesh.view().triangle_count));
     const Vec3 near = center(mesh.bounds()) + random.within(size);
-    const Vec3 far = a + random.direction() * lesser(size * 1e4F, 1e7F);
+    const Vec3 far = a + random.direction() * min(size * 1e4F, 1e7F);
     const Vec3 on_edge = lerp(a, b, random.between(0, 1));
     const Vec3 in_plane = lerp(c, on_edge, random.between(1, 3));
     const Vec3 axis = along_axis(round % 3, round % 2 == 0 ? 1 : -1);
@@ -94,7 +94,7 @@ MeshData degenerate_soup() {
   return mesh;
 }
 
-/// Each triangle is larger than all before it together, which makes the deepest tree.
+/// Each triangle is larger than all before it together, which makes the deepest BVH.
 MeshData telescope() {
   MeshData mesh;
   for (int exponent = -70; exponent < 22; ++exponent) {
@@ -137,7 +137,7 @@ class Tracing : public OnDevice {
     const auto mesh = std::make_shared<const Mesh>(std::move(data));
     const RayNumbers rays = hard_rays(*mesh, sized(500, 250));
     DeviceBackend backend(make_device(), kBlockForEachArray);
-    ReferenceBackend all_triangles(search_all_triangles);
+    ReferenceBackend all_triangles(intersect_all_triangles);
     for (const bool any_hit : {false, true}) {
       const auto hits = cast_rays(backend, mesh, rays, any_hit);
       const auto expected = cast_rays(all_triangles, mesh, rays, any_hit);

@@ -1,14 +1,14 @@
 // Every RPC. The cpu and reference backends must agree, no failure may be internal, and a stream's
 // recording must replay.
+#include "host/backends/cpu/cpu_backend.h"
+#include "host/backends/reference/reference_backend.h"
+#include "service/engine/engine.h"
+#include "service/recording/recorder.h"
+#include "service/rpc/memory_estimate.h"
 #include "tests/fuzz/calls.h"
 #include "tests/fuzz/mutate_message.h"
-#include "host/backends/reference/reference_backend.h"
-#include "host/backends/cpu/cpu_backend.h"
-#include "service/engine/engine.h"
-#include "tools/verify/difference.h"
-#include "service/rpc/memory_estimate.h"
 #include "tools/explain/explain_shot.h"
-#include "service/recording/recorder.h"
+#include "tools/verify/difference.h"
 
 namespace salvo::fuzz {
 namespace {
@@ -25,14 +25,14 @@ void require_same(const Message& got, const Message& expected, const char* what)
 bool admit(const std::string& bytes, Message& request) {
   const size_t half = bytes.size() / 2;
   const grpc::Slice slices[] = {{bytes.data(), half}, {bytes.data() + half, bytes.size() - half}};
-  size_t reckoned_bytes = 0;
+  size_t estimated_bytes = 0;
   try {
-    reckoned_bytes = reckon_by_content({slices, 2}, *request.GetDescriptor(), small_limits());
+    estimated_bytes = estimate_by_content({slices, 2}, *request.GetDescriptor(), small_limits());
   } catch (const RequestError&) {
     return false;
   }
   if (!request.ParseFromString(bytes)) return false;
-  require(request.SpaceUsedLong() <= reckoned_bytes, "a parsed request fits what was reckoned");
+  require(request.SpaceUsedLong() <= estimated_bytes, "a parsed request fits what was reckoned");
   return true;
 }
 

@@ -1,12 +1,12 @@
 // The command line's readers. Each must give what it promises, or a FileError.
 #include <google/protobuf/util/json_util.h>
 
-#include "tests/fuzz/mutate_message.h"
 #include "host/formats/level_file.h"
 #include "host/formats/number_table.h"
 #include "salvo/v1/service.pb.h"
 #include "service/engine/mesh_store.h"
 #include "service/recording/record_file.h"
+#include "tests/fuzz/mutate_message.h"
 #include "tools/text/json_reader.h"
 
 namespace salvo::fuzz {
@@ -166,7 +166,8 @@ const Target kGltfTarget{"gltf", [](const std::string& input) { run_level("level
                          mutate_gltf, seed_gltf};
 const Target kObjTarget{"obj", [](const std::string& input) { run_level("level.obj", input); },
                         mutate_text, [] { return files_of("tests/fuzz/seeds", ".obj"); }};
-const Target kCsvTarget{"csv", run_csv, mutate_text, [] { return files_of("tests/fuzz/seeds", ".csv"); }};
+const Target kCsvTarget{"csv", run_csv, mutate_text,
+                        [] { return files_of("tests/fuzz/seeds", ".csv"); }};
 const Target kJsonTarget{"json", run_json, mutate_text, seed_json};
 
 }  // namespace salvo::fuzz

@@ -1,14 +1,14 @@
-#include "tests/fuzz/calls.h"
-#include "tests/fuzz/mutate_message.h"
 #include "host/conformance/arena.h"
 #include "service/engine/mesh_store.h"
-#include "tools/verify/describe.h"
+#include "tests/fuzz/calls.h"
+#include "tests/fuzz/mutate_message.h"
 #include "tools/text/json_reader.h"
+#include "tools/verify/describe.h"
 
 namespace salvo::fuzz {
 namespace {
 
-constexpr uint64_t kSeedMixes = 24;
+constexpr uint64_t kSeedScenes = 24;
 
 /// The smaller a seed, the more of its mutations matter.
 void drop_unused(v1::FireRequest& request) {
@@ -78,18 +78,19 @@ std::vector<Calls> seed_calls() {
   add_box(room, {{0, 3, 0}, no_rotation()}, {2, 3, 0.1F}, "wood");
   const auto level = std::make_shared<const Mesh>(room);
   std::vector<Calls> seeds = {duel_calls(), {{Rpc::kPutMesh, ordered_bytes(upload_of(room))}}};
-  for (uint64_t seed = 0; seed < kSeedMixes; ++seed) {
-    MixRequests mix =
-        describe(make_mix(level, seed, {.shots = 4, .rays = 6, .players = 2, .viewers = 2}));
-    drop_unused(mix.fire);
-    *mix.fire.mutable_setup()->add_meshes() = message_of(room);
-    *mix.cast.mutable_setup() = *mix.sight.mutable_setup() = mix.fire.setup();
-    seeds.push_back({{Rpc::kFire, ordered_bytes(mix.fire)}});
-    if (seed >= kMixVariants) continue;
-    seeds.push_back({{Rpc::kCast, ordered_bytes(mix.cast)}});
-    seeds.push_back({{Rpc::kSight, ordered_bytes(mix.sight)}});
-    seeds.push_back({{Rpc::kEstimate, ordered_bytes(estimate_from(mix.fire))}});
-    seeds.push_back(ticks_from(mix.fire, mix.sight.query()));
+  for (uint64_t seed = 0; seed < kSeedScenes; ++seed) {
+    ConformanceRequests conformance = describe(
+        make_conformance_scene(level, seed, {.shots = 4, .rays = 6, .players = 2, .viewers = 2}));
+    drop_unused(conformance.fire);
+    *conformance.fire.mutable_setup()->add_meshes() = message_of(room);
+    *conformance.cast.mutable_setup() = *conformance.sight.mutable_setup() =
+        conformance.fire.setup();
+    seeds.push_back({{Rpc::kFire, ordered_bytes(conformance.fire)}});
+    if (seed >= kConformanceVariants) continue;
+    seeds.push_back({{Rpc::kCast, ordered_bytes(conformance.cast)}});
+    seeds.push_back({{Rpc::kSight, ordered_bytes(conformance.sight)}});
+    seeds.push_back({{Rpc::kEstimate, ordered_bytes(estimate_from(conformance.fire))}});
+    seeds.push_back(ticks_from(conformance.fire, conformance.sight.query()));
   }
   for (const std::string& json : files_of("examples/requests", ".json")) {
     v1::FireRequest fire;

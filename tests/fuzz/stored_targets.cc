@@ -1,10 +1,10 @@
 // Recordings and stored meshes. Mutations change a record and then mend the checksums.
-#include "tests/fuzz/calls.h"
-#include "tests/fuzz/mutate_message.h"
 #include "host/backends/reference/reference_backend.h"
 #include "host/conformance/arena.h"
-#include "tools/explain/explain_shot.h"
 #include "service/recording/mesh_folder.h"
+#include "tests/fuzz/calls.h"
+#include "tests/fuzz/mutate_message.h"
+#include "tools/explain/explain_shot.h"
 
 namespace salvo::fuzz {
 namespace {
@@ -108,14 +108,14 @@ std::string id_for(const std::string& input) {
   return std::string(64, '0');
 }
 
-/// Rays at its own corners must meet what they would with no tree.
-void check_tree(const Mesh& mesh) {
+/// Rays at its own corners must meet what they would with no BVH.
+void check_bvh(const Mesh& mesh) {
   const std::vector<Vec3>& points = mesh.data().positions;
   for (size_t i = 0; i < std::min<size_t>(points.size(), 8); ++i) {
     const Vec3 origin = points[points.size() - 1 - i] + Vec3{0.25F, 1, 0.5F};
     const MeshQuery query{{origin, 0, unit_or(points[i] - origin, Vec3{0, 1, 0}), kMaxDistance}};
-    require(search_wide_tree(mesh.view(), query).triangle ==
-                search_all_triangles(mesh.view(), query).triangle,
+    require(intersect_wide_bvh(mesh.view(), query).triangle ==
+                intersect_all_triangles(mesh.view(), query).triangle,
             "a hit does not depend on the tree");
   }
 }
@@ -130,7 +130,7 @@ void run_mesh(const std::string& input) {
   try {
     const SharedMesh mesh = store.get(id, {});
     require(mesh_id(mesh->data()) == id, "a mesh has the id that it was asked for by");
-    check_tree(*mesh);
+    check_bvh(*mesh);
   } catch (const RequestError& error) {
     require(was_reported == (error.code() == Code::kNotFound), "a damaged mesh is reported");
   }

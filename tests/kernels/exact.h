@@ -41,7 +41,7 @@ struct Turn {
     const double cos = std::cos(degrees * kDegree);
     return p * cos + axis.cross(p) * std::sin(degrees * kDegree) + axis * (axis.dot(p) * (1 - cos));
   }
-  [[nodiscard]] Turn times(double share) const { return {axis, degrees * share}; }
+  [[nodiscard]] Turn times(double fraction) const { return {axis, degrees * fraction}; }
   [[nodiscard]] Quat rounded() const {
     const Vec3 v = (axis * std::sin(degrees * kDegree / 2)).rounded();
     return {v.x, v.y, v.z, static_cast<float>(std::cos(degrees * kDegree / 2))};

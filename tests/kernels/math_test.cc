@@ -80,10 +80,10 @@ TEST(Rotations, SlerpTurnsEvenlyByTheShorterArc) {
     const exact::Turn from = chance.turn();
     const exact::Turn step = chance.turn().times(n % 2 == 0 ? 1 : 1e-3);
     const exact::Point point = chance.within(1);
-    const auto share = static_cast<float>(chance.between(0, 1));
+    const auto fraction = static_cast<float>(chance.between(0, 1));
     const Quat to = scaled(from.rounded() * step.rounded(), n % 3 == 0 ? -1 : 1);
-    const Vec3 ours = rotate(slerp(from.rounded(), to, share), point.rounded());
-    ASSERT_LT((exact::widened(ours) - from(step.times(share)(point))).length(), 3e-6) << n;
+    const Vec3 ours = rotate(slerp(from.rounded(), to, fraction), point.rounded());
+    ASSERT_LT((exact::widened(ours) - from(step.times(fraction)(point))).length(), 3e-6) << n;
   }
 }
 

@@ -11,8 +11,8 @@ namespace {
 
 using FourWords = std::array<uint32_t, 4>;
 
-FourWords words_for(const RayDice& dice, Purpose purpose, uint32_t attempt) {
-  const Words<uint32_t> words = philox(counter_of(dice, purpose, attempt), dice.seed);
+FourWords words_for(const RngCounter& rng, Purpose purpose, uint32_t attempt) {
+  const Words<uint32_t> words = philox(philox_counter(rng, purpose, attempt), rng.seed);
   return {words.a, words.b, words.c, words.d};
 }
 
@@ -20,14 +20,14 @@ TEST(Philox, MatchesRandom123WithTheDocumentedLayout) {
   std::mt19937_64 bits(1);
   const auto low = [](uint64_t value) { return static_cast<uint32_t>(value); };
   for (uint32_t n = 0; n < 10000; ++n) {
-    const RayDice dice{bits(), bits(), low(bits()), low(bits() % 65536)};
+    const RngCounter rng{bits(), bits(), low(bits()), low(bits() % 65536)};
     const uint32_t purpose = n % 3;
     const uint32_t attempt = n % 256;
     const r123::Philox4x32::ctr_type theirs =
-        r123::Philox4x32()({{low(dice.shot_id), low(dice.shot_id >> 32U), dice.shooter,
-                             dice.ray * 65536 + purpose * 256 + attempt}},
-                           {{low(dice.seed), low(dice.seed >> 32U)}});
-    ASSERT_EQ(words_for(dice, static_cast<Purpose>(purpose), attempt),
+        r123::Philox4x32()({{low(rng.shot_id), low(rng.shot_id >> 32U), rng.shooter,
+                             rng.ray * 65536 + purpose * 256 + attempt}},
+                           {{low(rng.seed), low(rng.seed >> 32U)}});
+    ASSERT_EQ(words_for(rng, static_cast<Purpose>(purpose), attempt),
               (FourWords{theirs[0], theirs[1], theirs[2], theirs[3]}));
   }
 }

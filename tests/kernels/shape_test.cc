@@ -54,7 +54,7 @@ Placement random_placement(exact::Chance& chance, int n) {
   const auto kind = static_cast<ShapeKind>(n % 3);
   const bool aligned = n % 4 == 0;
   const exact::Turn turn = aligned ? exact::Turn{} : chance.turn();
-  Vec3 half = magnitudes(chance.within(0.5).rounded());
+  Vec3 half = abs(chance.within(0.5).rounded());
   if (kind == ShapeKind::kSphere) half = {};
   if (kind == ShapeKind::kCapsule && aligned) half = {0, 0, half.z};
   const float radius = kind == ShapeKind::kBox ? 0 : static_cast<float>(chance.between(0.05, 0.4));
@@ -73,16 +73,16 @@ TEST(Shapes, ChordsEndOnTheSurfaceAndMissesAreClear) {
   int hits = 0;
   for (int n = 0; n < 6000; ++n) {
     const Placement placed = random_placement(chance, n);
-    const Chord chord = line_chord(placed.shape, placed.ray);
+    const RayInterval interval = intersect_shape(placed.shape, placed.ray);
     const double least = placed.least_distance();
-    if (!(chord.entry <= chord.exit)) {
+    if (!(interval.entry <= interval.exit)) {
       ASSERT_GT(least, -placed.rounding) << n;
       continue;
     }
     ++hits;
-    ASSERT_NEAR(placed.distance_to(placed.at(chord.entry)), 0, placed.rounding) << n;
-    ASSERT_NEAR(placed.distance_to(placed.at(chord.exit)), 0, placed.rounding) << n;
-    ASSERT_GE(chord.exit - chord.entry, -2 * least - 2 * placed.rounding) << n;
+    ASSERT_NEAR(placed.distance_to(placed.at(interval.entry)), 0, placed.rounding) << n;
+    ASSERT_NEAR(placed.distance_to(placed.at(interval.exit)), 0, placed.rounding) << n;
+    ASSERT_GE(interval.exit - interval.entry, -2 * least - 2 * placed.rounding) << n;
   }
   EXPECT_GT(hits, 1500);
   EXPECT_LT(hits, 4500);
@@ -92,10 +92,11 @@ TEST(Shapes, NormalsPointStraightOutOfTheSurface) {
   exact::Chance chance;
   for (int n = 0; n < 6000; ++n) {
     const Placement placed = random_placement(chance, n);
-    const Chord chord = line_chord(placed.shape, placed.ray);
-    if (!(chord.entry <= chord.exit)) continue;
-    const Point normal = widened(entry_normal(placed.shape, placed.ray, chord.entry)).unit();
-    ASSERT_NEAR(placed.distance_to(placed.at(chord.entry) + normal), 1, 2 * placed.rounding) << n;
+    const RayInterval interval = intersect_shape(placed.shape, placed.ray);
+    if (!(interval.entry <= interval.exit)) continue;
+    const Point normal = widened(entry_normal(placed.shape, placed.ray, interval.entry)).unit();
+    ASSERT_NEAR(placed.distance_to(placed.at(interval.entry) + normal), 1, 2 * placed.rounding)
+        << n;
   }
 }
 

@@ -54,10 +54,10 @@ TEST(Spread, TheBallIsFlatWhenLevelAndRoundStraightDown) {
 TEST(Spread, AConeIsUniformAcrossShotsAtItsScaledAngle) {
   const Yard yard("pellets: 4000 spread {cone {half_angle_degrees: 10}}");
   const auto results = yard.burst(std::vector<std::string>(5, "spread_scale: 3"));
-  const auto share_of_cap = [&](uint32_t n) {
+  const auto fraction_of_cap = [&](uint32_t n) {
     return (1 + ray_of(results[n % 5], static_cast<int>(n / 5)).z) / (1 - std::cos(30 * kDegree));
   };
-  EXPECT_LT(ks_score(share_of_cap), kKsLimit);
+  EXPECT_LT(ks_score(fraction_of_cap), kKsLimit);
 }
 
 TEST(Spread, APatternIsScaledAndCentredOnTheReticle) {

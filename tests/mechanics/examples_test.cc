@@ -1,8 +1,8 @@
 // Every example file, and every request in docs/mechanics with what its page says that it returns.
 #include <google/protobuf/text_format.h>
 
-#include "tools/text/json_reader.h"
 #include "tests/mechanics/yard.h"
+#include "tools/text/json_reader.h"
 
 namespace salvo::mechanics {
 namespace {

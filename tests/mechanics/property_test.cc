@@ -138,16 +138,16 @@ TEST(AnyScene, AssistSeldomMissesWhatAPlainRayInsideItsCircleHits) {
 }
 
 /// How far down -Z a line enters and leaves a cube of side 2.
-std::pair<double, double> cube_chord(Point center, const Turn& turn) {
+std::pair<double, double> cube_interval(Point center, const Turn& turn) {
   const Point origin = turn.times(-1)(center * -1);
   const Point direction = turn.times(-1)({0, 0, -1});
-  std::pair chord(-HUGE_VAL, HUGE_VAL);
+  std::pair interval(-HUGE_VAL, HUGE_VAL);
   for (const auto axis : {&Point::x, &Point::y, &Point::z}) {
     const double middle = -(origin.*axis) / (direction.*axis);
     const double half = 1 / std::abs(direction.*axis);
-    chord = {std::max(chord.first, middle - half), std::min(chord.second, middle + half)};
+    interval = {std::max(interval.first, middle - half), std::min(interval.second, middle + half)};
   }
-  return chord;
+  return interval;
 }
 
 TEST(AnyScene, AHeapOfBoxesCostsItsUnionAsALevelAMeshPartOrBoxParts) {
@@ -164,7 +164,7 @@ TEST(AnyScene, AHeapOfBoxesCostsItsUnionAsALevelAMeshPartOrBoxParts) {
           "parts {{box {{center {} rotation {} half_extents {{x: 1 y: 1 z: 1}}}} material: "
           "'flesh'}}",
           text_of(center), text_of(turn));
-      chords.push_back(cube_chord(center, turn));
+      chords.push_back(cube_interval(center, turn));
     }
     std::ranges::sort(chords);
     double depth = 0;

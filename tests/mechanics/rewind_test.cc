@@ -73,7 +73,7 @@ TEST(Rewind, FindsTheTipOfAnAnimatedLimbThroughAnyTurn) {
     const Point travel = chance.within(5);
     const Turn limb = chance.turn();
     const Turn body = chance.turn();
-    const double share = chance.between(0, 1);
+    const double fraction = chance.between(0, 1);
     const Point move = limb(center) * -1 + center + shift;
     const Quat q = limb.rounded();
     Yard yard;
@@ -84,10 +84,10 @@ TEST(Rewind, FindsTheTipOfAnAnimatedLimbThroughAnyTurn) {
                        text_of(travel), text_of(body), move.x, move.y, move.z, -q.x, -q.y, -q.z,
                        -q.w));
 
-    const Point outward = body.times(share)(limb.times(share)(half));
-    const Point tip = travel * share + body.times(share)(center + shift * share) + outward;
+    const Point outward = body.times(fraction)(limb.times(fraction)(half));
+    const Point tip = travel * fraction + body.times(fraction)(center + shift * fraction) + outward;
     const Point side = outward.cross(chance.within(1)).unit();
-    ASSERT_EQ(yard.tell(fmt::format("view_time: {} origin {} aim {}", share,
+    ASSERT_EQ(yard.tell(fmt::format("view_time: {} origin {} aim {}", fraction,
                                     text_of(tip + side * 9), text_of(side * -1))),
               "hitbox 2.0 8.99 for 100")
         << trial;

@@ -14,7 +14,7 @@ Point home_of(int entity) {
 
 std::string skirmish_setup(const Convention& in) {
   const auto box = [&](Point center, Point half, const Turn& turn) {
-    const Vec3 size = magnitudes(in.place(half).rounded());
+    const Vec3 size = abs(in.place(half).rounded());
     return fmt::format("box {{center {} half_extents {} rotation {}}}", text_of(in.place(center)),
                        text_of(exact::widened(size)), text_of(in.turn(turn)));
   };

@@ -71,7 +71,7 @@ TEST(Memory, RequestsThatWouldSwellAreRefusedBeforeTheyDo) {
   EXPECT_EQ(stream.ask(tick_of(kRangeSetup)).code(), 0);
 }
 
-TEST(Memory, ARequestTakesNoMoreThanWasReckoned) {
+TEST(Memory, ARequestTakesNoMoreThanWasEstimated) {
   const std::vector<std::pair<std::string, std::string>> requests{
       {"PutMesh", strip_of(150000).SerializeAsString()},
       {"Cast", fan_of_rays(300000).SerializeAsString()},
@@ -79,17 +79,17 @@ TEST(Memory, ARequestTakesNoMoreThanWasReckoned) {
       {"Fire", volley(80, 4000, v1::DETAIL_RAYS).SerializeAsString()},
       {"Fire", volley(20, 4000, v1::DETAIL_HITS).SerializeAsString()}};
   for (const auto& [method, bytes] : requests) {
-    // The refusal of a server with too little says what it reckoned.
+    // The refusal of a server with too little says what it estimated.
     const Served poor({"--max-request-memory-bytes=20000000"});
     const std::string refusal =
         call_with_bytes(open_channel(poor.address), method, bytes).status.error_message();
-    size_t reckoned = 0;
-    ASSERT_EQ(std::sscanf(refusal.c_str(), "the request would take about %zu", &reckoned), 1)
+    size_t estimated = 0;
+    ASSERT_EQ(std::sscanf(refusal.c_str(), "the request would take about %zu", &estimated), 1)
         << refusal;
     const Served server;
     SCOPED_TRACE(method + " of " + std::to_string(bytes.size()));
     // The margin is for code and threads that are used for the first time.
-    const GrowthCheck growth(server, reckoned + 16 * kMebibyte);
+    const GrowthCheck growth(server, estimated + 16 * kMebibyte);
     EXPECT_TRUE(call_with_bytes(open_channel(server.address), method, bytes).status.ok());
   }
 }
@@ -124,7 +124,7 @@ TEST(Memory, ACompressedMessageIsNotInflated) {
 }
 
 TEST(Overload, AtTenTimesCapacityItRefusesKeepsMatchesGoingAndRecovers) {
-  // Each of these is reckoned at about 13 MB, so four fit.
+  // Each of these is estimated at about 13 MB, so four fit.
   constexpr size_t kBudget = 64 * kMebibyte;
   constexpr int kClients = 40;
   const std::string fire = volley(25, 4000, v1::DETAIL_RAYS).SerializeAsString();
@@ -206,7 +206,7 @@ TEST(VanishedClient, AProcessThatIsKilledMidMatchLeavesNothingBehind) {
   EXPECT_EQ(server.wait(), 0);
 }
 
-TEST(VanishedClient, ItsTickInHandIsDropped) {
+TEST(VanishedClient, ItsTickInFlightIsDropped) {
   const Served server({"--max-rays=100000000"});
   PlayStream stream(server.address);
   const v1::FireRequest heavy = volley(25000, 4000);

@@ -104,7 +104,7 @@ TEST(HealthPort, HasNothingButHealth) {
     EXPECT_EQ(call_with_bytes(port, method, "").status.error_code(), grpc::UNIMPLEMENTED);
 }
 
-TEST(Drain, FailsReadinessButNotLivenessAndFinishesTheWorkInHand) {
+TEST(Drain, FailsReadinessButNotLivenessAndFinishesTheWorkInFlight) {
   Served server({"--drain-seconds=600"});
   const auto port = open_channel(server.health_address);
   grpc::ClientContext watching;

@@ -1,7 +1,7 @@
 #include "examples/game_loop/duel.h"
-#include "tools/load/bot_match.h"
-#include "tools/demo/example_weapons.h"
 #include "tests/service/rig.h"
+#include "tools/demo/example_weapons.h"
+#include "tools/load/bot_match.h"
 
 namespace salvo {
 namespace {

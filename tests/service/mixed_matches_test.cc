@@ -1,11 +1,11 @@
 // A match's answers are the same alone, among others, and from Fire.
 #include <future>
 
-#include "host/backends/reference/reference_backend.h"
 #include "host/backends/cuda/cuda_backend.h"
-#include "tools/load/bot_match.h"
-#include "tools/demo/example_weapons.h"
+#include "host/backends/reference/reference_backend.h"
 #include "tests/service/rig.h"
+#include "tools/demo/example_weapons.h"
+#include "tools/load/bot_match.h"
 
 namespace salvo {
 namespace {

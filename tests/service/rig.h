@@ -7,11 +7,11 @@
 #include "host/backends/cpu/cpu_backend.h"
 #include "host/conformance/arena.h"
 #include "salvo/v1/service.grpc.pb.h"
-#include "tools/verify/describe.h"
-#include "tools/verify/difference.h"
 #include "service/rpc/client.h"
 #include "service/rpc/server.h"
 #include "tools/text/json_reader.h"
+#include "tools/verify/describe.h"
+#include "tools/verify/difference.h"
 
 namespace salvo {
 

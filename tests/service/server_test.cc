@@ -2,9 +2,9 @@
 
 #include <future>
 
-#include "tools/load/load.h"
 #include "tests/core/spy_backend.h"
 #include "tests/service/rig.h"
+#include "tools/load/load.h"
 
 namespace salvo {
 namespace {
@@ -39,10 +39,14 @@ TEST(Server, AnswersEveryOneShotCallAsTheEngineDoes) {
   const v1::PutMeshRequest upload = upload_of(arena_level()->data());
   EXPECT_EQ(live.client.put_mesh(upload).id(), mesh_id(arena_level()->data()));
   for (const uint32_t size : {10U, 5000U}) {  // Read on gRPC's thread, and on a worker.
-    const MixRequests mix = describe(arena_mix(1, {size, size}));
-    EXPECT_EQ(differences(live.client.fire(mix.fire), live.engine.fire(mix.fire)), "");
-    EXPECT_EQ(differences(live.client.cast(mix.cast), live.engine.cast(mix.cast)), "");
-    EXPECT_EQ(differences(live.client.sight(mix.sight), live.engine.sight(mix.sight)), "");
+    const ConformanceRequests conformance = describe(arena_scene(1, {size, size}));
+    EXPECT_EQ(differences(live.client.fire(conformance.fire), live.engine.fire(conformance.fire)),
+              "");
+    EXPECT_EQ(differences(live.client.cast(conformance.cast), live.engine.cast(conformance.cast)),
+              "");
+    EXPECT_EQ(
+        differences(live.client.sight(conformance.sight), live.engine.sight(conformance.sight)),
+        "");
   }
   EXPECT_EQ(live.client.fire(shot_at_ball()).results(0).damage(0).amount(), 10);
   EXPECT_EQ(live.client.info().backend(), "cpu");

@@ -43,7 +43,8 @@ TEST(Verify, NamesTheShotAndFieldOfAPlantedBitAndWhatItCouldNotRun) {
 }
 
 TEST(Verify, EstimatesAreTheSameOnAnyBackendHoweverTheyAreCut) {
-  v1::EstimateRequest request = describe(make_mix(arena_level(), 0, {.shots = 600})).estimate;
+  v1::EstimateRequest request =
+      describe(make_conformance_scene(arena_level(), 0, {.shots = 600})).estimate;
   request.set_trials(100);
   v1::Scenario& walled_off = *request.add_scenarios() = request.scenarios(1);
   walled_off.mutable_shot()->set_weapon("tactical");
@@ -105,9 +106,9 @@ TEST(Verify, SetsEveryFieldOfARequestAndNoShotIsRefused) {
   Engine engine(make_cpu_backend());
   (void)engine.put_mesh(upload_of(arena_level()->data()));
   std::set<std::string> outcomes;
-  for (uint32_t seed = 0; seed < kMixVariants; ++seed) {
-    const MixRequests requests =
-        describe(make_mix(arena_level(), seed, {.shots = 500, .rays = 10}));
+  for (uint32_t seed = 0; seed < kConformanceVariants; ++seed) {
+    const ConformanceRequests requests =
+        describe(make_conformance_scene(arena_level(), seed, {.shots = 500, .rays = 10}));
     strike_set(requests.fire, unset);
     strike_set(requests.cast, unset);
     const v1::FireResponse response = engine.fire(requests.fire);

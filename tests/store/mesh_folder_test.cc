@@ -30,7 +30,7 @@ class StoredMeshes : public Studio {
  protected:
   /// A server's store, as it is after a start.
   std::unique_ptr<MeshStore> start(const Limits& limits = {}) {
-    auto store = std::make_unique<MeshStore>(limits, [this](const SharedMesh&) { ++trees_built_; });
+    auto store = std::make_unique<MeshStore>(limits, [this](const SharedMesh&) { ++bvhs_built_; });
     keep_meshes_in(*store, folder_ / "meshes", warn());
     return store;
   }
@@ -43,7 +43,7 @@ class StoredMeshes : public Studio {
     return failure_of([&] { return store.get(id, Field().field("level")); });
   }
 
-  std::atomic<int> trees_built_ = 0;
+  std::atomic<int> bvhs_built_ = 0;
 };
 
 TEST_F(StoredMeshes, OutlastARestartAndReachAnotherReplica) {
@@ -149,12 +149,12 @@ TEST_F(StoredMeshes, AMeshInMemoryKeepsItsFileHoweverOld) {
 TEST_F(StoredMeshes, WhatACrashLeftIsClearedButNotWhatAReplicaIsWriting) {
   (void)start();
   const fs::path left = folder_ / "meshes" / (kGlassId + ".1.unfinished");
-  const fs::path in_hand = folder_ / "meshes" / (kGlassId + ".2.unfinished");
+  const fs::path in_flight = folder_ / "meshes" / (kGlassId + ".2.unfinished");
   overwrite(left, "");
-  overwrite(in_hand, "");
+  overwrite(in_flight, "");
   fs::last_write_time(left, fs::file_time_type::clock::now() - std::chrono::hours(2));
   (void)start();
-  EXPECT_THAT(files_in(folder_ / "meshes"), ElementsAre(in_hand));
+  EXPECT_THAT(files_in(folder_ / "meshes"), ElementsAre(in_flight));
 }
 
 TEST_F(StoredMeshes, AFullDiskCostsOneWarningAndNoRequest) {
@@ -177,12 +177,12 @@ TEST_F(StoredMeshes, ALoadedMeshKeepsToThisServersLimits) {
   EXPECT_TRUE(fs::exists(file_of(id)));
 }
 
-TEST_F(StoredMeshes, OneThatCannotFitIsRefusedBeforeItsTreeIsBuilt) {
+TEST_F(StoredMeshes, OneThatCannotFitIsRefusedBeforeItsBvhIsBuilt) {
   Limits limits;
   limits.mesh_store_bytes = 60'000;  // Its triangles alone take 48,000.
   EXPECT_THAT(failure_of([&] { return start(limits)->put(row_at(0, 1000), {}); }),
               HasSubstr("the mesh store is full"));
-  EXPECT_EQ(trees_built_, 0);
+  EXPECT_EQ(bvhs_built_, 0);
   EXPECT_THAT(files_in(folder_ / "meshes"), IsEmpty());
 }
 
@@ -192,7 +192,7 @@ TEST_F(StoredMeshes, ClientsThatSendOrNameOneAtOnceShareOneBuild) {
   const std::string id = mesh_id(read_mesh(mesh, kMaxMeshTriangles, {}));
   for (const bool is_on_disk : {false, true}) {
     const auto store = start();
-    trees_built_ = 0;
+    bvhs_built_ = 0;
     std::latch together(kClients);
     std::vector<std::future<SharedMesh>> clients(kClients);
     for (auto& client : clients) {
@@ -205,7 +205,7 @@ TEST_F(StoredMeshes, ClientsThatSendOrNameOneAtOnceShareOneBuild) {
       const SharedMesh got = client.get();
       EXPECT_EQ(got, store->get(id, {}));
     }
-    EXPECT_EQ(trees_built_, 1);
+    EXPECT_EQ(bvhs_built_, 1);
   }
 }
 

@@ -1,10 +1,10 @@
 #include "service/recording/recorded_shot.h"
 
 #include "host/conformance/arena.h"
+#include "tests/store/studio.h"
+#include "tools/explain/explain_shot.h"
 #include "tools/verify/describe.h"
 #include "tools/verify/difference.h"
-#include "tools/explain/explain_shot.h"
-#include "tests/store/studio.h"
 
 namespace salvo {
 namespace {
@@ -45,13 +45,15 @@ TEST_F(RecordedShots, WithEveryFeatureStandAlone) {
   add_box(floor, {{0, -1, 0}, no_rotation()}, {12, 1, 12}, "stone");
   add_box(floor, {{0, 4, 0}, no_rotation()}, {2, 4, 0.1F}, "wood");
   const auto level = std::make_shared<const Mesh>(floor);
-  const v1::FireRequest mix = describe(make_mix(level, 1, {.shots = 120, .players = 6})).fire;
-  Ticks ticks(mix.snapshots_size() + 3);
-  *ticks[0].mutable_setup() = mix.setup();
+  const v1::FireRequest conformance =
+      describe(make_conformance_scene(level, 1, {.shots = 120, .players = 6})).fire;
+  Ticks ticks(conformance.snapshots_size() + 3);
+  *ticks[0].mutable_setup() = conformance.setup();
   *ticks[0].add_add_meshes() = *ticks[0].mutable_setup()->add_meshes() = message_of(floor);
-  for (int i = 0; i < mix.snapshots_size(); ++i) *ticks[i].add_snapshots() = mix.snapshots(i);
-  for (int i = 0; i < mix.shots_size(); ++i)
-    *ticks[ticks.size() - 4 + i * 4 / mix.shots_size()].add_shots() = mix.shots(i);
+  for (int i = 0; i < conformance.snapshots_size(); ++i)
+    *ticks[i].add_snapshots() = conformance.snapshots(i);
+  for (int i = 0; i < conformance.shots_size(); ++i)
+    *ticks[ticks.size() - 4 + i * 4 / conformance.shots_size()].add_shots() = conformance.shots(i);
   EXPECT_GT(expect_each_shot_alone_to_give_its_result(ticks), 20);
 }
 

@@ -3,9 +3,9 @@
 #include "host/backends/cuda/cuda_backend.h"
 #include "host/conformance/arena.h"
 #include "host/conformance/conformance_run.h"
-#include "tools/load/bot_match.h"
-#include "tools/demo/example_weapons.h"
 #include "tests/store/studio.h"
+#include "tools/demo/example_weapons.h"
+#include "tools/load/bot_match.h"
 
 namespace salvo {
 namespace {

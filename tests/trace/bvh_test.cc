@@ -6,29 +6,29 @@
 namespace salvo::test {
 namespace {
 
-MeshView view_without_tree(const MeshData& data) {
+MeshView view_without_bvh(const MeshData& data) {
   return {data.positions.data(), data.indices.data(), nullptr, nullptr,
           static_cast<uint32_t>(data.indices.size() / 3)};
 }
 
 /// Checks what the builder promises, and returns the most nodes on a path from the root.
-uint32_t checked_depth(const MeshData& data, const TreeOptions& options = {}) {
-  const MeshView mesh = view_without_tree(data);
-  const BinaryTree tree = build_binary_tree(mesh, options);
-  std::vector<uint32_t> depths(tree.nodes.size(), 1);
+uint32_t checked_depth(const MeshData& data, const BvhOptions& options = {}) {
+  const MeshView mesh = view_without_bvh(data);
+  const BinaryBvh bvh = build_binary_bvh(mesh, options);
+  std::vector<uint32_t> depths(bvh.nodes.size(), 1);
   std::vector<bool> is_held(mesh.triangle_count);
   uint32_t largest_leaf = 0;
-  for (size_t index = 0; index < tree.nodes.size(); ++index) {
-    const BinaryNode& node = tree.nodes[index];
+  for (size_t index = 0; index < bvh.nodes.size(); ++index) {
+    const BinaryNode& node = bvh.nodes[index];
     largest_leaf = std::max(largest_leaf, node.triangle_count);
     for (uint32_t at = 0; at < node.triangle_count; ++at) {
-      is_held[tree.triangles[node.first + at]] = true;
+      is_held[bvh.triangles[node.first + at]] = true;
     }
     if (!node.is_leaf()) depths[node.first] = depths[node.first + 1] = depths[index] + 1;
   }
   EXPECT_LE(largest_leaf, options.max_leaf_triangles);
   EXPECT_EQ(std::count(is_held.begin(), is_held.end(), false), 0);
-  EXPECT_LE(tree.triangles.size(), mesh.triangle_count + mesh.triangle_count / 2);
+  EXPECT_LE(bvh.triangles.size(), mesh.triangle_count + mesh.triangle_count / 2);
   return std::ranges::max(depths);
 }
 
@@ -42,30 +42,30 @@ MeshData nested_triangles(uint32_t count) {
   return data;
 }
 
-TEST(Tree, AMillionEqualTrianglesStayWithinTheDepthLimit) {
+TEST(Bvh, AMillionEqualTrianglesStayWithinTheDepthLimit) {
   MeshData data{{{0, 0, 0}, {1, 0, 1}, {0, 1, 0}}};
   for (uint32_t corner = 0; corner < 3'000'000; ++corner) data.indices.push_back(corner % 3);
-  EXPECT_LE(checked_depth(data), kMaxTreeDepth);
+  EXPECT_LE(checked_depth(data), kMaxBvhDepth);
 }
 
-TEST(Tree, NestedTrianglesStayWithinTheDepthLimit) {
-  EXPECT_LE(checked_depth(nested_triangles(100'000)), kMaxTreeDepth);
-  EXPECT_LE(checked_depth(nested_triangles(3000), {1, 1}), kMaxTreeDepth);
+TEST(Bvh, NestedTrianglesStayWithinTheDepthLimit) {
+  EXPECT_LE(checked_depth(nested_triangles(100'000)), kMaxBvhDepth);
+  EXPECT_LE(checked_depth(nested_triangles(3000), {1, 1}), kMaxBvhDepth);
 }
 
-TEST(Tree, SmallLeavesHoldEveryTriangle) {
-  EXPECT_LE(checked_depth(random_mesh({}, 10), {3, 1}), kMaxTreeDepth);
-  EXPECT_LE(checked_depth(degenerate_mesh(), {3, 1}), kMaxTreeDepth);
+TEST(Bvh, SmallLeavesHoldEveryTriangle) {
+  EXPECT_LE(checked_depth(random_mesh({}, 10), {3, 1}), kMaxBvhDepth);
+  EXPECT_LE(checked_depth(degenerate_mesh(), {3, 1}), kMaxBvhDepth);
 }
 
-TEST(Tree, LongTrianglesAreSplitUnlessThatIsForbidden) {
+TEST(Bvh, LongTrianglesAreSplitUnlessThatIsForbidden) {
   const MeshData data = random_mesh({}, 10);
-  const MeshView mesh = view_without_tree(data);
-  EXPECT_GT(build_binary_tree(mesh, {}).triangles.size(), mesh.triangle_count);
-  EXPECT_EQ(build_binary_tree(mesh, {.split_allowance = 0}).triangles.size(), mesh.triangle_count);
+  const MeshView mesh = view_without_bvh(data);
+  EXPECT_GT(build_binary_bvh(mesh, {}).triangles.size(), mesh.triangle_count);
+  EXPECT_EQ(build_binary_bvh(mesh, {.split_allowance = 0}).triangles.size(), mesh.triangle_count);
 }
 
-TEST(Tree, RaysThatEnterEveryBoxOfADeepTreeFindTheirHits) {
+TEST(Bvh, RaysThatEnterEveryBoxOfADeepBvhFindTheirHits) {
   const auto mesh = std::make_shared<Mesh>(nested_triangles(3000));
   // These start in all the boxes and leave them all without a hit, but for the last.
   RayList rays;
@@ -80,7 +80,7 @@ TEST(Tree, RaysThatEnterEveryBoxOfADeepTreeFindTheirHits) {
   });
 }
 
-TEST(Tree, EveryRayMissesAnEmptyMeshAndNoMesh) {
+TEST(Bvh, EveryRayMissesAnEmptyMeshAndNoMesh) {
   RayList rays;
   for (uint32_t ray = 0; ray < 30; ++ray) rays.add({{}, {1, 0, 0}});
   on_each_instruction_set([&](Backend& backend) {

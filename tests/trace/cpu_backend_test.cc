@@ -10,72 +10,73 @@
 namespace salvo::test {
 namespace {
 
-Mix arena_mix(uint64_t seed, const MixSize& size) {
+ConformanceScene arena_scene(uint64_t seed, const ConformanceSize& size) {
   static const SharedMesh arena = std::make_shared<Mesh>(make_arena());
-  return make_mix(arena, seed, size);
+  return make_conformance_scene(arena, seed, size);
 }
 
-void expect_reference_bytes(const Mix& mix, Detail detail) {
-  MixRun expected(mix, detail);
+void expect_reference_bytes(const ConformanceScene& conformance, Detail detail) {
+  ConformanceRun expected(conformance, detail);
   ReferenceBackend reference;
   expected.job().run(reference);
   on_each_instruction_set([&](Backend& backend) {
-    MixRun found(mix, detail);
+    ConformanceRun found(conformance, detail);
     found.job().run(backend);
     EXPECT_EQ(found.first_difference(expected).value_or(""), "");
   });
 }
 
 TEST(CpuBackend, GivesTheReferencesBytesForEveryFeatureAndDetail) {
-  for (uint32_t seed = 0; seed < kMixVariants; ++seed) {
-    const Mix mix = arena_mix(
+  for (uint32_t seed = 0; seed < kConformanceVariants; ++seed) {
+    const ConformanceScene conformance = arena_scene(
         seed, {.shots = workload(1000), .rays = workload(3000), .players = 40, .viewers = 20});
     for (const Detail detail : {Detail::kDamage, Detail::kRays, Detail::kHits}) {
       SCOPED_TRACE("seed " + std::to_string(seed));
-      expect_reference_bytes(mix, detail);
+      expect_reference_bytes(conformance, detail);
     }
   }
 }
 
 TEST(CpuBackend, GivesTheReferencesBytesWhenAllMaterialsStopRays) {
-  Mix mix = arena_mix(1, {.shots = 1500, .rays = 100});
-  mix.setup.materials.clear();
-  expect_reference_bytes(mix, Detail::kDamage);
+  ConformanceScene conformance = arena_scene(1, {.shots = 1500, .rays = 100});
+  conformance.setup.materials.clear();
+  expect_reference_bytes(conformance, Detail::kDamage);
 }
 
 TEST(CpuBackend, GivesTheReferencesBytesWithoutALevel) {
-  Mix mix = arena_mix(2, {.shots = 500, .rays = 500});
-  mix.setup.level = nullptr;
-  expect_reference_bytes(mix, Detail::kDamage);
-  expect_reference_bytes(mix, Detail::kHits);
+  ConformanceScene conformance = arena_scene(2, {.shots = 500, .rays = 500});
+  conformance.setup.level = nullptr;
+  expect_reference_bytes(conformance, Detail::kDamage);
+  expect_reference_bytes(conformance, Detail::kHits);
 }
 
 TEST(CpuBackend, GivesTheReferencesBytesForShotsLargerThanABlock) {
-  Mix mix = arena_mix(3, {.shots = 40});
-  for (auto& [name, weapon] : mix.setup.weapons) {
+  ConformanceScene conformance = arena_scene(3, {.shots = 40});
+  for (auto& [name, weapon] : conformance.setup.weapons) {
     if (weapon.view.spread.kind != SpreadKind::kPattern) weapon.view.pellets = 1237;
   }
-  expect_reference_bytes(mix, Detail::kDamage);
-  expect_reference_bytes(mix, Detail::kHits);
+  expect_reference_bytes(conformance, Detail::kDamage);
+  expect_reference_bytes(conformance, Detail::kHits);
 }
 
 TEST(CpuBackend, GivesTheReferencesBytesForCastsThatShareOrigins) {
-  for (uint32_t seed = 0; seed < kMixVariants; ++seed) {
-    Mix mix = arena_mix(seed, {.rays = 3000});
+  for (uint32_t seed = 0; seed < kConformanceVariants; ++seed) {
+    ConformanceScene conformance = arena_scene(seed, {.rays = 3000});
     SeededRandom random(seed);
-    for (size_t at = 6; at < mix.rays.size(); at += 6) {
+    for (size_t at = 6; at < conformance.rays.size(); at += 6) {
       if (random.one_in(12)) continue;
       for (size_t n = 0; n < 6; ++n) {
-        mix.rays[at + n] = mix.rays[at + n - 6] * (n < 3 ? 1 : random.between(0.97F, 1.03F));
+        conformance.rays[at + n] =
+            conformance.rays[at + n - 6] * (n < 3 ? 1 : random.between(0.97F, 1.03F));
       }
     }
-    expect_reference_bytes(mix, Detail::kHits);
+    expect_reference_bytes(conformance, Detail::kHits);
   }
 }
 
 TEST(CpuBackend, ServesSeveralCallersAtOnceWhateverRoundingItsThreadsInherit) {
-  const Mix mix = arena_mix(0, {.shots = 1000, .rays = 3000});
-  MixRun expected(mix);
+  const ConformanceScene conformance = arena_scene(0, {.shots = 1000, .rays = 3000});
+  ConformanceRun expected(conformance);
   ReferenceBackend reference;
   expected.job().run(reference);
 
@@ -86,7 +87,7 @@ TEST(CpuBackend, ServesSeveralCallersAtOnceWhateverRoundingItsThreadsInherit) {
   for (std::jthread& caller : callers) {
     caller = std::jthread([&] {
       for (int round = 0; round < 3; ++round) {
-        MixRun found(mix);
+        ConformanceRun found(conformance);
         found.job().run(*backend);
         EXPECT_EQ(found.first_difference(expected).value_or(""), "");
       }

@@ -92,7 +92,7 @@ Vec3 point_on_edge(const Triangle& triangle, SeededRandom& random) {
 
 std::vector<Aim> hard_aims(const Mesh& mesh, uint32_t count) {
   SeededRandom random(5);
-  const float near = lesser(3, length(half_extents(mesh.bounds())) / 4);
+  const float near = min(3, length(half_extents(mesh.bounds())) / 4);
   std::vector<Aim> aims;
   while (aims.size() < count) {
     const auto aim_from = [&](Vec3 offset) {

@@ -1,11 +1,11 @@
-// Meshes that are hard on a tree, and rays that are hard on a search.
+// Meshes that are hard on a BVH, and rays that are hard on a search.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "host/scene/mesh.h"
 #include "host/conformance/seeded_random.h"
+#include "host/scene/mesh.h"
 
 namespace salvo::test {
 

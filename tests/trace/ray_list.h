@@ -37,8 +37,7 @@ class RayList {
   [[nodiscard]] CastAnswers cast(Backend& backend, const SharedMesh& level, bool any_hit,
                                  float min_distance = 0) const {
     Scene scene(std::make_shared<Setup>(SetupSpec{.level = level}));
-    const History history;
-    const Moment moment = scene.moment_at(history, history.locate({}, 0));
+    const Moment moment = scene.moment_at(scene.locate({}));
     CastAnswers answers{std::vector<float>(size()), std::vector<uint32_t>(size()),
                         std::vector<float>(3 * size_t{size()})};
     std::vector<uint32_t> entities(size());

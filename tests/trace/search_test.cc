@@ -1,4 +1,4 @@
-// Every way of searching a tree, against a search of all triangles.
+// Every way of searching a BVH, against a search of all triangles.
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -20,7 +20,7 @@ bool is_same_hit(TriangleHit a, TriangleHit b) {
 class SearchCheck {
  public:
   /// `judge` gives the right answers.
-  SearchCheck(SharedMesh mesh, uint32_t ray_count, MeshSearch judge = search_all_triangles)
+  SearchCheck(SharedMesh mesh, uint32_t ray_count, MeshSearch judge = intersect_all_triangles)
       : mesh_(std::move(mesh)), judge_(judge), aims_(hard_aims(*mesh_, ray_count)) {
     for (const Aim& aim : aims_) hits_.push_back(judge_(mesh_->view(), closest_along(ray_of(aim))));
   }
@@ -139,7 +139,7 @@ TEST(SearchEqualsAllTriangles, ForSpreadingRaysThatStartLate) {
       const float range = random.between(4, 5);
       rays.add(stray, range);
       const TriangleHit hit =
-          search_all_triangles(mesh->view(), closest_along(ray_of(stray, kStart, range)));
+          intersect_all_triangles(mesh->view(), closest_along(ray_of(stray, kStart, range)));
       hits.push_back(hit.triangle != kNone ? hit : TriangleHit{kMissDistance, 0});
     }
   }
@@ -148,7 +148,7 @@ TEST(SearchEqualsAllTriangles, ForSpreadingRaysThatStartLate) {
     const CastAnswers any = rays.cast(backend, mesh, true, kStart);
     for (uint32_t at = 0; at < rays.size(); ++at) {
       ASSERT_TRUE(is_same_hit({closest.distances[at], closest.triangles[at]}, hits[at])) << at;
-      ASSERT_EQ(any.distances[at], lesser(hits[at].distance, 0)) << at;
+      ASSERT_EQ(any.distances[at], min(hits[at].distance, 0)) << at;
     }
   });
 }
@@ -163,7 +163,7 @@ TEST(SearchEqualsAllTriangles, OnRealLevels) {
       const auto mesh = std::make_shared<Mesh>(read_level(entry.path()));
       // A search of all triangles is slow here, so it judges a few rays and the plain search more.
       SearchCheck(mesh, workload(120)).check_all_paths();
-      SearchCheck(mesh, workload(3000), search_wide_tree).check_all_paths();
+      SearchCheck(mesh, workload(3000), intersect_wide_bvh).check_all_paths();
       ++levels;
     }
     EXPECT_GT(levels, 0) << "SALVO_LEVELS has no .glb file";

@@ -25,7 +25,7 @@ inline bool is_yellow(Color c) { return c.x > 0.9F && c.y > 0.8F && c.z < 0.3F; 
 inline bool is_magenta(Color c) { return c.x > c.y + 0.25F && c.z > c.y + 0.2F && c.x > c.z; }
 inline bool is_purple(Color c) { return c.z > c.y + 0.1F && c.x > c.y + 0.03F && c.z > c.x; }
 inline bool is_white(Color c) { return c.x > 0.97F && c.y > 0.97F && c.z > 0.97F; }
-inline bool is_black(Color c) { return largest_magnitude(c) < 0.2F; }
+inline bool is_black(Color c) { return max_abs(c) < 0.2F; }
 
 struct Region {
   int left, top, width, height;
@@ -49,8 +49,8 @@ inline Blob find_blob(const Canvas& canvas, Region region, bool (*matches)(Color
       if (!matches(canvas.at(region.left + column, region.top + row))) continue;
       const auto x = static_cast<float>(column);
       const auto y = static_cast<float>(row);
-      blob = {blob.pixels + 1, lesser(blob.left, x), greater(blob.right, x + 1),
-              lesser(blob.top, y), greater(blob.bottom, y + 1)};
+      blob = {blob.pixels + 1, min(blob.left, x), max(blob.right, x + 1), min(blob.top, y),
+              max(blob.bottom, y + 1)};
     }
   }
   return blob;

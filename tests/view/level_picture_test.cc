@@ -1,8 +1,8 @@
 #include "tools/view/level_picture.h"
 
 #include "host/conformance/arena.h"
-#include "tools/verify/describe.h"
 #include "tests/view/blobs.h"
+#include "tools/verify/describe.h"
 
 namespace salvo::view {
 namespace {
@@ -39,7 +39,7 @@ TEST(LevelPicture, APanelIsDrawnWhereEachEngineWouldShowIt) {
     SCOPED_TRACE(engine);
     // At 90 degrees across 400 pixels, a unit at a depth of 10 spans 20 of them.
     const Blob panel = wood_in(level_picture_of(
-        wooden_box(right * 4 + up * 2 + ahead * 10, right * 2 + up + magnitudes(ahead) * 0.001F),
+        wooden_box(right * 4 + up * 2 + ahead * 10, right * 2 + up + abs(ahead) * 0.001F),
         {kSmall, space, Vec3{}, ahead}));
     EXPECT_NEAR(50 + panel.x(), 200 + 80, 1);
     EXPECT_NEAR(panel.y(), 100 - 40, 1);

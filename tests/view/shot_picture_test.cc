@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "host/conformance/arena.h"
-#include "tools/verify/describe.h"
-#include "tools/text/json_reader.h"
 #include "tests/view/blobs.h"
+#include "tools/text/json_reader.h"
+#include "tools/verify/describe.h"
 
 namespace salvo::view {
 namespace {

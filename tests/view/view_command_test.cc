@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "host/formats/text_file.h"
 #include "host/conformance/conformance_run.h"
+#include "host/formats/text_file.h"
 #include "service/rpc/server.h"
 #include "tests/view/blobs.h"
 

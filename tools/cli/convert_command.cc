@@ -5,8 +5,8 @@
 
 #include "host/formats/level_file.h"
 #include "host/formats/text_file.h"
-#include "tools/cli/commands.h"
 #include "service/engine/field.h"
+#include "tools/cli/commands.h"
 #include "tools/verify/describe.h"
 
 namespace salvo {
@@ -29,7 +29,7 @@ const std::map<std::string, EngineAxes>& axes_by_engine() {
 void move_to(const EngineAxes& axes, const std::string& file, MeshData& mesh) {
   for (Vec3& position : mesh.positions) {
     position = without_negative_zero(axes.from_gltf(position));
-    if (largest_magnitude(position) > kMaxCoordinate)
+    if (max_abs(position) > kMaxCoordinate)
       throw FileError(file, "in that engine's unit a vertex is over 1e8 from zero");
   }
   for (size_t first = 0; axes.mirrors && first < mesh.indices.size(); first += 3)

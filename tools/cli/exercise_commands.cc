@@ -3,11 +3,11 @@
 
 #include <iostream>
 
+#include "service/rpc/client.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/placement.h"
 #include "tools/demo/demo.h"
 #include "tools/load/load.h"
-#include "service/rpc/client.h"
 
 namespace salvo {
 namespace {

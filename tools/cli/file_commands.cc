@@ -11,8 +11,8 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/placement.h"
 #include "tools/cli/request_file.h"
-#include "tools/verify/describe.h"
 #include "tools/text/progress.h"
+#include "tools/verify/describe.h"
 
 namespace salvo {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tools/cli/command_line.h"
 #include "service/engine/limits.h"
+#include "tools/cli/command_line.h"
 
 namespace salvo {
 

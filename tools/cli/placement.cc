@@ -3,9 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "host/backends/cpu/cpu_backend.h"
-#include "host/formats/level_file.h"
 #include "host/backends/dispatch/select_backend.h"
 #include "host/conformance/arena.h"
+#include "host/formats/level_file.h"
 #include "service/rpc/client.h"
 
 namespace salvo {

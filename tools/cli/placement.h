@@ -1,10 +1,10 @@
 // Engines, servers and levels, as the command line's arguments ask for them.
 #pragma once
 
-#include "tools/cli/command_line.h"
 #include "service/engine/engine.h"
 #include "service/ops/credential_files.h"
 #include "service/rpc/server.h"
+#include "tools/cli/command_line.h"
 
 namespace salvo {
 

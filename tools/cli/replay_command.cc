@@ -7,9 +7,9 @@
 #include "host/conformance/conformance_run.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/placement.h"
-#include "tools/verify/difference.h"
 #include "tools/explain/explain_shot.h"
 #include "tools/text/progress.h"
+#include "tools/verify/difference.h"
 
 namespace salvo {
 namespace {
@@ -72,7 +72,7 @@ int confirm_match(const std::string& file, Backend& backend) {
   try {
     Progress progress("Replaying");
     for (RecordedTick tick; reader.next(tick);) {
-      progress.show(reader.records().share_read());
+      progress.show(reader.records().fraction_read());
       if (tick.failed()) {
         ++failed_ticks;
         continue;
@@ -123,7 +123,7 @@ int explain_shots(const std::string& file, const ShotChoice& choice, Backend& ba
   {
     Progress progress("Replaying");
     for_each_recorded_shot(file, choice, backend, explain,
-                           {limits, [&](double share) { progress.show(share); }});
+                           {limits, [&](double fraction) { progress.show(fraction); }});
   }
   std::cout << text;
   return status;

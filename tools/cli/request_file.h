@@ -4,8 +4,8 @@
 #include "host/formats/level_file.h"
 #include "service/engine/endpoint.h"
 #include "service/engine/mesh_store.h"
-#include "tools/verify/describe.h"
 #include "tools/text/json_reader.h"
+#include "tools/verify/describe.h"
 
 namespace salvo {
 

@@ -3,18 +3,18 @@
 #include <csignal>
 #include <iostream>
 
-#include "host/formats/level_file.h"
 #include "host/backends/dispatch/select_backend.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/limit_flags.h"
-#include "tools/cli/placement.h"
-#include "tools/verify/describe.h"
+#include "host/formats/level_file.h"
 #include "service/ops/credential_watcher.h"
-#include "tools/cli/flag_sources.h"
 #include "service/ops/log.h"
 #include "service/ops/metrics_port.h"
 #include "service/recording/mesh_folder.h"
 #include "service/recording/recorder.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/flag_sources.h"
+#include "tools/cli/limit_flags.h"
+#include "tools/cli/placement.h"
+#include "tools/verify/describe.h"
 
 namespace salvo {
 namespace {
@@ -90,8 +90,8 @@ std::unique_ptr<Engine> make_monitored_engine(const ServeArguments& arguments, M
                                               Health& health) {
   const std::string name = backend_name(arguments.placement);
   const uint32_t threads = thread_count(arguments.placement);
-  const auto on_last_gpu_lost = [&health, has_processor = name == "auto"] {
-    if (!has_processor) health.worsen_to(Health::State::kBroken);
+  const auto on_last_gpu_lost = [&health, has_cpu = name == "auto"] {
+    if (!has_cpu) health.worsen_to(Health::State::kBroken);
   };
   SelectedBackend selected =
       select_backend(name, {.cpu = {.threads = threads},

@@ -4,12 +4,12 @@
 #include <fstream>
 #include <iostream>
 
+#include "service/recording/recorded_shot.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/placement.h"
 #include "tools/cli/request_file.h"
-#include "tools/load/bot_match.h"
 #include "tools/demo/example_weapons.h"
-#include "service/recording/recorded_shot.h"
+#include "tools/load/bot_match.h"
 #include "tools/text/progress.h"
 #include "tools/view/level_picture.h"
 #include "tools/view/shot_picture.h"
@@ -138,7 +138,7 @@ view::Picture view_file(const ViewArguments& given) {
   const std::unique_ptr<Endpoint> endpoint = make_endpoint(given.placement);
   Progress progress("Drawing");
   return (is_level ? view_level : view_shot)(*endpoint, given,
-                                             [&](double share) { progress.show(share); });
+                                             [&](double fraction) { progress.show(fraction); });
 }
 
 int view_command(const ViewArguments& given) {

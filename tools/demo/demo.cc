@@ -6,9 +6,9 @@
 #include "host/conformance/arena.h"
 #include "service/engine/engine.h"
 #include "service/engine/write_result.h"
+#include "tools/demo/example_weapons.h"
 #include "tools/verify/describe.h"
 #include "tools/verify/difference.h"
-#include "tools/demo/example_weapons.h"
 
 namespace salvo {
 namespace {

@@ -1,8 +1,8 @@
 #include "tools/demo/example_weapons.h"
 
 #include "host/conformance/arena.h"
-#include "tools/verify/describe.h"
 #include "tools/text/json_reader.h"
+#include "tools/verify/describe.h"
 
 namespace salvo {
 

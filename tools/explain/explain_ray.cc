@@ -9,12 +9,12 @@ namespace salvo {
 namespace {
 
 std::string ray_steps(const ShotStory& story, uint32_t ray) {
-  const SceneView& scene = *story.world.scene;
+  const SceneView& scene = *story.filter.scene;
   const Space space = scene.rules.space;
   const Shot& shot = story.report.shot;
   const ShotOutcome& outcome = story.report.outcome;
   const Vec3 tilted =
-      apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, dice_of(scene, shot, ray));
+      apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, rng_of(scene, shot, ray));
   const Vec3 spread = expand_ray(scene, shot, outcome, ray).direction;
 
   std::string lines;
@@ -35,7 +35,7 @@ std::string ray_steps(const ShotStory& story, uint32_t ray) {
 bool is_on_bounds(const ShotStory& story, const Hit& hit) {
   return hit.kind == HitKind::kTrueHit || hit.kind == HitKind::kGraze ||
          (hit.kind == HitKind::kHitbox &&
-          exposure_of(story.world, find_entity(story.world, hit.entity).state()).as_bounds);
+          exposure_of(story.filter, find_entity(story.filter, hit.entity).state()).as_bounds);
 }
 
 std::string what_was_met(const ShotStory& story, const Hit& hit) {
@@ -55,8 +55,7 @@ std::string what_was_met(const ShotStory& story, const Hit& hit) {
 
 std::string hit_line(const ShotStory& story, const Hit& hit) {
   std::string line = fmt::format("  At {:.6g} it {}", hit.distance, what_was_met(story, hit));
-  if (const auto material = material_name(story.stage.scene, story.report.shot, hit);
-      !material.empty()) {
+  if (const auto material = material_name(story.scene, story.report.shot, hit); !material.empty()) {
     line += ", made of " + in_quotes(material);
   }
   line += ", at " + point_words(hit.position);
@@ -81,15 +80,15 @@ struct NearMiss {
 
 /// Among what the shot could have damaged; or of its target, if it has one.
 std::optional<NearMiss> nearest_miss(const ShotStory& story, const Ray& line) {
-  const World& world = story.world;
+  const QueryFilter& filter = story.filter;
   std::optional<NearMiss> best;
   const auto consider_entity = [&](const PosedEntity& entity) {
-    const Exposure exposure = exposure_of(world, entity.state());
+    const Exposure exposure = exposure_of(filter, entity.state());
     const uint32_t id = entity.state().id;
-    if (exposure.only_blocks || (world.target != 0 && id != world.target)) return;
+    if (exposure.only_blocks || (filter.target != 0 && id != filter.target)) return;
     const auto consider = [&](uint32_t part, const Shape& shape) {
-      NearMiss miss{id, part, approach_to(shape, to_inner(entity.pose, line))};
-      miss.approach.nearest = to_outer(entity.pose, miss.approach.nearest);
+      NearMiss miss{id, part, approach_to(shape, to_local(entity.pose, line))};
+      miss.approach.nearest = to_world(entity.pose, miss.approach.nearest);
       if (miss.approach.along > 0 && (!best || miss.rank() < best->rank())) best = miss;
     };
     if (exposure.as_bounds) return consider(kNone, bounds_shape(entity.body(), 1));
@@ -98,7 +97,7 @@ std::optional<NearMiss> nearest_miss(const ShotStory& story, const Ray& line) {
         consider(part, part_shape(entity, part));
     }
   };
-  for_each_entity(world, [](const Box& /*bounds*/) { return true; }, consider_entity);
+  for_each_entity(filter, [](const Aabb& /*bounds*/) { return true; }, consider_entity);
   return best;
 }
 
@@ -111,7 +110,7 @@ std::string near_miss_line(const ShotStory& story, const RayOutcome& flown) {
   std::string what = "the bounds of " + entity_words(story, miss->entity);
   if (miss->part != kNone) {
     const bool is_mesh =
-        find_entity(story.world, miss->entity).body().parts[miss->part].mesh != nullptr;
+        find_entity(story.filter, miss->entity).body().parts[miss->part].mesh != nullptr;
     what = (is_mesh ? "the box round " : "") + part_words(story, miss->entity, miss->part);
   }
   const Approach& approach = miss->approach;
@@ -119,7 +118,7 @@ std::string near_miss_line(const ShotStory& story, const RayOutcome& flown) {
   if (approach.gap == 0)
     return fmt::format("  {} passed through {}, at {:.6g}.\n", subject, what, approach.along);
   const std::string turn =
-      turn_words(story.world.scene->rules.space,
+      turn_words(story.filter.scene->rules.space,
                  unit_or(approach.nearest - shot.origin, line.direction), line.direction);
   return fmt::format("  {} missed {} by {:.4g}, at {:.6g}{}.\n", subject, what, approach.gap,
                      approach.along, turn.empty() ? "" : ", and was off by " + turn);

@@ -29,19 +29,19 @@ std::string time_lines(const ShotStory& story) {
     lines += fmt::format(
         ", {:.1f} ms before the newest snapshot:\n"
         "  {:.0f}% of the way from the snapshot at {:.4f} s to the one at {:.4f} s.\n",
-        1000 * (newest - seen.time), 100 * seen.share, snapshots[at].time(),
+        1000 * (newest - seen.time), 100 * seen.fraction, snapshots[at].time(),
         snapshots[at + 1].time());
   }
   if (!shot.present().empty()) {
     lines += fmt::format("  These entities were not rewound: {}.\n",
-                         fmt::join(story.world.present, ", "));
+                         fmt::join(story.filter.present, ", "));
   }
   if (!shot.ignore().empty())
     lines +=
-        fmt::format("  These entities were ignored: {}.\n", fmt::join(story.world.ignore, ", "));
+        fmt::format("  These entities were ignored: {}.\n", fmt::join(story.filter.ignore, ", "));
   if (shot.target() != 0) {
     lines += fmt::format("  Its target, {}, was then at {}.\n", entity_words(story, shot.target()),
-                         point_words(find_entity(story.world, shot.target()).pose.position));
+                         point_words(find_entity(story.filter, shot.target()).pose.position));
   }
   return lines;
 }
@@ -54,7 +54,7 @@ std::string assist_remark(const ShotStory& story) {
 }
 
 std::string aim_lines(const ShotStory& story) {
-  const SceneView& scene = *story.world.scene;
+  const SceneView& scene = *story.filter.scene;
   const Space space = scene.rules.space;
   const Shot& shot = story.report.shot;
   const ShotOutcome& outcome = story.report.outcome;
@@ -126,9 +126,9 @@ std::string explain_shot(const RecordedShot& shot, const Context& context, Backe
   Job& job = call.job();
   job.run(backend);
   job.fire.for_each_report([&](const ShotReport& report) {
-    const SceneView scene = job.stage.scene.view();
-    const World world = world_of(scene, report.shot, nullptr);
-    const ShotStory story{shot.request, job.stage, report, world};
+    const SceneView scene = job.scene.view();
+    const QueryFilter filter = filter_of(scene, report.shot);
+    const ShotStory story{shot.request, job.scene, report, filter};
     text += time_lines(story) + aim_lines(story);
     for (uint32_t ray = 0; ray < report.rays.size(); ++ray) {
       text += report.rays.size() > 1 ? fmt::format("\nRay {} of {}\n", ray + 1, report.rays.size())

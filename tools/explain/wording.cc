@@ -9,8 +9,8 @@ namespace {
 
 /// The body in the entity's last message up to the time at which the shot saw it.
 const v1::Body& body_message_of(const ShotStory& story, uint32_t id) {
-  const Instant instant = contains(story.world.present, id)
-                              ? story.stage.locate(story.report.shot.time)
+  const Instant instant = contains(story.filter.present, id)
+                              ? story.scene.locate(story.report.shot.time)
                               : story.report.instant;
   for (int at = static_cast<int>(instant.snapshot); at >= 0; --at) {
     for (const v1::Entity& entity : story.request.snapshots(at).entities()) {
@@ -31,8 +31,8 @@ std::string turn_words(Space space, Vec3 from, Vec3 to) {
   std::string words;
   const auto add = [&](float degrees, const char* more, const char* less) {
     // Any less is the rounding of the other half of the turn.
-    if (magnitude(degrees) <= 1e-4F * size_degrees(offset)) return;
-    words += fmt::format("{}{:.4g}° {}", words.empty() ? "" : " and ", magnitude(degrees),
+    if (abs(degrees) <= 1e-4F * size_degrees(offset)) return;
+    words += fmt::format("{}{:.4g}° {}", words.empty() ? "" : " and ", abs(degrees),
                          degrees > 0 ? more : less);
   };
   add(offset.right_degrees, "right", "left");
@@ -50,8 +50,8 @@ std::string step_line(std::string_view step, Space space, Vec3 before, Vec3 afte
 }
 
 std::string entity_words(const ShotStory& story, uint32_t id) {
-  const EntityState& entity = find_entity(story.world, id).state();
-  if (is_teammate(story.world, entity)) return fmt::format("entity {} (a teammate)", id);
+  const EntityState& entity = find_entity(story.filter, id).state();
+  if (is_teammate(story.filter, entity)) return fmt::format("entity {} (a teammate)", id);
   return entity.team != 0 ? fmt::format("entity {} (team {})", id, entity.team)
                           : fmt::format("entity {}", id);
 }

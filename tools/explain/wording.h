@@ -9,9 +9,9 @@ namespace salvo {
 /// One shot that has been run with Detail::kHits, and the request that it was the only shot of.
 struct ShotStory {
   const v1::FireRequest& request;
-  const Stage& stage;
+  const Scene& scene;
   const ShotReport& report;
-  const World& world;
+  const QueryFilter& filter;
 };
 
 [[nodiscard]] std::string point_words(Vec3 point);

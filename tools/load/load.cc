@@ -2,16 +2,16 @@
 
 #include <thread>
 
-#include "tools/verify/describe.h"
 #include "tools/demo/example_weapons.h"
 #include "tools/load/load_stream.h"
 #include "tools/text/progress.h"
+#include "tools/verify/describe.h"
 
 namespace salvo {
 namespace {
 
 /// How long after the last tick an answer may still come.
-constexpr std::chrono::seconds kLoadPatience{30};
+constexpr std::chrono::seconds kLoadTimeout{30};
 
 LoadClock::duration load_duration(double seconds) {
   return std::chrono::duration_cast<LoadClock::duration>(std::chrono::duration<double>(seconds));
@@ -86,7 +86,7 @@ class LoadRun {
   }
 
   void wait_for_all() {
-    const LoadClock::time_point deadline = LoadClock::now() + kLoadPatience;
+    const LoadClock::time_point deadline = LoadClock::now() + kLoadTimeout;
     for (Slot& slot : slots_) slot.stream->wait_for_answers(deadline);
     for (const auto& stream : retired_) stream->wait_for_answers(deadline);
   }

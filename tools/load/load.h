@@ -1,8 +1,8 @@
 // A load generator: matches of bots that send their ticks on schedule.
 #pragma once
 
-#include "tools/load/bot_match.h"
 #include "service/rpc/client.h"
+#include "tools/load/bot_match.h"
 
 namespace salvo {
 

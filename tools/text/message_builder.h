@@ -32,9 +32,9 @@ class MessageBuilder {
     enum class Kind { kMessage, kList, kMap };
     Kind kind;
     google::protobuf::Message* message;
-    const google::protobuf::FieldDescriptor* field = nullptr;  ///< In a message: the one in hand.
+    const google::protobuf::FieldDescriptor* field = nullptr;  ///< In a message: the one in flight.
     size_t first_seen = 0;                                     ///< Its start in `seen_fields_`.
-    google::protobuf::Message* map_entry = nullptr;            ///< The one in hand.
+    google::protobuf::Message* map_entry = nullptr;            ///< The one in flight.
     std::string map_key;
     size_t values_read = 0;
   };

@@ -23,12 +23,12 @@ Progress::~Progress() {
   if (is_shown_) std::cerr << kWipeLine;
 }
 
-void Progress::show(double share_done) {
+void Progress::show(double fraction_done) {
   const auto now = std::chrono::steady_clock::now();
   if (now < next_time_) return;
   next_time_ = now + kBetweenUpdates;
   is_shown_ = true;
-  const int percent = static_cast<int>(100 * std::clamp(share_done, 0.0, 1.0));
+  const int percent = static_cast<int>(100 * std::clamp(fraction_done, 0.0, 1.0));
   std::cerr << kWipeLine + activity_ + ": " + std::to_string(percent) + "%";
 }
 

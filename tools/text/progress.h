@@ -14,7 +14,7 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  void show(double share_done);
+  void show(double fraction_done);
 
  private:
   std::string activity_;

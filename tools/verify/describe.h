@@ -13,14 +13,14 @@ void add_body(const std::string& name, const Body& body, v1::Setup& setup);
 
 void describe(const EntitySpec& entity, const std::string& body, v1::Entity& message);
 
-/// Each names the mix's level by its id, and brings all other meshes along.
-struct MixRequests {
+/// Each names the conformance scene's level by its id, and brings all other meshes along.
+struct ConformanceRequests {
   v1::FireRequest fire;
   v1::CastRequest cast;
   v1::SightRequest sight;
   v1::EstimateRequest estimate;  ///< Short bursts of a few of the shots that have a target.
 };
 
-[[nodiscard]] MixRequests describe(const Mix& mix);
+[[nodiscard]] ConformanceRequests describe(const ConformanceScene& conformance);
 
 }  // namespace salvo

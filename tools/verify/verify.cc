@@ -2,18 +2,18 @@
 
 #include <fmt/core.h>
 
-#include "host/backends/reference/reference_backend.h"
 #include "host/backends/cpu/cpu_backend.h"
 #include "host/backends/cuda/cuda_backend.h"
+#include "host/backends/reference/reference_backend.h"
 #include "service/engine/engine.h"
+#include "tools/text/progress.h"
 #include "tools/verify/describe.h"
 #include "tools/verify/difference.h"
-#include "tools/text/progress.h"
 
 namespace salvo {
 namespace {
 
-constexpr uint32_t kMostShotsPerMix = 10000;
+constexpr uint32_t kMostShotsPerScene = 10000;
 
 template <class MakeBackend>
 Candidate candidate_for(const std::string& name, MakeBackend make) {
@@ -24,19 +24,20 @@ Candidate candidate_for(const std::string& name, MakeBackend make) {
   }
 }
 
-struct MixAnswers {
+struct ConformanceAnswers {
   v1::FireResponse fire;
   v1::CastResponse cast;
   v1::SightResponse sight;
   v1::EstimateResponse estimate;
 };
 
-MixAnswers ask_all(Endpoint& endpoint, const MixRequests& requests) {
+ConformanceAnswers ask_all(Endpoint& endpoint, const ConformanceRequests& requests) {
   return {endpoint.fire(requests.fire), endpoint.cast(requests.cast),
           endpoint.sight(requests.sight), endpoint.estimate(requests.estimate)};
 }
 
-std::optional<std::string> compare_answers(const MixAnswers& got, const MixAnswers& expected,
+std::optional<std::string> compare_answers(const ConformanceAnswers& got,
+                                           const ConformanceAnswers& expected,
                                            const v1::FireRequest& request, uint32_t shots_before) {
   for (int i = 0; i < std::min(got.fire.results_size(), expected.fire.results_size()); ++i) {
     if (const auto difference = first_difference(got.fire.results(i), expected.fire.results(i))) {
@@ -77,16 +78,17 @@ bool verify(const SharedMesh& level, uint32_t shots, const std::vector<Candidate
     if (candidate.endpoint) (void)candidate.endpoint->put_mesh(upload);
   }
 
-  const uint32_t per_mix = std::min((shots - 1) / kMixVariants + 1, kMostShotsPerMix);
+  const uint32_t per_scene = std::min((shots - 1) / kConformanceVariants + 1, kMostShotsPerScene);
   std::vector<std::optional<std::string>> differences(candidates.size());
   size_t rays = 0;
   size_t hits = 0;
   std::optional<Progress> progress("verifying");
-  for (uint32_t done = 0, seed = 0; done < shots; done += per_mix, ++seed) {
+  for (uint32_t done = 0, seed = 0; done < shots; done += per_scene, ++seed) {
     progress->show(static_cast<double>(done) / shots);
-    const uint32_t count = std::min(per_mix, shots - done);
-    const MixRequests requests = describe(make_mix(level, seed, {.shots = count, .rays = count}));
-    const MixAnswers expected = ask_all(reference, requests);
+    const uint32_t count = std::min(per_scene, shots - done);
+    const ConformanceRequests requests =
+        describe(make_conformance_scene(level, seed, {.shots = count, .rays = count}));
+    const ConformanceAnswers expected = ask_all(reference, requests);
     for (const v1::ShotResult& result : expected.fire.results()) {
       rays += result.ray_distances_size();
       hits += result.hits_size();

@@ -69,9 +69,9 @@ void Canvas::line(Spot from, Spot to, Color color, float thickness) {
         [&](Spot pixel) {
           const double x = double{pixel.x} - from.x;
           const double y = double{pixel.y} - from.y;
-          const double share = std::clamp((x * run + y * rise) / squared, 0.0, 1.0);
-          const Vec3 apart{static_cast<float>(x - share * run),
-                           static_cast<float>(y - share * rise), 0};
+          const double fraction = std::clamp((x * run + y * rise) / squared, 0.0, 1.0);
+          const Vec3 apart{static_cast<float>(x - fraction * run),
+                           static_cast<float>(y - fraction * rise), 0};
           return stroke_coverage(length(apart), thickness);
         });
 }

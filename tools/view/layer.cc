@@ -63,12 +63,12 @@ std::vector<Sample> Layer::cast(std::span<const Ray> rays, bool any_hit) {
   for (size_t n = 0; n < rays.size(); ++n) {
     const Ray& ray = rays[n];
     const Vec3 origin = point_at(ray, ray.start);
-    if (!(ray.start < ray.end && largest_magnitude(origin) < kMaxCoordinate)) continue;
+    if (!(ray.start < ray.end && max_abs(origin) < kMaxCoordinate)) continue;
     sent.push_back(n);
     const float numbers[] = {origin.x,        origin.y,        origin.z,
                              ray.direction.x, ray.direction.y, ray.direction.z};
     request_.mutable_rays()->Add(std::begin(numbers), std::end(numbers));
-    request_.add_ranges(lesser(ray.end - ray.start, kMaxDistance));
+    request_.add_ranges(min(ray.end - ray.start, kMaxDistance));
   }
   if (sent.empty()) return samples;
 

@@ -13,7 +13,7 @@ constexpr float kOverviewDegrees = 50;
 constexpr float kPlayerViewDegrees = 90;
 
 /// For each axis, the edge of the bounds that shows its size: two at the foot, and one at the side.
-std::pair<Vec3, Vec3> measured_edge(const Box& bounds, Space space, uint32_t axis) {
+std::pair<Vec3, Vec3> measured_edge(const Aabb& bounds, Space space, uint32_t axis) {
   const uint32_t up_bit = space.z_up ? 4 : 2;
   const uint32_t bit = 1U << axis;
   const uint32_t end = bit == up_bit ? 1 | up_bit : 7 & ~up_bit;
@@ -25,15 +25,15 @@ void step_back_from(const MeshData& level, Space space, Camera& camera) {
   const Vec3 front = space.z_up ? Vec3{0, 1, 0} : Vec3{0, 0, 1};
   const AimFrame frame = frame_of(space, -unit(Vec3{0.6F, 0, 0} + front + up_of(space) * 0.85F));
   const Vec3 slope = Vec3{camera.middle().x, camera.middle().y, 0} * (0.93F * camera.pixel_size);
-  const Box bounds = bounds_of(level);
+  const Aabb bounds = bounds_of(level);
 
   // Where the four sides of the view cross the level's middle, once each just touches the level.
-  Box sides = box_around({}, splat(1e-4F * greater(largest_magnitude(center(bounds)), 1)));
+  Aabb sides = aabb_around({}, splat(1e-4F * max(max_abs(center(bounds)), 1)));
   const auto hold = [&](Vec3 point) {
     const Vec3 offset = point - center(bounds);
     const Vec3 seen{dot(offset, frame.right), dot(offset, frame.above), 0};
     const Vec3 widening = slope * dot(offset, frame.forward);
-    sides = {lesser(sides.low, seen + widening), greater(sides.high, seen - widening)};
+    sides = {min(sides.low, seen + widening), max(sides.high, seen - widening)};
   };
   for (const uint32_t index : level.indices) hold(level.positions[index]);
   for (uint32_t axis = 0; axis < 3; ++axis) {
@@ -43,7 +43,7 @@ void step_back_from(const MeshData& level, Space space, Camera& camera) {
   const Vec3 half = half_extents(sides);
   camera.frame = frame;
   camera.eye = center(bounds) + frame.right * center(sides).x + frame.above * center(sides).y -
-               frame.forward * greater(half.x / slope.x, half.y / slope.y);
+               frame.forward * max(half.x / slope.x, half.y / slope.y);
 }
 
 Camera level_camera(const MeshData& level, const LevelView& view, int height) {
@@ -60,7 +60,7 @@ Camera level_camera(const MeshData& level, const LevelView& view, int height) {
   return camera;
 }
 
-void draw_dimensions(Canvas& canvas, const Camera& camera, const Box& bounds, Space space,
+void draw_dimensions(Canvas& canvas, const Camera& camera, const Aabb& bounds, Space space,
                      float scale) {
   for (uint32_t axis = 0; axis < 3; ++axis) {
     const auto [low, high] = measured_edge(bounds, space, axis);
@@ -84,7 +84,7 @@ LevelPicture draw_level(Endpoint& endpoint, const std::string& level_id, const M
                         const LevelView& view, const OnProgress& on_progress) {
   const float scale = view.size.scale();
   const int height = view.size.height - kLevelCaptionLines * line_height(scale) - 4;
-  const Box bounds = bounds_of(level);
+  const Aabb bounds = bounds_of(level);
   const Camera camera = level_camera(level, view, height);
   Rendering scene = render(endpoint, {view.space, level_id, &level}, camera,
                            {.ceiling = view.ceiling, .see_through_backs = !view.eye}, on_progress);

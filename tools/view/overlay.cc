@@ -28,7 +28,7 @@ void draw_label(Canvas& canvas, Spot spot, const std::string& words, Color color
   const float width = Canvas::text_width(words, scale) + 4 * scale;
   const auto height = static_cast<float>(line_height(scale));
   const auto start = [](float middle, float size, int room) {
-    return std::round(greater(lesser(middle - size / 2, static_cast<float>(room) - size), 0));
+    return std::round(max(min(middle - size / 2, static_cast<float>(room) - size), 0));
   };
   const Spot corner{start(spot.x, width, canvas.width()), start(spot.y, height, canvas.height())};
   canvas.fill(corner, {corner.x + width, corner.y + height}, kPaper, 0.85F);

@@ -31,11 +31,11 @@ Color material_color(std::string_view name) {
     if (lower.find(word) != std::string::npos) return color;
   }
   const MaterialKey key = material_key_of(name);
-  const auto share = [&](uint32_t byte) {
+  const auto fraction = [&](uint32_t byte) {
     return static_cast<float>(key >> 8 * byte & 255U) / 255;
   };
-  return splat(0.66F + 0.12F * share(3)) +
-         Color{share(0), 0.3F + 0.5F * share(1), share(2)} * 0.16F;
+  return splat(0.66F + 0.12F * fraction(3)) +
+         Color{fraction(0), 0.3F + 0.5F * fraction(1), fraction(2)} * 0.16F;
 }
 
 }  // namespace salvo::view

@@ -59,8 +59,8 @@ class Renderer {
   [[nodiscard]] Ray below_ceiling(Ray ray) const {
     const float room = options_.ceiling - dot(ray.origin, up_of(scenery_.space));
     const float climb = dot(ray.direction, up_of(scenery_.space));
-    if (climb < 0) ray.start = greater(ray.start, room / climb);
-    if (climb > 0) ray.end = lesser(ray.end, room / climb);
+    if (climb < 0) ray.start = max(ray.start, room / climb);
+    if (climb > 0) ray.end = min(ray.end, room / climb);
     if (climb == 0 && room < 0) ray.end = 0;
     return ray;
   }
@@ -118,7 +118,7 @@ class Renderer {
       const Sample& sample = band.cover[n];
       if (!sample.exists() || dot(sample.normal, shading_.sun()) <= 0) continue;
       const Vec3 point = point_at(band.rays[n], sample.distance);
-      const float rounding = 1e-5F * (largest_magnitude(point) + sample.distance);
+      const float rounding = 1e-5F * (max_abs(point) + sample.distance);
       rays[n] = below_ceiling({point + sample.normal * rounding, 0, shading_.sun(), kMaxDistance});
     }
     return either(cover_.any(rays), bodies_.any(rays));

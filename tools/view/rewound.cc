@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/backends/reference/reference_backend.h"
-#include "host/schedule/stage.h"
+#include "host/scene/scene.h"
 #include "kernels/query/crossing.h"
 #include "service/engine/engine.h"
 #include "service/engine/write_result.h"
@@ -19,16 +19,16 @@ v1::Setup without_meshes(v1::Setup setup, const MeshesById& meshes) {
     for (v1::Part& part : *body.mutable_parts()) {
       if (!part.has_mesh()) continue;
       const auto known = meshes.find(part.mesh());
-      const Box box = known != meshes.end() ? bounds_of(known->second) : Box{};
+      const Aabb box = known != meshes.end() ? bounds_of(known->second) : Aabb{};
       write(center(box), *part.mutable_box()->mutable_center());
-      write(greater(half_extents(box), splat(1e-6F)), *part.mutable_box()->mutable_half_extents());
+      write(max(half_extents(box), splat(1e-6F)), *part.mutable_box()->mutable_half_extents());
     }
   }
   return setup;
 }
 
 Shape in_the_world(const PosedEntity& entity, Shape shape) {
-  shape.pose = {to_outer(entity.pose, shape.pose.position),
+  shape.pose = {to_world(entity.pose, shape.pose.position),
                 entity.pose.rotation * shape.pose.rotation};
   return shape;
 }
@@ -38,31 +38,31 @@ class Poser {
   Poser(const v1::FireRequest& request, const v1::Shot& shot, const MeshesById& meshes)
       : shot_(shot),
         catalog_(reader_.context(), without_meshes(request.setup(), meshes)),
-        stage_{Scene(catalog_.setup()), {}} {
-    read_snapshots(request.snapshots(), catalog_, reader_.context().limits, stage_.history);
+        scene_(catalog_.setup()) {
+    read_snapshots(request.snapshots(), catalog_, reader_.context().limits, scene_.history());
     for (const auto& [name, body] : request.setup().bodies())
       messages_[catalog_.find_body(name)->get()] = &body;
   }
 
-  [[nodiscard]] Instant locate(std::optional<double> time) const { return stage_.locate(time); }
+  [[nodiscard]] Instant locate(std::optional<double> time) const { return scene_.locate(time); }
 
   [[nodiscard]] std::vector<Piece> pieces_at(const Instant& instant) {
-    World world;
-    world.moment = stage_.moment_at(instant);
-    world.present_moment = stage_.moment_at(stage_.locate(shot_.time()));
-    const Listing present =
-        stage_.scene.add_ids({shot_.present().data(), shot_.present().size() + size_t{0}});
-    const SceneView scene = stage_.scene.view();
-    world.scene = &scene;
-    world.present = ids_of(scene, present);
-    world.team = shot_.has_team() ? shot_.team() : stage_.history.team_of(shot_.shooter());
-    world.tactical = tactical().enabled;
-    world.target = shot_.target();
+    QueryFilter filter;
+    filter.moment = scene_.moment_at(instant);
+    filter.present_moment = scene_.moment_at(scene_.locate(shot_.time()));
+    const IndexRange present =
+        scene_.add_ids({shot_.present().data(), shot_.present().size() + size_t{0}});
+    const SceneView scene = scene_.view();
+    filter.scene = &scene;
+    filter.present = ids_of(scene, present);
+    filter.team = shot_.has_team() ? shot_.team() : scene_.history().team_of(shot_.shooter());
+    filter.tactical = tactical().enabled;
+    filter.target = shot_.target();
 
     std::vector<Piece> pieces;
     for_each_entity(
-        world, [](const Box&) { return true; },
-        [&](const PosedEntity& entity) { add_pieces(world, entity, pieces); });
+        filter, [](const Aabb&) { return true; },
+        [&](const PosedEntity& entity) { add_pieces(filter, entity, pieces); });
     return pieces;
   }
 
@@ -71,12 +71,13 @@ class Poser {
     return catalog_.setup()->spec().weapons.at(shot_.weapon()).view.tactical;
   }
 
-  void add_pieces(const World& world, const PosedEntity& entity, std::vector<Piece>& pieces) const {
+  void add_pieces(const QueryFilter& filter, const PosedEntity& entity,
+                  std::vector<Piece>& pieces) const {
     const uint32_t id = entity.state().id;
     const bool ignored = id == shot_.shooter() || std::ranges::count(shot_.ignore(), id) > 0;
-    const bool spared = is_teammate(world, entity.state()) &&
-                        world.scene->rules.friendly_fire != FriendlyFire::kDamage;
-    const bool as_bounds = !ignored && exposure_of(world, entity.state()).as_bounds;
+    const bool spared = is_teammate(filter, entity.state()) &&
+                        filter.scene->rules.friendly_fire != FriendlyFire::kDamage;
+    const bool as_bounds = !ignored && exposure_of(filter, entity.state()).as_bounds;
     for (uint32_t n = 0; n < entity.body().parts.size; ++n) {
       const Part& part = entity.body().parts[n];
       if (as_bounds && part.role == Role::kHitbox) continue;
@@ -94,7 +95,7 @@ class Poser {
            is_there ? by_role[static_cast<size_t>(part.role)] : Look::kIgnored,
            in_the_world(entity, part_shape(entity, n)),
            message.mesh(),
-           {to_outer(entity.pose, inner.position), entity.pose.rotation * inner.rotation}});
+           {to_world(entity.pose, inner.position), entity.pose.rotation * inner.rotation}});
     }
     if (!as_bounds) return;
     const auto add_box = [&](const char* name, float fraction, Look look) {
@@ -108,7 +109,7 @@ class Poser {
   const v1::Shot& shot_;
   Engine reader_{std::make_unique<ReferenceBackend>()};  ///< It only reads; the endpoint traces.
   Catalog catalog_;
-  Stage stage_;
+  Scene scene_;
   std::map<const BodyView*, const v1::Body*> messages_;
 };
 

@@ -53,7 +53,7 @@ bool Shading::is_crease(const Band& band, int n) const {
     if (!here.exists()) return false;
     const Vec3 step = point_at(band.rays[b], next.distance) - point_at(band.rays[a], here.distance);
     return dot(here.normal, next.normal) < 0.85F ||
-           magnitude(dot(step, here.normal)) > 2 * camera_.pixel_size_at(here.distance);
+           abs(dot(step, here.normal)) > 2 * camera_.pixel_size_at(here.distance);
   });
 }
 
@@ -62,14 +62,13 @@ float Shading::grid_strength(const Band& band, int n) const {
     return point_at(band.rays[at], band.cover[at].distance) / grid_step_;
   };
   const Vec3 here = squares(n);
-  const Vec3 span =
-      greater(magnitudes(squares(n + 1) - here), magnitudes(squares(n + band.columns) - here));
+  const Vec3 span = max(abs(squares(n + 1) - here), abs(squares(n + band.columns) - here));
   float strength = 0;
   for (uint32_t axis = 0; axis < 3; ++axis) {
-    if (magnitude(band.cover[n].normal[axis]) > 0.8F) continue;
+    if (abs(band.cover[n].normal[axis]) > 0.8F) continue;
     // Lines fade where they crowd, before they can make a moire.
-    if (magnitude(here[axis] - std::round(here[axis])) < span[axis])
-      strength = greater(strength, clamp(1 - 9 * span[axis], 0, 1));
+    if (abs(here[axis] - std::round(here[axis])) < span[axis])
+      strength = max(strength, clamp(1 - 9 * span[axis], 0, 1));
   }
   return strength;
 }
@@ -89,7 +88,7 @@ Color Shading::cover_color(const Band& band, int n) const {
     const bool is_lit = camera_.is_parallel || !band.is_shaded[n];
     const float sunny = dot(sample.normal, sun_);
     const float light = 0.82F + 0.07F * dot(sample.normal, up) + 0.11F * sunny +
-                        (is_lit ? 0.18F * greater(sunny, 0) : 0);
+                        (is_lit ? 0.18F * max(sunny, 0) : 0);
     const MeshData* mesh = scenery_.level_triangles;
     if (sample.piece != nullptr) {
       color = style_of(sample.piece->look).color * light;
@@ -122,7 +121,7 @@ Color Shading::color_of(const Band& band, int n) const {
     const bool hidden = body.distance > nearest && !camera_.is_parallel;
     const Color own = piece_color(body, band.rays[n]);
     color = hidden ? lerp(color, lerp(own, kPaper, 0.25F), stripe ? 0.9F : 0.25F) : own;
-    nearest = lesser(nearest, body.distance);
+    nearest = min(nearest, body.distance);
   }
   if (is_outline(band, band.bodies, n))
     color = lerp(color, style_of(outlined_piece(band, band.bodies, n).look).color * 0.4F, 0.8F);

@@ -6,11 +6,11 @@ namespace {
 constexpr int kGutterPixels = 2;
 constexpr float kShooterViewDegrees = 75;
 /// Of a panel's width and height, so that titles and rulers cover nothing that matters.
-constexpr float kFilledShare = 0.72F;
+constexpr float kFilledFraction = 0.72F;
 
 /// The box round some points, in a camera's right, above and forward.
-Box seen_extent(std::span<const Vec3> points, Vec3 origin, const AimFrame& frame) {
-  Box box = empty_box();
+Aabb seen_extent(std::span<const Vec3> points, Vec3 origin, const AimFrame& frame) {
+  Aabb box = empty_aabb();
   for (const Vec3 point : points) {
     const Vec3 offset = point - origin;
     box = merged(
@@ -21,10 +21,10 @@ Box seen_extent(std::span<const Vec3> points, Vec3 origin, const AimFrame& frame
 
 /// What a pixel must span for a camera to hold a box of these half extents.
 float pixel_size_to_hold(Vec3 half, const Camera& camera) {
-  return greater(half.x / camera.middle().x, half.y / camera.middle().y) / kFilledShare;
+  return max(half.x / camera.middle().x, half.y / camera.middle().y) / kFilledFraction;
 }
 
-void add_corners(const Box& box, std::vector<Vec3>& points) {
+void add_corners(const Aabb& box, std::vector<Vec3>& points) {
   for (uint32_t n = 0; n < 8; ++n) points.push_back(corner(box, n));
 }
 
@@ -33,20 +33,20 @@ std::vector<Vec3> points_of_interest(const ShotStory& story, const Scenery& scen
   std::vector<Vec3> points;
   if (!story.nearest) {
     float reach = story.rays.empty() ? 1 : kMaxCoordinate;
-    for (const FatedRay& fated : story.rays) reach = lesser(reach, fated.ray.end);
-    reach = greater(reach, 1e-3F);
-    add_corners(box_around(story.origin + story.direction * reach, splat(0.04F * reach)), points);
+    for (const FatedRay& fated : story.rays) reach = min(reach, fated.ray.end);
+    reach = max(reach, 1e-3F);
+    add_corners(aabb_around(story.origin + story.direction * reach, splat(0.04F * reach)), points);
     for (const FatedRay& fated : story.rays) points.push_back(point_at(fated.ray, reach));
     return points;
   }
-  Box target = empty_box();
+  Aabb target = empty_aabb();
   for (const Piece& piece : scenery.pieces) {
     if (piece.entity == story.nearest->piece.entity && piece.role == Role::kHitbox &&
         piece.look != Look::kNewest)
       target = merged(target, bounds_of(piece.shape));
   }
   add_corners(target, points);
-  const float along = greater(story.nearest->approach.along, 0);
+  const float along = max(story.nearest->approach.along, 0);
   points.push_back(story.origin + story.direction * along);
   for (const FatedRay& fated : story.rays) points.push_back(point_at(fated.ray, along));
   return points;
@@ -61,7 +61,7 @@ void zoom_in(std::span<const Vec3> points, Space space, Camera& camera) {
       unit_or(old.right * middle.x + old.above * middle.y + old.forward * middle.z, old.forward);
   const Vec3 right = unit_or(across(old.right, forward), old.forward);
   camera.frame = {forward, right, handed_cross(space, right, forward)};
-  const Box seen = seen_extent(points, camera.eye, camera.frame);
+  const Aabb seen = seen_extent(points, camera.eye, camera.frame);
   if (seen.low.z <= 0) return;
   const float size = pixel_size_to_hold(reach_from(seen, {}) / seen.low.z, camera);
   camera.pixel_size = clamp(size, 2e-7F, camera.pixel_size);
@@ -69,11 +69,11 @@ void zoom_in(std::span<const Vec3> points, Space space, Camera& camera) {
 
 /// Slides a parallel camera within its plane, and zooms it, to hold the points.
 void fit_section(std::span<const Vec3> points, Camera& camera) {
-  const Box seen = seen_extent(points, camera.eye, camera.frame);
+  const Aabb seen = seen_extent(points, camera.eye, camera.frame);
   camera.eye =
       camera.eye + camera.frame.right * center(seen).x + camera.frame.above * center(seen).y;
-  camera.pixel_size = greater(pixel_size_to_hold(half_extents(seen), camera),
-                              2e-7F * greater(largest_magnitude(camera.eye), 1e-3F));
+  camera.pixel_size =
+      max(pixel_size_to_hold(half_extents(seen), camera), 2e-7F * max(max_abs(camera.eye), 1e-3F));
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ ShotPanels frame_shot(const ShotStory& story, const Scenery& scenery, int width,
   panels.target_distance = panels.eye_close.camera.depth_of(
       story.nearest ? story.nearest->approach.nearest : points.back());
   fit_section(points, panels.side_close.camera);
-  const Box near_target = seen_extent(points, story.origin, aside);
+  const Aabb near_target = seen_extent(points, story.origin, aside);
   panels.slab = reach_from(near_target, {}).z + half_extents(near_target).y;
 
   points.push_back(story.origin);

@@ -80,7 +80,7 @@ void draw_rays_side_on(Canvas& canvas, const Camera& camera, const ShotStory& st
   const float thickness = story.rays.size() > 4 ? 0.4F * scale : 0.6F * scale;
   for (const FatedRay& fated : story.rays) {
     const Ray& ray = fated.ray;
-    canvas.line(spot_at(ray, lesser(ray.start, ray.end)), spot_at(ray, ray.end),
+    canvas.line(spot_at(ray, min(ray.start, ray.end)), spot_at(ray, ray.end),
                 fated.fate == Fate::kWide ? kInk : color_of(fated.fate) * 0.75F, thickness);
   }
   for (const Vec3 hit : story.hits) canvas.disc(*camera.spot_of(hit), 0.5F + scale, kInk);
@@ -94,8 +94,8 @@ void draw_frame_of(const Camera& close, Canvas& canvas, const Camera& camera, fl
       close.is_parallel ? camera.spot_of(close.eye) : camera.spot_toward(close.frame.forward);
   const float ratio = close.pixel_size / camera.pixel_size;
   if (!middle || ratio > 0.7F) return;
-  const float x = greater(close.middle().x * ratio, 9 * scale);
-  const float y = greater(close.middle().y * ratio, 9 * scale);
+  const float x = max(close.middle().x * ratio, 9 * scale);
+  const float y = max(close.middle().y * ratio, 9 * scale);
   for (const float side : {-1.0F, 1.0F}) {
     const Spot from{middle->x + side * x, middle->y + side * y};
     canvas.line(from, {middle->x - side * x, from.y}, kInk, 0.4F * scale);
@@ -178,8 +178,8 @@ ShotPicture draw_shot(Endpoint& endpoint, v1::FireRequest request, MeshesById me
     const Camera& camera = panel->camera;
     Canvas canvas =
         render(endpoint, camera.is_parallel ? scenery : from_muzzle, camera, {.slab = panels.slab},
-               [&](double share) {
-                 if (on_progress) on_progress((done + share) / 4);
+               [&](double fraction) {
+                 if (on_progress) on_progress((done + fraction) / 4);
                })
             .canvas;
     ++done;

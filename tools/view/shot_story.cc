@@ -21,7 +21,8 @@ bool is_body_hit(const v1::Hit& hit) {
 
 bool ends_before(const Ray& ray, const Shape& shape) {
   const Approach approach = approach_to(shape, ray);
-  return ray.end < (approach.gap > 0 ? approach.along : line_chord(shape, ray).entry) * 0.9999F;
+  return ray.end <
+         (approach.gap > 0 ? approach.along : intersect_shape(shape, ray).entry) * 0.9999F;
 }
 
 std::optional<NearestPass> nearest_pass(std::span<const Ray> rays, const Scenery& scenery,
@@ -62,7 +63,7 @@ std::string side_of(Space space, const Ray& ray, const Approach& approach) {
   const Vec3 away = point_at(ray, approach.along) - approach.nearest;
   const float right = dot(away, frame.right);
   const float above = dot(away, frame.above);
-  if (magnitude(above) > magnitude(right)) return above > 0 ? "above" : "below";
+  if (abs(above) > abs(right)) return above > 0 ? "above" : "below";
   return right > 0 ? "right of" : "left of";
 }
 

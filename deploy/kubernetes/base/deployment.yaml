@@ -22,7 +22,7 @@ spec:
       automountServiceAccountToken: false
       # Or else Kubernetes sets SALVO_PORT and the like, among the variables that stand for flags.
       enableServiceLinks: false
-      # preStop, the drain, and 10 seconds for the work in hand, with some to spare.
+      # preStop, the drain, and 10 seconds for the work in flight, with some to spare.
       terminationGracePeriodSeconds: 50
       securityContext:
         runAsNonRoot: true

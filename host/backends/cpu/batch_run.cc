@@ -131,8 +131,8 @@ void BatchRun::plan_cast(const CastTask& task) {
 
 void BatchRun::plan_sight(const SightTask& task) {
   const SceneView& scene = scenes_.emplace_back(task.scene->view());
-  const Listing viewers = task.query.viewers;
-  const Listing targets = task.query.targets;
+  const IndexRange viewers = task.query.viewers;
+  const IndexRange targets = task.query.targets;
   SightQuery query = task.query;
   for (uint32_t viewer = 0; viewer < viewers.count; viewer += kMaxPieceViewers) {
     query.viewers = {viewers.first + viewer, std::min(kMaxPieceViewers, viewers.count - viewer)};

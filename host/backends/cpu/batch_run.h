@@ -1,9 +1,9 @@
 // One batch's way through the cpu backend: cut into pieces, worked on, and put together.
 #pragma once
 
+#include "host/backends/cpu/worker.h"
 #include "host/pipeline/backend.h"
 #include "host/threads/thread_pool.h"
-#include "host/backends/cpu/worker.h"
 
 namespace salvo {
 

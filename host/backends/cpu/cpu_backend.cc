@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "host/threads/float_mode.h"
 #include "host/backends/cpu/batch_run.h"
 #include "host/backends/cpu/worker_kind.h"
+#include "host/threads/float_mode.h"
 
 namespace salvo {
 namespace {
@@ -73,7 +73,7 @@ std::unique_ptr<Backend> make_cpu_backend(const CpuOptions& options) {
   const InstructionSet set = options.instruction_set.value_or(kinds.back().set);
   const auto kind = std::ranges::find(kinds, set, &WorkerKind::set);
   if (kind == kinds.end()) {
-    throw BackendError("this processor has no " + std::string(name_of(set)) + " instructions");
+    throw BackendError("this CPU has no " + std::string(name_of(set)) + " instructions");
   }
   return std::make_unique<CpuBackend>(*kind,
                                       options.threads != 0 ? options.threads : usable_cores());

@@ -9,7 +9,7 @@ enum class InstructionSet : uint8_t { kScalar, kNeon, kAvx2, kAvx512 };
 /// "scalar", "neon", "avx2" or "avx512".
 [[nodiscard]] std::string_view name_of(InstructionSet set);
 
-/// Those that this build and this processor have, with the fastest last. Scalar is always first.
+/// Those that this build and this CPU have, with the fastest last. Scalar is always first.
 [[nodiscard]] std::vector<InstructionSet> usable_instruction_sets();
 
 /// Those that this process may use, which in a container can be fewer than the machine has.

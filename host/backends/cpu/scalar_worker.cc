@@ -1,4 +1,4 @@
-// The plain kernels, for processors that have no fused multiply-add in SIMD.
+// The plain kernels, for CPUs that have no fused multiply-add in SIMD.
 #include "host/backends/cpu/worker.h"
 
 namespace salvo {
@@ -10,14 +10,14 @@ namespace {
 
 class ScalarWorker final : public Worker {
  public:
-  [[nodiscard]] MeshSearch search() const override { return search_wide_tree; }
+  [[nodiscard]] MeshSearch search() const override { return intersect_wide_bvh; }
 
   void cast(const CastPiece& piece) override {
-    const World world = world_of(*piece.scene, piece.query, search());
+    const QueryFilter filter = filter_of(*piece.scene, piece.query, search());
     for (uint32_t index = piece.first_ray; index < piece.first_ray + piece.ray_count; ++index) {
       const Ray ray = cast_ray(piece.query, piece.columns, index);
-      const TriangleHit level = search_level(world, {ray, 0, piece.query.any_hit});
-      finish_cast(world, piece.query, ray, level, piece.columns, index);
+      const TriangleHit level = search_level(filter, {ray, 0, piece.query.any_hit});
+      finish_cast(filter, piece.query, ray, level, piece.columns, index);
     }
   }
 
@@ -29,7 +29,7 @@ class ScalarWorker final : public Worker {
       ShotOutcome& outcome = piece.outcomes[at];
       aim_shot(scene, shot, outcome);
       assist_shot(scene, shot, search(), outcome);
-      const World world = world_of(scene, shot, search());
+      const QueryFilter filter = filter_of(scene, shot, search());
       Assisted strongest = outcome.assist;
       for (uint32_t index = 0; index < outcome.ray_count; ++index) {
         Ray ray = expand_ray(scene, shot, outcome, index);
@@ -37,7 +37,7 @@ class ScalarWorker final : public Worker {
         strongest = stronger(strongest, assisted);
         HitLog log{{room_, kMaxCrossings}, piece.detail == Detail::kHits, 0};
         const RayOutcome flown =
-            fly_ray(world, shot, index, ray, assisted, first_crossings(world, ray), log);
+            fly_ray(filter, shot, index, ray, assisted, first_crossings(filter, ray), log);
         if (next_ray != nullptr) *next_ray++ = flown;
         piece.sink->add({room_, log.count});
       }

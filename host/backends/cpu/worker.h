@@ -9,7 +9,7 @@
 namespace salvo {
 
 /// Where a worker leaves hits, one shot after another. It is virtual so that no container's code
-/// is compiled for an instruction set that the processor may lack.
+/// is compiled for an instruction set that the CPU may lack.
 class HitSink {
  public:
   virtual ~HitSink();

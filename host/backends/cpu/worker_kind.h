@@ -15,7 +15,7 @@ struct WorkerKind {
   }
 };
 
-/// Those that this processor can run, with the fastest last.
+/// Those that this CPU can run, with the fastest last.
 [[nodiscard]] std::vector<WorkerKind> usable_worker_kinds();
 
 }  // namespace salvo

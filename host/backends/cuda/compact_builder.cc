@@ -1,4 +1,4 @@
-// Collapses a binary tree at the least surface-area cost, by the dynamic programme of Ylitie,
+// Collapses a binary BVH at the least surface-area cost, by the dynamic programme of Ylitie,
 // Karras and Laine (2017).
 #include "host/backends/cuda/compact_builder.h"
 
@@ -55,27 +55,27 @@ class CompactBuilder {
  public:
   explicit CompactBuilder(const MeshView& mesh)
       : mesh_(mesh),
-        binary_(build_binary_tree(
+        binary_(build_binary_bvh(
             mesh,
             {.max_leaf_triangles = kCompactLeafSize, .block_triangles = 1, .node_cost = 0.1F})),
         plans_(binary_.nodes.size()) {}
 
-  [[nodiscard]] CompactTree build() && {
-    tree_.nodes.emplace_back();
+  [[nodiscard]] CompactBvh build() && {
+    bvh_.nodes.emplace_back();
     if (binary_.nodes.empty()) {
-      write_slots({}, tree_.nodes[0]);
-      tree_.triangles.push_back({.ends_leaf = 1});  // A point, which no ray meets.
-      return std::move(tree_);
+      write_slots({}, bvh_.nodes[0]);
+      bvh_.triangles.push_back({.ends_leaf = 1});  // A point, which no ray meets.
+      return std::move(bvh_);
     }
     for (size_t index = plans_.size(); index-- > 0;) plan(index);
-    tree_.triangles.reserve(binary_.triangles.size());
+    bvh_.triangles.reserve(binary_.triangles.size());
     write_node(0, 0);
-    return std::move(tree_);
+    return std::move(bvh_);
   }
 
  private:
   struct Children {
-    std::array<uint32_t, kCompactWidth> nodes;  ///< Of the binary tree.
+    std::array<uint32_t, kCompactWidth> nodes;  ///< Of the binary BVH.
     uint32_t count;
   };
 
@@ -130,7 +130,7 @@ class CompactBuilder {
 
   /// Writes the children's boxes, and points every slot at the first leaf.
   void write_slots(const Children& children, CompactNode& node) const {
-    Box bounds = children.count == 0 ? Box{{}, splat(1)} : empty_box();
+    Aabb bounds = children.count == 0 ? Aabb{{}, splat(1)} : empty_aabb();
     for (uint32_t slot = 0; slot < children.count; ++slot) {
       bounds = merged(bounds, binary_.nodes[children.nodes[slot]].box);
     }
@@ -141,7 +141,7 @@ class CompactBuilder {
         uint32_t low = kLastCell;
         uint32_t high = 0;
         if (slot < children.count) {
-          const Box& box = binary_.nodes[children.nodes[slot]].box;
+          const Aabb& box = binary_.nodes[children.nodes[slot]].box;
           low = static_cast<uint32_t>(grid[axis].cell_below(box.low[axis]));
           high = static_cast<uint32_t>(grid[axis].cell_above(box.high[axis]));
         }
@@ -164,10 +164,10 @@ class CompactBuilder {
     }
     for (uint32_t n = 0; n < node.triangle_count; ++n) {
       const uint32_t triangle = binary_.triangles[node.first + n];
-      if (std::none_of(tree_.triangles.begin() + static_cast<ptrdiff_t>(leaf_start),
-                       tree_.triangles.end(),
+      if (std::none_of(bvh_.triangles.begin() + static_cast<ptrdiff_t>(leaf_start),
+                       bvh_.triangles.end(),
                        [&](const CompactTriangle& kept) { return kept.index == triangle; })) {
-        tree_.triangles.push_back({triangle_of(mesh_, triangle), triangle});
+        bvh_.triangles.push_back({triangle_of(mesh_, triangle), triangle});
       }
     }
   }
@@ -179,36 +179,36 @@ class CompactBuilder {
     } else {
       gather_halves(binary_index, plans_[binary_index].to_left[0], kCompactWidth, children);
     }
-    write_slots(children, tree_.nodes[compact_index]);
+    write_slots(children, bvh_.nodes[compact_index]);
 
     // Siblings lie side by side, so two share a cache line.
     std::array<uint32_t, kCompactWidth> references{};
-    size_t node_count = tree_.nodes.size();
+    size_t node_count = bvh_.nodes.size();
     for (uint32_t slot = 0; slot < children.count; ++slot) {
       if (plans_[children.nodes[slot]].is_leaf) {
-        const size_t start = tree_.triangles.size();
+        const size_t start = bvh_.triangles.size();
         write_triangles(children.nodes[slot], start);
-        tree_.triangles.back().ends_leaf = 1;
+        bvh_.triangles.back().ends_leaf = 1;
         references[slot] = kLeafBit | static_cast<uint32_t>(start);
       } else {
         references[slot] = static_cast<uint32_t>(node_count++);
       }
     }
-    std::copy_n(references.begin(), children.count, tree_.nodes[compact_index].children);
-    tree_.nodes.resize(node_count);
+    std::copy_n(references.begin(), children.count, bvh_.nodes[compact_index].children);
+    bvh_.nodes.resize(node_count);
     for (uint32_t slot = 0; slot < children.count; ++slot) {
       if ((references[slot] & kLeafBit) == 0) write_node(children.nodes[slot], references[slot]);
     }
   }
 
   const MeshView& mesh_;
-  BinaryTree binary_;
+  BinaryBvh binary_;
   std::vector<CollapsePlan> plans_;
-  CompactTree tree_;
+  CompactBvh bvh_;
 };
 
 }  // namespace
 
-CompactTree build_compact_tree(const MeshView& mesh) { return CompactBuilder(mesh).build(); }
+CompactBvh build_compact_bvh(const MeshView& mesh) { return CompactBuilder(mesh).build(); }
 
 }  // namespace salvo

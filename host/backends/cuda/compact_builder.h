@@ -6,12 +6,12 @@
 
 namespace salvo {
 
-struct CompactTree {
+struct CompactBvh {
   std::vector<CompactNode> nodes;  ///< Never empty: a mesh without triangles has a childless root.
   std::vector<CompactTriangle> triangles;
 };
 
 /// Reads only the mesh's positions and indices.
-[[nodiscard]] CompactTree build_compact_tree(const MeshView& mesh);
+[[nodiscard]] CompactBvh build_compact_bvh(const MeshView& mesh);
 
 }  // namespace salvo

@@ -7,7 +7,7 @@ namespace salvo {
 /// Throws BackendError, with the reason, if this build has no CUDA or this machine has no device.
 [[nodiscard]] std::unique_ptr<Backend> make_cuda_backend();
 
-/// The same on one of `count_cuda_devices()` cards.
+/// The same on one of `count_cuda_devices()` GPUs.
 [[nodiscard]] std::unique_ptr<Backend> make_cuda_backend_on(uint32_t gpu);
 
 }  // namespace salvo

@@ -14,7 +14,7 @@ void ignore_release_error(cudaError_t status) {
   if (status != cudaSuccess) (void)cudaGetLastError();
 }
 
-/// The runtime keeps a current card for each thread, and any thread may work for any card.
+/// The runtime keeps a current GPU for each thread, and any thread may work for any GPU.
 void select_gpu(int gpu) { check_cuda(cudaSetDevice(gpu), "to select a device"); }
 
 class CudaStream final : public DeviceStream {

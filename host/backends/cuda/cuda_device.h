@@ -9,14 +9,14 @@ namespace salvo {
 /// Queues the work of TraceRays on a CUDA stream, for at most so many rays.
 using TraceLauncher = std::function<void(const RayQueue&, uint32_t, CUstream_st*)>;
 
-/// Launches our own trace kernel on the first visible card. Only in a build with CUDA.
+/// Launches our own trace kernel on the first visible GPU. Only in a build with CUDA.
 [[nodiscard]] TraceLauncher make_trace_launcher();
 
-/// The first visible card. Throws BackendError, with the reason, if there is none that can run our
+/// The first visible GPU. Throws BackendError, with the reason, if there is none that can run our
 /// kernels, or if this build has no CUDA.
 [[nodiscard]] std::unique_ptr<Device> make_cuda_device();
 
-/// How many cards are visible. Throws BackendError, with the reason, if there is none.
+/// How many GPUs are visible. Throws BackendError, with the reason, if there is none.
 [[nodiscard]] uint32_t count_cuda_devices();
 
 /// One of them. Throws BackendError if it cannot run our kernels.

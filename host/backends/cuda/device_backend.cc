@@ -1,8 +1,8 @@
 #include "host/backends/cuda/device_backend.h"
 
-#include "host/threads/float_mode.h"
 #include "host/backends/cuda/fire_run.h"
 #include "host/backends/cuda/query_runs.h"
+#include "host/threads/float_mode.h"
 
 namespace salvo {
 

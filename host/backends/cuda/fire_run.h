@@ -1,8 +1,8 @@
 #pragma once
 
-#include "host/pipeline/backend.h"
 #include "host/backends/cuda/scene_packer.h"
 #include "host/backends/cuda/workspace.h"
+#include "host/pipeline/backend.h"
 
 namespace salvo {
 

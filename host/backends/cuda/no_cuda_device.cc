@@ -1,5 +1,5 @@
-#include "host/pipeline/backend.h"
 #include "host/backends/cuda/cuda_device.h"
+#include "host/pipeline/backend.h"
 
 namespace salvo {
 namespace {

@@ -12,20 +12,20 @@ Upload Residents::make_upload(size_t expected_bytes) const {
 const ResidentMesh& Residents::mesh(const SharedMesh& mesh) {
   return meshes_.find(mesh, [&] {
     const MeshData& data = mesh->data();
-    const CompactTree tree = build_compact_tree(mesh->view());
+    const CompactBvh bvh = build_compact_bvh(mesh->view());
     const Span<const MaterialKey> keys{mesh->view().material_keys,
                                        static_cast<uint32_t>(data.materials.size())};
     const auto bytes_of = [](const auto&... arrays) {
       return ((arrays.size() * sizeof(arrays[0]) + kBlockAlignment) + ...);
     };
     Upload memory = make_upload(
-        bytes_of(data.positions, data.indices, data.material_indices, tree.nodes, tree.triangles) +
+        bytes_of(data.positions, data.indices, data.material_indices, bvh.nodes, bvh.triangles) +
         keys.size * sizeof(MaterialKey) + sizeof(MeshView) + 2 * kBlockAlignment);
     const auto put = [&](const auto& array) { return memory.put(array.data(), array.size()); };
 
     MeshView view{};
-    view.compact_nodes = put(tree.nodes);
-    view.compact_triangles = put(tree.triangles);
+    view.compact_nodes = put(bvh.nodes);
+    view.compact_triangles = put(bvh.triangles);
     view.positions = put(data.positions);
     view.indices = put(data.indices);
     view.material_indices = put(data.material_indices);

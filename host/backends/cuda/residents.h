@@ -12,7 +12,7 @@ namespace salvo {
 struct ResidentMesh {
   Upload memory;
   const MeshView* view;
-  CompactTreeView tree;
+  CompactBvhView bvh;
 };
 
 struct ResidentEntitySet {
@@ -76,7 +76,7 @@ class Residents {
   Residents(Device& device, bool block_for_each_array)
       : device_(&device), block_for_each_array_(block_for_each_array) {}
 
-  /// Builds the mesh's tree and uploads it, the first time.
+  /// Builds the mesh's BVH and uploads it, the first time.
   [[nodiscard]] const ResidentMesh& mesh(const SharedMesh& mesh);
 
   /// Null for a set that is small, or that is seen for the first time and may never be again.

@@ -34,9 +34,9 @@ const SceneView* ScenePacker::pack(const Scene& scene) {
   });
 }
 
-CompactTreeView ScenePacker::level_of(const Scene& scene) {
+CompactBvhView ScenePacker::level_of(const Scene& scene) {
   const SharedMesh& level = scene.setup().spec().level;
-  return level ? residents_->mesh(level).tree : CompactTreeView{};
+  return level ? residents_->mesh(level).bvh : CompactBvhView{};
 }
 
 SceneView ScenePacker::pack(const Setup& setup) {

@@ -18,7 +18,7 @@ class ScenePacker {
   [[nodiscard]] EntitySetView pack(const EntitySet& set);
 
   /// Null if the scene has no level.
-  [[nodiscard]] CompactTreeView level_of(const Scene& scene);
+  [[nodiscard]] CompactBvhView level_of(const Scene& scene);
 
  private:
   template <class Original, class Packed>

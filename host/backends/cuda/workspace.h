@@ -1,7 +1,7 @@
 #pragma once
 
-#include "host/pipeline/backend.h"
 #include "host/backends/cuda/memory.h"
+#include "host/pipeline/backend.h"
 
 namespace salvo {
 

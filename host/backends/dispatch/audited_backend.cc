@@ -17,7 +17,7 @@ bool has_same_bytes(const std::vector<T>& expected, const T* got) {
 bool AuditedBackend::is_due() {
   // Steps of the golden ratio fill [0, 1) evenly, and fall in step with no cycle of matches.
   constexpr uint64_t kGoldenStep = 0x9e3779b97f4a7c15U;
-  return std::ldexp(static_cast<double>(batches_++ * kGoldenStep >> 11U), -53) < share_;
+  return std::ldexp(static_cast<double>(batches_++ * kGoldenStep >> 11U), -53) < fraction_;
 }
 
 bool AuditedBackend::agrees(const FireTask& task) {

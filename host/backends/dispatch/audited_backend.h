@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "host/backends/reference/reference_backend.h"
 #include "host/backends/dispatch/wrapped_backend.h"
+#include "host/backends/reference/reference_backend.h"
 
 namespace salvo {
 
@@ -13,8 +13,8 @@ class AuditedBackend final : public WrappedBackend {
  public:
   using Report = decltype(BackendEvents::audited);
 
-  AuditedBackend(std::unique_ptr<Backend> inner, double share, Report report)
-      : WrappedBackend(std::move(inner)), share_(share), report_(std::move(report)) {}
+  AuditedBackend(std::unique_ptr<Backend> inner, double fraction, Report report)
+      : WrappedBackend(std::move(inner)), fraction_(fraction), report_(std::move(report)) {}
 
   void run(const Batch& batch) override;
 
@@ -25,7 +25,7 @@ class AuditedBackend final : public WrappedBackend {
   [[nodiscard]] bool agrees(const SightTask& task);
   [[nodiscard]] std::optional<std::string> first_difference(const Batch& batch);
 
-  double share_;
+  double fraction_;
   Report report_;
   ReferenceBackend reference_;
   std::atomic<uint64_t> batches_ = 0;

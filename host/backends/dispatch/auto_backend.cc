@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <chrono>
 
-#include "host/schedule/cost.h"
 #include "host/backends/dispatch/gpu_pool.h"
 #include "host/conformance/arena.h"
 #include "host/conformance/conformance_run.h"
+#include "host/schedule/cost.h"
 
 namespace salvo {
 namespace {
@@ -24,8 +24,9 @@ double seconds_for(Backend& backend, const Batch& batch) {
 }
 
 Timing time_both(Backend& host, Backend& device, const SharedMesh& level, uint32_t shots) {
-  const Mix mix = make_mix(level, 0, {.shots = shots, .viewers = 0});
-  MixRun run(mix, Detail::kDamage);
+  const ConformanceScene conformance =
+      make_conformance_scene(level, 0, {.shots = shots, .viewers = 0});
+  ConformanceRun run(conformance, Detail::kDamage);
   Batch batch;
   const size_t cost = run.job().take_slice(run.job().cost_left(), batch);
   return {static_cast<double>(cost), seconds_for(host, batch), seconds_for(device, batch)};
@@ -83,11 +84,11 @@ bool AutoBackend::try_device(const std::function<void()>& work) {
   } catch (const GpusLost& error) {
     rests_until_ = std::chrono::steady_clock::time_point::max();
     failures_ = kMaxFailures;
-    warn_(std::string(error.what()) + "; using the processor from now on");
+    warn_(std::string(error.what()) + "; using the CPU from now on");
   } catch (const BackendError& error) {
     rests_until_ = std::chrono::steady_clock::now() + rest_;
     const bool rests = ++failures_ >= kMaxFailures;
-    warn_(std::string(error.what()) + "; using the processor" + (rests ? " for a while" : ""));
+    warn_(std::string(error.what()) + "; using the CPU" + (rests ? " for a while" : ""));
   }
   return false;
 }

@@ -18,11 +18,11 @@ struct BackendEvents {
   Notice gpu_failed = [](const std::string&) {};
   /// A GPU will get no more work, and so many others are left.
   std::function<void(const std::string&, uint32_t)> gpu_lost = [](const std::string&, uint32_t) {};
-  /// The processor took over work that was meant for a GPU.
+  /// The CPU took over work that was meant for a GPU.
   Notice failed_over = [](const std::string&) {};
   /// With what differed from the reference, if anything did.
   std::function<void(const std::optional<std::string>&)> audited = [](const auto&) {};
-  /// If set, it is asked once for the processor and once for each GPU.
+  /// If set, it is asked once for the CPU and once for each GPU.
   std::function<BatchMeter(const std::string& backend, std::optional<uint32_t> gpu)> make_meter;
 };
 

@@ -18,12 +18,12 @@ bool passes_self_check(Backend& gpu) {
   return false;
 }
 
-class InHand {
+class InFlight {
  public:
-  explicit InHand(std::atomic<uint32_t>& count) : count_(count) { ++count_; }
-  ~InHand() { --count_; }
-  InHand(const InHand&) = delete;
-  InHand& operator=(const InHand&) = delete;
+  explicit InFlight(std::atomic<uint32_t>& count) : count_(count) { ++count_; }
+  ~InFlight() { --count_; }
+  InFlight(const InFlight&) = delete;
+  InFlight& operator=(const InFlight&) = delete;
 
  private:
   std::atomic<uint32_t>& count_;
@@ -54,7 +54,7 @@ GpuPool::Gpu& GpuPool::least_busy() {
   const size_t first = turn_++;
   for (size_t n = 0; n < gpus_.size(); ++n) {
     Gpu& gpu = gpus_[(first + n) % gpus_.size()];
-    if (!gpu.is_lost && (best == nullptr || gpu.batches_in_hand < best->batches_in_hand))
+    if (!gpu.is_lost && (best == nullptr || gpu.batches_in_flight < best->batches_in_flight))
       best = &gpu;
   }
   if (best == nullptr) throw GpusLost("every GPU is lost");
@@ -74,7 +74,7 @@ void GpuPool::examine(Gpu& gpu, const BackendError& error) {
 bool GpuPool::try_on(Gpu& gpu, const std::function<void()>& work) {
   for (bool is_last = retry_ == Retry::kNo;; is_last = true) {
     try {
-      const InHand counted(gpu.batches_in_hand);
+      const InFlight counted(gpu.batches_in_flight);
       work();
       return true;
     } catch (const BackendError& error) {

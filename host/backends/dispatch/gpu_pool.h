@@ -18,7 +18,7 @@ class GpusLost : public BackendError {
 /// given the self-check, and if it fails that too it is lost, and gets no more.
 class GpuPool final : public Backend {
  public:
-  /// Whether failed work is tried again here, or left to a caller that has a processor for it.
+  /// Whether failed work is tried again here, or left to a caller that has a CPU for it.
   enum class Retry : bool { kNo, kYes };
 
   /// `gpus` are by their numbers, with null for any that is not to be used.
@@ -34,7 +34,7 @@ class GpuPool final : public Backend {
   struct Gpu {
     std::unique_ptr<Backend> backend;
     size_t number = 0;
-    std::atomic<uint32_t> batches_in_hand = 0;
+    std::atomic<uint32_t> batches_in_flight = 0;
     std::atomic<bool> is_lost = false;
     std::mutex examining;
   };

@@ -60,7 +60,7 @@ SelectedBackend select_auto(const BackendOptions& options) {
       crossover = measure_crossover(*host, **std::ranges::find_if(gpus, is_usable));
   } catch (const BackendError& error) {
     // Having no GPU is ordinary. Having one that does not work is news.
-    if (visible > 0) events.failed_over(std::string(error.what()) + "; using the processor");
+    if (visible > 0) events.failed_over(std::string(error.what()) + "; using the CPU");
     return {metered(std::move(host), events)};
   }
   SelectedBackend pool = pool_of(std::move(gpus), GpuPool::Retry::kNo, events);

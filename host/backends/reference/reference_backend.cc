@@ -1,7 +1,7 @@
 #include "host/backends/reference/reference_backend.h"
 
-#include "host/threads/float_mode.h"
 #include "host/span.h"
+#include "host/threads/float_mode.h"
 #include "kernels/pipeline/steps.h"
 
 namespace salvo {
@@ -27,7 +27,7 @@ void ReferenceBackend::fire(const FireTask& task) const {
     aim_shot(scene, shot, outcome);
     assist_shot(scene, shot, search_, outcome);
 
-    const World world = world_of(scene, shot, search_);
+    const QueryFilter filter = filter_of(scene, shot, search_);
     std::vector<Hit> hits;
     Assisted strongest = outcome.assist;
     for (uint32_t index = 0; index < outcome.ray_count; ++index) {
@@ -38,7 +38,7 @@ void ReferenceBackend::fire(const FireTask& task) const {
       Hit room[kMaxCrossings];
       HitLog log{{room, kMaxCrossings}, task.detail == Detail::kHits, 0};
       const RayOutcome flown =
-          fly_ray(world, shot, index, ray, assisted, first_crossings(world, ray), log);
+          fly_ray(filter, shot, index, ray, assisted, first_crossings(filter, ray), log);
       if (task.detail != Detail::kDamage) output.rays.push_back(flown);
       hits.insert(hits.end(), room, room + log.count);
     }
@@ -60,11 +60,11 @@ void ReferenceBackend::fire(const FireTask& task) const {
 
 void ReferenceBackend::cast(const CastTask& task) const {
   const SceneView scene = task.scene->view();
-  const World world = world_of(scene, task.query, search_);
+  const QueryFilter filter = filter_of(scene, task.query, search_);
   for (uint32_t i = 0; i < task.ray_count; ++i) {
     const Ray ray = cast_ray(task.query, task.columns, i);
-    const TriangleHit level = search_level(world, {ray, 0, task.query.any_hit});
-    finish_cast(world, task.query, ray, level, task.columns, i);
+    const TriangleHit level = search_level(filter, {ray, 0, task.query.any_hit});
+    finish_cast(filter, task.query, ray, level, task.columns, i);
   }
 }
 

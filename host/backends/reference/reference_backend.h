@@ -7,8 +7,8 @@ namespace salvo {
 /// One thread, and the plainest loops over the kernels. It defines the answer.
 class ReferenceBackend final : public Backend {
  public:
-  /// Tests pass `search_all_triangles`, to do without any tree.
-  explicit ReferenceBackend(MeshSearch search = search_wide_tree) : search_(search) {}
+  /// Tests pass `intersect_all_triangles`, to do without any BVH.
+  explicit ReferenceBackend(MeshSearch search = intersect_wide_bvh) : search_(search) {}
 
   [[nodiscard]] std::string name() const override { return "reference"; }
   [[nodiscard]] std::string device() const override { return "scalar, 1 thread"; }

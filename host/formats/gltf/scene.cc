@@ -62,7 +62,7 @@ std::vector<size_t> root_nodes(const Document& document) {
 
 struct PlacedNode {
   size_t index;
-  Transform world;
+  Transform filter;
 };
 
 /// Depth first, parents before children.
@@ -83,7 +83,7 @@ std::vector<PlacedNode> place_nodes(const Document& document) {
   while (!waiting.empty()) {
     placed.push_back(waiting.back());
     waiting.pop_back();
-    enqueue(node_indices(nodes.at(placed.back().index)["children"], nodes), placed.back().world);
+    enqueue(node_indices(nodes.at(placed.back().index)["children"], nodes), placed.back().filter);
   }
   return placed;
 }
@@ -146,7 +146,7 @@ class SceneReader {
     for (size_t i = 0; i < materials.size(); ++i) {
       level_.materials.emplace_back(materials.at(i)["name"].text());
     }
-    for (const PlacedNode& each : placed) add_node(nodes.at(each.index), each.world);
+    for (const PlacedNode& each : placed) add_node(nodes.at(each.index), each.filter);
     return std::move(level_);
   }
 
@@ -186,11 +186,11 @@ class SceneReader {
     return shape;
   }
 
-  void add_node(const Value& node, const Transform& world) {
+  void add_node(const Value& node, const Transform& filter) {
     Shape& shape = shape_of(node);
     const Instances instances(document_, node);
     for (uint64_t instance = 0; instance < instances.count(); ++instance) {
-      const Transform transform = world * instances[instance];
+      const Transform transform = filter * instances[instance];
       for (Part& part : shape.parts) {
         if (!part.triangles) part.triangles = read_triangles(document_, part.primitive);
         add_part(part, transform, node);

@@ -10,8 +10,8 @@ namespace salvo::SALVO_SIMD {
 class BallSampler {
  public:
   /// `ray` is its place in a block.
-  SALVO_INLINE void ask(uint32_t ray, const RayDice& dice) {
-    counters_[ray] = counter_of(dice, Purpose::kSpread, 0);
+  SALVO_INLINE void ask(uint32_t ray, const RngCounter& rng) {
+    counters_[ray] = philox_counter(rng, Purpose::kSpread, 0);
     waiting_[waiting_count_++] = ray;
   }
 
@@ -42,7 +42,7 @@ class BallSampler {
   SALVO_INLINE uint32_t try_once(uint32_t at, uint32_t attempt, uint64_t seed) {
     const uint32_t* rays = waiting_ + at;
     const Words<Floats> first = load_records([&](uint32_t lane) { return &counters_[rays[lane]]; });
-    const Words<uint32_t> step = counter_of({}, Purpose::kSpread, attempt);
+    const Words<uint32_t> step = philox_counter({}, Purpose::kSpread, attempt);
     const Words<Uints> words =
         philox(Words<Uints>{as<uint32_t>(first.a), as<uint32_t>(first.b), as<uint32_t>(first.c),
                             as<uint32_t>(first.d) | Uints(step.d)},

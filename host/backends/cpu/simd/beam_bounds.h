@@ -6,18 +6,17 @@
 namespace salvo::SALVO_SIMD {
 
 /// The box round vectors that come in lanes.
-class LaneBox {
+class LaneAabb {
  public:
-  SALVO_INLINE explicit LaneBox(Vec3 first) : least_(widen(first)), most_(least_) {}
+  SALVO_INLINE explicit LaneAabb(Vec3 first) : least_(widen(first)), most_(least_) {}
 
   SALVO_INLINE void include(Mask lanes, const Vec3s& v) {
-    least_ = choose(
-        lanes, Vec3s{lesser(least_.x, v.x), lesser(least_.y, v.y), lesser(least_.z, v.z)}, least_);
-    most_ = choose(
-        lanes, Vec3s{greater(most_.x, v.x), greater(most_.y, v.y), greater(most_.z, v.z)}, most_);
+    least_ =
+        choose(lanes, Vec3s{min(least_.x, v.x), min(least_.y, v.y), min(least_.z, v.z)}, least_);
+    most_ = choose(lanes, Vec3s{max(most_.x, v.x), max(most_.y, v.y), max(most_.z, v.z)}, most_);
   }
 
-  [[nodiscard]] SALVO_INLINE Box box() const {
+  [[nodiscard]] SALVO_INLINE Aabb box() const {
     const auto least = [](Floats lanes) { return first_lane(least_lane(lanes)); };
     const auto most = [](Floats lanes) { return first_lane(greatest_lane(lanes)); };
     return {{least(least_.x), least(least_.y), least(least_.z)},
@@ -33,7 +32,7 @@ class BeamBounds {
   BeamBounds() = default;
 
   /// `steps` holds how far each ray moves for each unit of distance.
-  SALVO_INLINE BeamBounds(Vec3 origin, const Box& steps) : origin_(origin) {
+  SALVO_INLINE BeamBounds(Vec3 origin, const Aabb& steps) : origin_(origin) {
 #pragma GCC unroll 3
     for (uint32_t axis = 0; axis < 3; ++axis) {
       const float per_most = finite_inverse(steps.high[axis]);
@@ -46,7 +45,7 @@ class BeamBounds {
 
   [[nodiscard]] SALVO_INLINE Vec3 origin() const { return origin_; }
 
-  [[nodiscard]] SALVO_INLINE ChildMeetings meet_children(const WideNode& node, float end) const {
+  [[nodiscard]] SALVO_INLINE ChildHits intersect_children(const WideNode& node, float end) const {
     Ints entry(0);
     Ints exit = distance_bits(Floats(end));
 #pragma GCC unroll 3
@@ -58,8 +57,8 @@ class BeamBounds {
       };
       const Ints far = distance_to(axis.near_side ^ 1U);
       const Ints both_ways(axis.both_ways);
-      entry = greater(greater(entry, distance_to(axis.near_side)), lesser(far, both_ways));
-      exit = lesser(exit, greater(far, both_ways));
+      entry = max(max(entry, distance_to(axis.near_side)), min(far, both_ways));
+      exit = min(exit, max(far, both_ways));
     }
     return {entry, is_within(entry, exit)};
   }

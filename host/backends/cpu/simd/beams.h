@@ -12,9 +12,9 @@ class Beams {
   void begin(const MeshView& mesh) {
     float size = 0;
     for (const auto& [low, high] : mesh.wide_nodes[0].planes) {
-      size = greater(size, first_lane(greatest_lane(load(high)) - least_lane(load(low))));
+      size = max(size, first_lane(greatest_lane(load(high)) - least_lane(load(low))));
     }
-    max_width_ = size * kMaxWidthShare;
+    max_width_ = size * kMaxWidthFraction;
   }
 
   /// Takes the rays in `live` among the eight from `first_ray` on, unless they spread too widely.
@@ -24,10 +24,10 @@ class Beams {
     const Rays rays = load_rays(block.rays + first_ray);
     // The beam measures distance in shares of each ray's length.
     const Ray& first_live = block.rays[first_ray + lowest_bit(live)];
-    LaneBox reach(first_live.direction * greater(first_live.end, 0));
-    reach.include(mask_of(live), rays.direction * greater(rays.end, Floats(0.0F)));
-    const Box ends = reach.box();
-    if (!(largest_magnitude(ends.high - ends.low) <= max_width_)) return false;
+    LaneAabb reach(first_live.direction * max(first_live.end, 0));
+    reach.include(mask_of(live), rays.direction * max(rays.end, Floats(0.0F)));
+    const Aabb ends = reach.box();
+    if (!(max_abs(ends.high - ends.low) <= max_width_)) return false;
     beams_[count_] = {{block.rays[first_ray].origin, ends}, first_ray, live};
     rays_.put(count_ * kLanes, rays);
     if (++count_ == kCapacity) finish(mesh, block);
@@ -51,7 +51,7 @@ class Beams {
         const uint32_t leaves = sign_bits(as<int32_t>(children)) & visit.met;
         height = waiting_.add(height, visit.beam, children, visit.met & ~leaves);
         leaf_count = leaf_boxes_.add(leaf_count, visit.beam,
-                                     lane_numbers() + Uints(visit.node * kTreeWidth), leaves);
+                                     lane_numbers() + Uints(visit.node * kBvhWidth), leaves);
       }
       test_leaves(mesh, block, pair_with_leaves(mesh, leaf_count));
     }
@@ -62,7 +62,7 @@ class Beams {
   static constexpr uint32_t kCapacity = 32;
 
   /// Of a level's size. A wider beam may visit far more of it than its rays would alone.
-  static constexpr float kMaxWidthShare = 1.0F / 16;
+  static constexpr float kMaxWidthFraction = 1.0F / 16;
 
   struct Beam {
     BeamBounds bounds;
@@ -89,7 +89,7 @@ class Beams {
     for (uint32_t at = 0; at < count; ++at) {
       const Beam& beam = beams_[waiting_.beams[first + at]];
       const WideNode& node = mesh.wide_nodes[waiting_.items[first + at]];
-      const uint32_t met = bits_of(beam.bounds.meet_children(node, 1).met);
+      const uint32_t met = bits_of(beam.bounds.intersect_children(node, 1).met);
       visits_[at] = {waiting_.beams[first + at], waiting_.items[first + at],
                      pick(beam.live != 0, met, 0)};
     }
@@ -100,10 +100,10 @@ class Beams {
     for (uint32_t at = 0; at < count; ++at) {
       const uint32_t place = leaf_boxes_.items[at];
       const Beam& beam = beams_[leaf_boxes_.beams[at]];
-      const BoxInLanes box = box_at(mesh.wide_nodes, place, beam.bounds.origin());
+      const AabbInLanes box = aabb_at(mesh.wide_nodes, place, beam.bounds.origin());
       leaf_rays_[at] = rays_.rays_through(leaf_boxes_.beams[at] * kLanes, box) & beam.live;
       leaf_boxes_.items[at] =
-          mesh.wide_nodes[place / kTreeWidth].children[place % kTreeWidth] & ~kLeafBit;
+          mesh.wide_nodes[place / kBvhWidth].children[place % kBvhWidth] & ~kLeafBit;
       prefetch(&mesh.wide_leaves[leaf_boxes_.items[at]]);
     }
     uint32_t pairs = 0;
@@ -119,7 +119,7 @@ class Beams {
     for (uint32_t at = 0; at < pairs; ++at) {
       const uint32_t ray = pair_rays_[at];
       const WideLeaf& leaf = mesh.wide_leaves[pair_leaves_[at]];
-      const uint32_t bits = bits_of(rays_.meet_leaf(ray, leaf).met);
+      const uint32_t bits = bits_of(rays_.intersect_leaf(ray, leaf).met);
       if (bits == 0) continue;
       Beam& beam = beams_[ray / kLanes];
       beam.live &= ~(1U << ray % kLanes);
@@ -127,7 +127,7 @@ class Beams {
     }
   }
 
-  static constexpr uint32_t kMaxLeaves = kCapacity * kTreeWidth;
+  static constexpr uint32_t kMaxLeaves = kCapacity * kBvhWidth;
 
   PreparedRays<kCapacity * kLanes> rays_;
   Beam beams_[kCapacity];
@@ -136,8 +136,8 @@ class Beams {
   Visit visits_[kCapacity];
   /// Nodes, taken from the top. What a round leaves there is deeper than the least deep node that
   /// it took, so no more than one round's children wait for each level.
-  List<kMaxLeaves * kMaxTreeDepth> waiting_;
-  List<kMaxLeaves> leaf_boxes_;  ///< A node times kTreeWidth, plus a slot; and then its leaf.
+  List<kMaxLeaves * kMaxBvhDepth> waiting_;
+  List<kMaxLeaves> leaf_boxes_;  ///< A node times kBvhWidth, plus a slot; and then its leaf.
   uint32_t leaf_rays_[kMaxLeaves];
   uint32_t pair_rays_[(kMaxLeaves + 1) * kLanes];
   uint32_t pair_leaves_[(kMaxLeaves + 1) * kLanes];

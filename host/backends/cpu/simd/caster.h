@@ -14,24 +14,24 @@ class Caster {
       : block_(block), search_(search), fan_(fan) {}
 
   void cast(const CastPiece& piece) {
-    const World world = world_of(*piece.scene, piece.query, search_one_ray);
+    const QueryFilter filter = filter_of(*piece.scene, piece.query, search_one_ray);
     for (uint32_t done = 0; done < piece.ray_count; done += block_.count) {
       const uint32_t first = piece.first_ray + done;
       block_.count = fewer(RayBlock::kCapacity, piece.ray_count - done);
       read_rays(piece, first);
       if (piece.query.any_hit) {
         search_.find_any(piece.scene->level, block_);
-        write_any_hits(world, piece.columns.distances + first);
+        write_any_hits(filter, piece.columns.distances + first);
       } else {
         search_.find_closest(piece.scene->level, block_);
-        write_closest_hits(world, piece.columns, first);
+        write_closest_hits(filter, piece.columns, first);
       }
     }
   }
 
  private:
-  [[nodiscard]] static bool has_entities(const World& world) {
-    const IntervalView& interval = world.scene->intervals[world.moment.interval];
+  [[nodiscard]] static bool has_entities(const QueryFilter& filter) {
+    const IntervalView& interval = filter.scene->intervals[filter.moment.interval];
     return !interval.listed.nodes.empty() || !interval.still.nodes.empty();
   }
 
@@ -55,29 +55,29 @@ class Caster {
     for (; ray < count; ++ray) block_.rays[ray] = cast_ray(piece.query, columns, first + ray);
   }
 
-  void write_any_hits(const World& world, float* distances) const {
+  void write_any_hits(const QueryFilter& filter, float* distances) const {
     uint32_t ray = 0;
-    if (!has_entities(world)) {
+    if (!has_entities(filter)) {
       for (; ray + kLanes <= block_.count; ray += kLanes) {
         const Mask missed = load(block_.triangles + ray) == Uints(kNone);
         store(choose(missed, Floats(kMissDistance), Floats(0.0F)), distances + ray);
       }
     }
     for (; ray < block_.count; ++ray) {
-      distances[ray] = any_hit_distance(world, block_.rays[ray], block_.hit(ray));
+      distances[ray] = any_hit_distance(filter, block_.rays[ray], block_.hit(ray));
     }
   }
 
-  void write_closest_hits(const World& world, const CastColumns& columns, uint32_t first) {
-    const MeshView* level = world.scene->level;
+  void write_closest_hits(const QueryFilter& filter, const CastColumns& columns, uint32_t first) {
+    const MeshView* level = filter.scene->level;
     const uint32_t written =
         LevelSearch::is_absent(level) ? 0 : write_level_hits(*level, columns, first);
-    for (uint32_t ray = has_entities(world) ? 0 : written; ray < block_.count;) {
+    for (uint32_t ray = has_entities(filter) ? 0 : written; ray < block_.count;) {
       const uint32_t count = 1 + bit_count(block_.followers_of(ray));
-      fan_.find_parts(world, block_, ray, count);
+      fan_.find_parts(filter, block_, ray, count);
       for (uint32_t index = 0; index < count; ++index, ++ray) {
-        if (fan_.meets_part(index) || ray >= written) {
-          write_closest_hit(world, block_.rays[ray], fan_.first_crossings(index, block_.hit(ray)),
+        if (fan_.hits_part(index) || ray >= written) {
+          write_closest_hit(filter, block_.rays[ray], fan_.first_crossings(index, block_.hit(ray)),
                             columns, first + ray);
         }
       }
@@ -115,11 +115,11 @@ class Caster {
 #pragma GCC unroll 8
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
       const uint32_t place = block_.places[first + lane];
-      corners[lane] = &level.wide_leaves[place / kTreeWidth].corners[0][0][place % kTreeWidth];
+      corners[lane] = &level.wide_leaves[place / kBvhWidth].corners[0][0][place % kBvhWidth];
     }
     const auto corner_at = [&](uint32_t n) SALVO_INLINE_LAMBDA {
       const auto along = [&](uint32_t axis) SALVO_INLINE_LAMBDA {
-        return gather([&](uint32_t lane) { return corners[lane][(3 * axis + n) * kTreeWidth]; });
+        return gather([&](uint32_t lane) { return corners[lane][(3 * axis + n) * kBvhWidth]; });
       };
       return Vec3s{along(0), along(1), along(2)};
     };

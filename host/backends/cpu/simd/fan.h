@@ -13,36 +13,36 @@ class Fan {
   static constexpr uint32_t kMaxRays = 32;
 
   /// A bit for each ray that, with no level in its way, would reach an entity's bounds.
-  [[nodiscard]] __attribute__((flatten)) uint32_t rays_near_entities(const World& world,
+  [[nodiscard]] __attribute__((flatten)) uint32_t rays_near_entities(const QueryFilter& filter,
                                                                      const Ray* rays,
                                                                      uint32_t count) {
     spread(rays, count, [](uint32_t /*ray*/, Floats end) { return end; });
     uint32_t near = 0;
     for_each_reached(
-        world, [&](Track /*track*/, float /*share*/, uint32_t reaching) { near |= reaching; });
+        filter, [&](Track /*track*/, float /*fraction*/, uint32_t reaching) { near |= reaching; });
     return near;
   }
 
   /// Finds the first part of each of `count` rays from `first` on, whose level hits are known.
-  __attribute__((flatten)) void find_parts(const World& world, const RayBlock& block,
+  __attribute__((flatten)) void find_parts(const QueryFilter& filter, const RayBlock& block,
                                            uint32_t first, uint32_t count) {
     spread(block.rays + first, count, [&](uint32_t ray, Floats end) {
       const Mask missed = load(block.triangles + first + ray) == Uints(kNone);
       return choose(missed, end, load(block.distances + first + ray));
     });
     entered_ = 0;
-    for_each_reached(world, [&](Track track, float share, uint32_t reaching) {
-      enter_entity(world, posed(track, share), reaching);
+    for_each_reached(filter, [&](Track track, float fraction, uint32_t reaching) {
+      enter_entity(filter, posed(track, fraction), reaching);
     });
   }
 
   /// `ray` counts from the first one.
-  [[nodiscard]] bool meets_part(uint32_t ray) const {
-    return (entered_ >> ray & 1U) != 0 && contests_[ray].best.exists();
+  [[nodiscard]] bool hits_part(uint32_t ray) const {
+    return (entered_ >> ray & 1U) != 0 && closest_parts_[ray].best.exists();
   }
 
   [[nodiscard]] FirstCrossings first_crossings(uint32_t ray, TriangleHit level) const {
-    return {level, meets_part(ray) ? contests_[ray].best : no_crossing(level.distance)};
+    return {level, hits_part(ray) ? closest_parts_[ray].best : no_crossing(level.distance)};
   }
 
  private:
@@ -50,7 +50,7 @@ class Fan {
   SALVO_INLINE void spread(const Ray* rays, uint32_t count, EndOf end_of) {
     rays_ = rays;
     count_ = count;
-    LaneBox directions(rays[0].direction);
+    LaneAabb directions(rays[0].direction);
     Floats farthest(0.0F);
     for (uint32_t ray = 0; ray < count; ray += kLanes) {
       const Rays lanes = load_rays(rays + ray);
@@ -59,7 +59,7 @@ class Fan {
       inverse_directions_.put(ray, finite_inverse(lanes.direction));
       store(end, ends_ + ray);
       directions.include(is_real, lanes.direction);
-      farthest = greater(farthest, choose(is_real, end, farthest));
+      farthest = max(farthest, choose(is_real, end, farthest));
     }
     bounds_ = {rays[0].origin, directions.box(), first_lane(greatest_lane(farthest))};
   }
@@ -72,30 +72,30 @@ class Fan {
     return bits & first_bits(count);
   }
 
-  /// Calls `visit(track, share, rays)` for each entity whose bounds some rays reach.
+  /// Calls `visit(track, fraction, rays)` for each entity whose bounds some rays reach.
   template <class Visit>
-  SALVO_INLINE void for_each_reached(const World& world, Visit visit) {
-    const Box* last_box = nullptr;
-    const auto is_near = [&](const Box& box) {
+  SALVO_INLINE void for_each_reached(const QueryFilter& filter, Visit visit) {
+    const Aabb* last_box = nullptr;
+    const auto is_near = [&](const Aabb& box) {
       last_box = &box;
-      return bounds_.may_meet(box);
+      return bounds_.may_intersect(box);
     };
-    for_each_unposed(world, is_near, [&](Track track, float share) {
+    for_each_unposed(filter, is_near, [&](Track track, float fraction) {
       const uint32_t reaching = rays_where(count_, [&](uint32_t ray) {
-        return BoundsTest<Floats>{rays_->origin, inverse_directions_.from(ray)}.reaches(
+        return RayAabbTest<Floats>{rays_->origin, inverse_directions_.from(ray)}.reaches(
             *last_box, Floats(rays_->start), load(ends_ + ray));
       });
-      if (reaching != 0) visit(track, share, reaching);
+      if (reaching != 0) visit(track, fraction, reaching);
     });
   }
 
-  /// As PartContest::enter_entity, for each ray in `reaching`.
-  __attribute__((noinline, flatten)) void enter_entity(const World& world,
+  /// As ClosestPart::enter_entity, for each ray in `reaching`.
+  __attribute__((noinline, flatten)) void enter_entity(const QueryFilter& filter,
                                                        const PosedEntity& entity,
                                                        uint32_t reaching) {
     const uint32_t count = choose_rays(entity.pose, reaching);
-    const Exposure exposure = exposure_of(world, entity.state());
-    if (exposure.as_bounds) enter_part(world, entity, exposure, kBoundsPart, first_bits(count));
+    const Exposure exposure = exposure_of(filter, entity.state());
+    if (exposure.as_bounds) enter_part(filter, entity, exposure, kBoundsPart, first_bits(count));
     const Span<const Part> parts = entity.body().parts;
     for (uint32_t part = 0; part < parts.size; ++part) {
       const Vec3 center = part_center(entity, part) - inner_origin_;
@@ -105,7 +105,7 @@ class Fan {
                     may_get_to(center, parts[part].reach, direction, load(chosen_ends_ + ray)));
       });
       if (near != 0 && has_part(entity, part, exposure.roles)) {
-        enter_part(world, entity, exposure, part, near);
+        enter_part(filter, entity, exposure, part, near);
       }
     }
   }
@@ -119,7 +119,7 @@ class Fan {
       count = append(chosen_, count, lane_numbers() + Uints(ray), bits);
     }
     store(Uints(0), chosen_ + count);
-    inner_origin_ = to_inner(pose, rays_->origin);
+    inner_origin_ = to_local(pose, rays_->origin);
     for (uint32_t at = 0; at < count; at += kLanes) {
       const Words<Floats> along =
           load_records([&](uint32_t lane) { return &rays_[chosen_[at + lane]].direction; });
@@ -129,9 +129,9 @@ class Fan {
   }
 
   /// `near` has a bit for each of the chosen rays.
-  __attribute__((noinline, flatten)) void enter_part(const World& world, const PosedEntity& entity,
-                                                     Exposure exposure, uint32_t part,
-                                                     uint32_t near) {
+  __attribute__((noinline, flatten)) void enter_part(const QueryFilter& filter,
+                                                     const PosedEntity& entity, Exposure exposure,
+                                                     uint32_t part, uint32_t near) {
     const Shape shape =
         part == kBoundsPart ? bounds_shape(entity.body(), 1) : part_shape(entity, part);
     if (shape.kind == ShapeKind::kCapsule) {
@@ -143,28 +143,28 @@ class Fan {
     for (; near != 0; near &= near - 1) {
       const uint32_t at = lowest_bit(near);
       const uint32_t index = chosen_[at];
-      PartContest& contest = contests_[index];
-      if ((entered_ >> index & 1U) == 0) contest = {before_everything(), no_crossing(ends_[index])};
+      ClosestPart& closest = closest_parts_[index];
+      if ((entered_ >> index & 1U) == 0) closest = {before_everything(), no_crossing(ends_[index])};
       entered_ |= 1U << index;
       const Ray ray{inner_origin_, rays_[index].start, inner_directions_[at], rays_[index].end};
       if (part == kBoundsPart) {
-        contest.enter_shape(entity, part, shape, ray, exposure.only_blocks);
+        closest.enter_shape(entity, part, shape, ray, exposure.only_blocks);
       } else {
-        contest.enter_part(world, entity, exposure, part, shape, ray);
+        closest.enter_part(filter, entity, exposure, part, shape, ray);
       }
-      ends_[index] = chosen_ends_[at] = contest.best.distance;
+      ends_[index] = chosen_ends_[at] = closest.best.distance;
     }
   }
 
   FanBounds bounds_;
   Vec3Rows<kMaxRays> inverse_directions_;
   float ends_[kMaxRays];
-  PartContest contests_[kMaxRays];
+  ClosestPart closest_parts_[kMaxRays];
   const Ray* rays_;
   uint32_t count_;
   uint32_t entered_;  ///< A bit for each ray whose contest has begun.
 
-  // The rays that reach the entity in hand.
+  // The rays that reach the entity in flight.
   Vec3 inner_origin_;
   Vec3Rows<kMaxRays> inner_directions_;
   uint32_t chosen_[kMaxRays + kLanes];

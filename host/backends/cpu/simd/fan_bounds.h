@@ -13,24 +13,24 @@ class FanBounds {
  public:
   FanBounds() = default;
 
-  SALVO_INLINE FanBounds(Vec3 origin, const Box& directions, float end) : end_(end) {
-    const float margin = largest_magnitude(origin) * kEntitySlack;
+  SALVO_INLINE FanBounds(Vec3 origin, const Aabb& directions, float end) : end_(end) {
+    const float margin = max_abs(origin) * kEntitySlack;
     origin_ = planes_of({origin + splat(margin), origin - splat(margin)});
     per_metre_ = finite_inverse(planes_of({directions.high, directions.low}));
     const Floats inward = per_metre_ * planes_of({splat(1), splat(-1)});
     cap_ = choose(inward > Floats(0.0F), Floats(kInfinity), Floats(-kInfinity));
   }
 
-  [[nodiscard]] SALVO_INLINE bool may_meet(const Box& box) const {
+  [[nodiscard]] SALVO_INLINE bool may_intersect(const Aabb& box) const {
     const Floats distance = (planes_of(box) - origin_) * per_metre_;
-    const Ints entry = greatest_lane(greater(distance_bits(lesser(distance, cap_)), Ints(0)));
-    const Ints exit = distance_bits(lesser(greater(distance, cap_), end_));
+    const Ints entry = greatest_lane(max(distance_bits(min(distance, cap_)), Ints(0)));
+    const Ints exit = distance_bits(min(max(distance, cap_), end_));
     return bits_of(is_within(entry, exit)) == first_bits(kLanes);
   }
 
  private:
   /// The first four numbers and the last four, so two are there twice.
-  static SALVO_INLINE Floats planes_of(const Box& box) {
+  static SALVO_INLINE Floats planes_of(const Aabb& box) {
     return load_halves(&box.low.x, &box.low.z);
   }
 
@@ -42,7 +42,7 @@ class FanBounds {
 
 /// Whether rays from zero may get to a sphere before their ends.
 SALVO_INLINE Mask may_get_to(Vec3 center, float radius, const Vec3s& direction, Floats end) {
-  const float padded = radius + (radius + largest_magnitude(center)) * kEntitySlack;
+  const float padded = radius + (radius + max_abs(center)) * kEntitySlack;
   return dot(widen(center), direction) <= end + Floats(padded);
 }
 
@@ -53,8 +53,8 @@ inline constexpr float kLeastCapsuleSlack = 1e-9F;
 SALVO_INLINE Mask may_pass_capsule(Vec3 center, const Shape& capsule, float reach,
                                    const Vec3s& direction) {
   const Vec3s normal = cross(direction, widen(half_axis(capsule)));
-  const float slack = reach * (reach + largest_magnitude(center)) * kEntitySlack;
-  return magnitude(dot(widen(center), normal)) <=
+  const float slack = reach * (reach + max_abs(center)) * kEntitySlack;
+  return abs(dot(widen(center), normal)) <=
          length(normal) * Floats(capsule.radius) + Floats(slack + kLeastCapsuleSlack);
 }
 

@@ -87,8 +87,8 @@ SALVO_LANE_FUNCTION(operator|, Or)
 SALVO_LANE_FUNCTION(operator^, Xor)
 SALVO_LANE_FUNCTION(operator>>, Shr)
 // On x86 these are the comparisons of scalar.h, also for zeros and NaN.
-SALVO_LANE_FUNCTION(lesser, Min)
-SALVO_LANE_FUNCTION(greater, Max)
+SALVO_LANE_FUNCTION(min, Min)
+SALVO_LANE_FUNCTION(max, Max)
 #undef SALVO_LANE_FUNCTION
 
 #define SALVO_LANE_COMPARISON(name, operation)                                       \
@@ -122,19 +122,19 @@ SALVO_INLINE Lanes<T> choose(Mask first, Lanes<T> a, Lanes<T> b) {
 }
 
 #if !HWY_ARCH_X86
-SALVO_INLINE Floats lesser(Floats a, Floats b) { return choose(a < b, a, b); }
-SALVO_INLINE Floats greater(Floats a, Floats b) { return choose(a > b, a, b); }
+SALVO_INLINE Floats min(Floats a, Floats b) { return choose(a < b, a, b); }
+SALVO_INLINE Floats max(Floats a, Floats b) { return choose(a > b, a, b); }
 #endif
 
 /// The compiler's own negation, which it can fold into a fused multiply-add.
 SALVO_INLINE Floats operator-(Floats x) { return SALVO_EACH(Floats, decltype(x[r]){-x[r].raw}); }
 
-SALVO_INLINE Floats fused(Floats a, Floats b, Floats c) {
+SALVO_INLINE Floats fma(Floats a, Floats b, Floats c) {
   return SALVO_EACH(Floats, hn::MulAdd(a[r], b[r], c[r]));
 }
 
 SALVO_INLINE Floats square_root(Floats x) { return SALVO_EACH(Floats, hn::Sqrt(x[r])); }
-SALVO_INLINE Floats magnitude(Floats x) { return SALVO_EACH(Floats, hn::Abs(x[r])); }
+SALVO_INLINE Floats abs(Floats x) { return SALVO_EACH(Floats, hn::Abs(x[r])); }
 
 SALVO_INLINE Vec3s widen(Vec3 v) { return {Floats(v.x), Floats(v.y), Floats(v.z)}; }
 
@@ -157,7 +157,7 @@ SALVO_INLINE Floats uniform(Uints words) {
 
 // Or else the overloads above would hide the scalar ones.
 using salvo::choose;
-using salvo::greater;
-using salvo::lesser;
+using salvo::max;
+using salvo::min;
 
 }  // namespace salvo::SALVO_SIMD

@@ -85,7 +85,7 @@ class LevelSearch {
       const uint32_t followers = block.followers_of(ray);
       if (followers == 0) continue;
       groups_[groups++] = {ray, ray + 1, followers};
-      // A branch lets the processor start on the next group before it has compared this one.
+      // A branch lets the CPU start on the next group before it has compared this one.
       ray += __builtin_expect_with_probability(followers == 0xff, 1, 0.999) ? kLanes
                                                                             : bit_count(followers);
     }
@@ -99,7 +99,7 @@ class LevelSearch {
       if (index == kNone) continue;
       const Triangle triangle = triangle_at(level, block.places[group.leader]);
       const Rays rays = load_rays(block.rays + group.first_follower);
-      const auto [distance, met] = meet_triangle(
+      const auto [distance, met] = intersect_triangle(
           sheared(widen(block.rays[group.leader].origin), rays.direction),
           TriangleOf<Floats>{widen(triangle.a), widen(triangle.b), widen(triangle.c)});
       const Mask blocked =

@@ -20,12 +20,12 @@ inline TriangleHit search_one_ray(const MeshView& mesh, const MeshQuery& query) 
   do {
     if ((child & kLeafBit) == 0) {
       const WideNode& node = mesh.wide_nodes[child];
-      const auto [entry, met] = prepared.meet_children(0, node);
+      const auto [entry, met] = prepared.intersect_children(0, node);
       const RankedChildren ranked = RankedChildren::of(node, prepared.octant[0], entry, met);
       top = stack.push(top, ranked, ranked.met());
     } else {
       const WideLeaf& leaf = mesh.wide_leaves[child & ~kLeafBit];
-      const auto [distance, met] = prepared.meet_leaf(0, leaf);
+      const auto [distance, met] = prepared.intersect_leaf(0, leaf);
       const Mask counts = both(met, either(distance > Floats(ray.start),
                                            as<int32_t>(load(leaf.triangles)) > last_excluded));
       if (bits_of(counts) != 0) {

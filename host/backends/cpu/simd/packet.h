@@ -52,7 +52,7 @@ class Packet {
   }
 
   SALVO_INLINE void launch(const Ray* rays, uint32_t count) {
-    LaneBox directions(rays[0].direction);
+    LaneAabb directions(rays[0].direction);
     for (uint32_t ray = 0; ray < count; ray += kLanes) {
       const Rays lanes = load_rays(rays + ray);
       rays_.put(ray, lanes);
@@ -74,7 +74,7 @@ class Packet {
     }
     live &= reaching_[at];
     if (boxes_[at] == kNone || live == 0) return live;
-    const BoxInLanes box = box_at(nodes, boxes_[at], bounds_.origin());
+    const AabbInLanes box = aabb_at(nodes, boxes_[at], bounds_.origin());
     uint32_t through = 0;
     for (uint32_t ray = 0; ray < count; ray += kLanes) {
       through |= rays_.rays_through(ray, box) << ray;
@@ -84,19 +84,19 @@ class Packet {
 
   SALVO_INLINE uint32_t push_for_beam(uint32_t top, const WideNode& node, uint32_t index,
                                       uint32_t live) {
-    const auto [entry, met] = bounds_.meet_children(node, kMaxDistance);
+    const auto [entry, met] = bounds_.intersect_children(node, kMaxDistance);
     const Uints order = order_of(node, rays_.octant[lowest_bit(live)]);
     return push(top, node, order, choose(met, entry, Ints(-1)), Uints(live),
-                Uints(index * kTreeWidth) + (order & Uints(kTreeWidth - 1)));
+                Uints(index * kBvhWidth) + (order & Uints(kBvhWidth - 1)));
   }
 
   SALVO_INLINE uint32_t push_for_each_ray(uint32_t top, const WideNode& node, uint32_t live) {
     Uints reaching(0);
     Uints nearest(kNone);
     for (uint32_t left = live; left != 0; left &= left - 1) {
-      const auto [entry, met] = rays_.meet_children(lowest_bit(left), node);
+      const auto [entry, met] = rays_.intersect_children(lowest_bit(left), node);
       reaching = reaching | choose(met, Uints(left & (0U - left)), Uints(0));
-      nearest = choose(met, lesser(nearest, as<uint32_t>(entry)), nearest);
+      nearest = choose(met, min(nearest, as<uint32_t>(entry)), nearest);
     }
     const Uints order = order_of(node, rays_.octant[lowest_bit(live)]);
     return push(top, node, order, as<int32_t>(nearest), permuted(reaching, order), Uints(kNone));
@@ -121,7 +121,8 @@ class Packet {
     uint32_t hitting = 0;
     for (uint32_t left = live; left != 0; left &= left - 1) {
       const size_t ray = lowest_bit(left);
-      const auto [distance, met] = rays_.meet_corners(ray, rays_.cycled_corners(ray, corners_));
+      const auto [distance, met] =
+          rays_.intersect_corners(ray, rays_.cycled_corners(ray, corners_));
       distances_[ray] = distance_bits_where(met, distance);
       hitting |= (bits_of(met) + 0xffU) >> kLanes << ray;
     }
@@ -129,7 +130,7 @@ class Packet {
       const uint32_t ray = lowest_bit(hitting);
       const LeafWinner winner = nearest_in(leaves[index], distances_[ray]);
       if (winner.key > hit_key(rays_.end[ray], triangles_[ray])) continue;
-      places_[ray] = index * kTreeWidth + winner.slot;
+      places_[ray] = index * kBvhWidth + winner.slot;
       triangles_[ray] = static_cast<uint32_t>(winner.key);
       rays_.end[ray] = distance_of(winner.key);
     }
@@ -143,8 +144,8 @@ class Packet {
   uint32_t places_[kMaxRays];
   uint32_t children_[kWideStackSize + kLanes];
   uint32_t reaching_[kWideStackSize + kLanes];  ///< A bit for each ray.
-  uint32_t boxes_[kWideStackSize + kLanes];     ///< For `box_at`; kNone if the rays are told apart.
-  int32_t entries_[kWideStackSize + kLanes];    ///< Of the nearest ray.
+  uint32_t boxes_[kWideStackSize + kLanes];   ///< For `aabb_at`; kNone if the rays are told apart.
+  int32_t entries_[kWideStackSize + kLanes];  ///< Of the nearest ray.
 };
 
 }  // namespace salvo::SALVO_SIMD

@@ -6,7 +6,7 @@
 
 namespace salvo::SALVO_SIMD {
 
-static_assert(kTreeWidth == kLanes);
+static_assert(kBvhWidth == kLanes);
 
 // Distances that are not negative are ordered as their bits are, and integers compare faster. A
 // negative one is below them all, which is all that a box test needs to know of it.
@@ -36,17 +36,17 @@ SALVO_INLINE void prefetch(const T* item) {
   }
 }
 
-struct BoxInLanes {
+struct AabbInLanes {
   Vec3s low, high;
 };
 
-/// A child's box from `origin`. `place` is its parent times kTreeWidth, plus its slot.
-SALVO_INLINE BoxInLanes box_at(const WideNode* nodes, uint32_t place, Vec3 origin) {
-  const Box box = child_box(nodes[place / kTreeWidth], place % kTreeWidth);
+/// A child's box from `origin`. `place` is its parent times kBvhWidth, plus its slot.
+SALVO_INLINE AabbInLanes aabb_at(const WideNode* nodes, uint32_t place, Vec3 origin) {
+  const Aabb box = child_aabb(nodes[place / kBvhWidth], place % kBvhWidth);
   return {widen(box.low) - widen(origin), widen(box.high) - widen(origin)};
 }
 
-struct ChildMeetings {
+struct ChildHits {
   Ints entry;
   Mask met;
 };
@@ -93,7 +93,7 @@ struct alignas(32) PreparedRays {
     store(without_negative_zero(rays.end), end + first);
   }
 
-  [[nodiscard]] SALVO_INLINE ChildMeetings meet_children(size_t ray, const WideNode& node) const {
+  [[nodiscard]] SALVO_INLINE ChildHits intersect_children(size_t ray, const WideNode& node) const {
     Ints entry = distance_bits(Floats(start[ray]));
     Ints exit = distance_bits(Floats(end[ray]));
 #pragma GCC unroll 3
@@ -103,23 +103,23 @@ struct alignas(32) PreparedRays {
       const size_t near = near_plane_bytes[axis][ray];
       const Floats near_planes = floats_at(node.planes[axis], near);
       const Floats far_planes = floats_at(node.planes[axis], near ^ kHighPlaneBytes);
-      entry = greater(entry, distance_bits(fused(near_planes, inverse, base)));
-      exit = lesser(exit, distance_bits(fused(far_planes, inverse, base)));
+      entry = max(entry, distance_bits(fma(near_planes, inverse, base)));
+      exit = min(exit, distance_bits(fma(far_planes, inverse, base)));
     }
     return {entry, is_within(entry, exit)};
   }
 
   /// A bit for each of the eight rays from `first` on that meets a box, given from their origin.
-  [[nodiscard]] SALVO_INLINE uint32_t rays_through(uint32_t first, const BoxInLanes& box) const {
-    const Stretch<Floats> inside = box_stretch(box.low, box.high, inverse_direction.from(first),
-                                               load(start + first), load(end + first));
+  [[nodiscard]] SALVO_INLINE uint32_t rays_through(uint32_t first, const AabbInLanes& box) const {
+    const RayIntervalOf<Floats> inside = intersect_aabb(
+        box.low, box.high, inverse_direction.from(first), load(start + first), load(end + first));
     return bits_of(inside.entry <= inside.exit);
   }
 
-  [[nodiscard]] SALVO_INLINE auto meet_leaf(size_t ray, const WideLeaf& leaf) const {
+  [[nodiscard]] SALVO_INLINE auto intersect_leaf(size_t ray, const WideLeaf& leaf) const {
     const Vec3s origin = widen(cycled_origin[ray]);
     const auto [a, b, c] = cycled_corners(ray, &leaf.corners);
-    return meet_corners(ray, {a - origin, b - origin, c - origin});
+    return intersect_corners(ray, {a - origin, b - origin, c - origin});
   }
 
   /// `corners` are laid out as a leaf's.
@@ -136,12 +136,12 @@ struct alignas(32) PreparedRays {
 
   /// The corners are cycled, and given from the ray's origin. Only meetings from the ray's start to
   /// its end count.
-  [[nodiscard]] SALVO_INLINE TriangleMeeting<Floats, Mask> meet_corners(
+  [[nodiscard]] SALVO_INLINE TriangleIntersection<Floats, Mask> intersect_corners(
       size_t ray, const TriangleOf<Floats>& corners) const {
-    auto meeting = meet_triangle(corners, widen(shear[ray]));
-    meeting.met = both(meeting.met, both(meeting.distance >= Floats(start[ray]),
-                                         meeting.distance <= Floats(end[ray])));
-    return meeting;
+    auto intersection = intersect_triangle(corners, widen(shear[ray]));
+    intersection.met = both(intersection.met, both(intersection.distance >= Floats(start[ray]),
+                                                   intersection.distance <= Floats(end[ray])));
+    return intersection;
   }
 };
 

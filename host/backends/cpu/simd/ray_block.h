@@ -19,7 +19,7 @@ struct alignas(64) RayBlock {
   Ray rays[kRoom];
   uint32_t triangles[kRoom];  ///< kNone for a miss.
   float distances[kRoom];     ///< Of closest hits.
-  uint32_t places[kRoom];     ///< A hit's leaf times kTreeWidth, plus its slot.
+  uint32_t places[kRoom];     ///< A hit's leaf times kBvhWidth, plus its slot.
   uint32_t count;
 
   [[nodiscard]] SALVO_INLINE TriangleHit hit(uint32_t ray) const {
@@ -41,7 +41,7 @@ struct alignas(64) RayBlock {
 };
 
 [[nodiscard]] SALVO_INLINE Triangle triangle_at(const MeshView& mesh, uint32_t place) {
-  return leaf_triangle(mesh.wide_leaves[place / kTreeWidth], place % kTreeWidth);
+  return leaf_triangle(mesh.wide_leaves[place / kBvhWidth], place % kBvhWidth);
 }
 
 }  // namespace salvo::SALVO_SIMD

@@ -55,7 +55,7 @@ class Shooter {
         count,        first_bits(count), first_pellet + count == outcome.ray_count,
         from_one_ball};
     for (uint32_t ray = 0; ray < count && from_one_ball; ++ray) {
-      sampler_.ask(block_.count + ray, dice_of(scene, shot, first_pellet + ray));
+      sampler_.ask(block_.count + ray, rng_of(scene, shot, first_pellet + ray));
     }
     block_.count += count;
   }
@@ -111,7 +111,7 @@ class Shooter {
     for (Volley& volley : Span<Volley>{volleys_, volley_count_}) {
       const Shot& shot = piece_.shots[volley.shot];
       if (!needs_touch_check(*piece_.scene, shot)) {
-        volley.pellets = fan_.rays_near_entities(world_of(*piece_.scene, shot, search_one_ray),
+        volley.pellets = fan_.rays_near_entities(filter_of(*piece_.scene, shot, search_one_ray),
                                                  block_.rays + volley.first_ray, volley.count);
       }
       const uint32_t first = volley.first_ray;
@@ -129,17 +129,17 @@ class Shooter {
     const SceneView& scene = *piece_.scene;
     const Shot& shot = piece_.shots[volley.shot];
     ShotOutcome& outcome = piece_.outcomes[volley.shot];
-    const World world = world_of(scene, shot, search_one_ray);
+    const QueryFilter filter = filter_of(scene, shot, search_one_ray);
     const bool per_ray = is_assisted_per_ray(scene, shot);
     // Nor has one that ends in the level.
     const bool skips_walls = piece_.detail == Detail::kDamage && !needs_touch_check(scene, shot);
-    if (volley.count != 0) fan_.find_parts(world, block_, volley.first_ray, volley.count);
+    if (volley.count != 0) fan_.find_parts(filter, block_, volley.first_ray, volley.count);
 
     for (uint32_t index = 0, left = volley.pellets; left != 0; ++index, left &= left - 1) {
       const uint32_t ray = volley.first_ray + index;
-      if (skips_walls && !fan_.meets_part(index) && ends_at(scene, block_.triangles[ray])) continue;
+      if (skips_walls && !fan_.hits_part(index) && ends_at(scene, block_.triangles[ray])) continue;
       HitLog log{{room_, kMaxCrossings}, piece_.detail == Detail::kHits, 0};
-      const RayOutcome flown = fly_ray(world, shot, volley.first_pellet + lowest_bit(left),
+      const RayOutcome flown = fly_ray(filter, shot, volley.first_pellet + lowest_bit(left),
                                        block_.rays[ray], per_ray ? assists_[ray] : outcome.assist,
                                        fan_.first_crossings(index, block_.hit(ray)), log);
       if (piece_.rays != nullptr) *piece_.rays++ = flown;

@@ -104,7 +104,7 @@ SALVO_INLINE T first_lane(Lanes<T> lanes) {
   return hn::GetLane(lanes[0]);
 }
 
-/// From single loads, which on most processors are faster than the gather instruction.
+/// From single loads, which on most CPUs are faster than the gather instruction.
 template <class ValueOf>
 SALVO_INLINE Floats gather(ValueOf value_of) {
 #if HWY_ARCH_X86

@@ -49,13 +49,13 @@ class Watcher {
     uint32_t viewer, target;
   };
 
-  [[nodiscard]] World world_between(uint32_t viewer_id, uint32_t target_id) const {
-    return world_of(*piece_.scene, piece_.query, search_one_ray, viewer_id, target_id);
+  [[nodiscard]] QueryFilter filter_between(uint32_t viewer_id, uint32_t target_id) const {
+    return filter_of(*piece_.scene, piece_.query, search_one_ray, viewer_id, target_id);
   }
 
   void pose(uint32_t index) {
     Target& target = posed_[index];
-    target.entity = find_entity(world_between(0, 0), targets_[index]);
+    target.entity = find_entity(filter_between(0, 0), targets_[index]);
     target.unseen_by = 0;
     const Vec3 middle = bounds_center(target.entity);
     for (uint32_t viewer = 0; viewer < viewers_.size; ++viewer) {
@@ -120,14 +120,14 @@ class Watcher {
   }
 
   [[nodiscard]] bool is_any_clear(Glance glance, uint32_t first, uint32_t end) const {
-    const World world = world_between(viewers_[glance.viewer], targets_[glance.target]);
+    const QueryFilter filter = filter_between(viewers_[glance.viewer], targets_[glance.target]);
     uint32_t wall = kNone;
     for (uint32_t ray = first; ray < end; ++ray) {
       const uint32_t triangle = block_.triangles[ray];
       if (triangle != kNone && triangle == wall) continue;
-      if (triangle != kNone && !material_at(world, level_crossing({0, triangle})).see_through) {
+      if (triangle != kNone && !material_at(filter, level_crossing({0, triangle})).see_through) {
         wall = triangle;
-      } else if (is_clear(world, block_.rays[ray], {block_.rays[ray].end, triangle})) {
+      } else if (is_clear(filter, block_.rays[ray], {block_.rays[ray].end, triangle})) {
         return true;
       }
     }

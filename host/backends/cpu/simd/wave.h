@@ -1,5 +1,5 @@
 // Many rays in flight at once, each with its own stack. A ray waits in the queue for nodes or in
-// the one for leaves, and each queue is swept with no branch on the data, so that the processor
+// the one for leaves, and each queue is swept with no branch on the data, so that the CPU
 // works on several rays at a time and never guesses wrong.
 #pragma once
 
@@ -84,7 +84,7 @@ class Wave {
     const uint32_t count = at_leaves_.size = at_nodes_.size;
     for (uint32_t ray = 0; ray < count; ++ray) {
       at_leaves_.rays[ray] = ray;
-      at_leaves_.children[ray] = block.places[listed[ray]] / kTreeWidth;
+      at_leaves_.children[ray] = block.places[listed[ray]] / kBvhWidth;
     }
     stop_at_hits(mesh.wide_leaves);
     uint32_t size = 0;
@@ -118,7 +118,7 @@ class Wave {
     }
   }
 
-  // A sweep is several short loops and not one long one. The processor can hold only so many
+  // A sweep is several short loops and not one long one. The CPU can hold only so many
   // instructions that wait for others, so short chains let it overlap more rays.
 
   SALVO_INLINE void push_nearest_last(const WideNode* nodes) {
@@ -127,7 +127,7 @@ class Wave {
       prefetch(&nodes[at_nodes_.children[at + kLookAhead]]);
       const size_t ray = at_nodes_.rays[at];
       const WideNode& node = nodes[at_nodes_.children[at]];
-      const auto [entry, met] = rays_.meet_children(ray, node);
+      const auto [entry, met] = rays_.intersect_children(ray, node);
       ranked_[at] = RankedChildren::of(node, rays_.octant[ray], entry, met);
       met_[at] = ranked_[at].met();
     }
@@ -142,7 +142,7 @@ class Wave {
     for (size_t at = 0; at < count; ++at) {
       prefetch(&nodes[at_nodes_.children[at + kLookAhead]]);
       met_[at] =
-          bits_of(rays_.meet_children(at_nodes_.rays[at], nodes[at_nodes_.children[at]]).met);
+          bits_of(rays_.intersect_children(at_nodes_.rays[at], nodes[at_nodes_.children[at]]).met);
     }
     for (size_t at = 0; at < count; ++at) {
       at_nodes_.tops[at] = append(stacks_.children, at_nodes_.tops[at],
@@ -156,7 +156,7 @@ class Wave {
     for (size_t at = 0; at < count; ++at) {
       prefetch(&leaves[at_leaves_.children[at + kLookAhead] & ~kLeafBit]);
       const auto [distance, met] =
-          rays_.meet_leaf(at_leaves_.rays[at], leaves[at_leaves_.children[at] & ~kLeafBit]);
+          rays_.intersect_leaf(at_leaves_.rays[at], leaves[at_leaves_.children[at] & ~kLeafBit]);
       ranked_[at].entry = distance_bits_where(met, distance);
       met_[at] = bits_of(met);
     }
@@ -176,7 +176,7 @@ class Wave {
       const LeafWinner winner = nearest_in(leaves[index], ranked_[at].entry);
       // It loses only to an equal distance with a lower index, which is rare.
       if (winner.key > hit_key(rays_.end[ray], triangles_[ray])) continue;
-      places_[ray] = index * kTreeWidth + winner.slot;
+      places_[ray] = index * kBvhWidth + winner.slot;
       triangles_[ray] = static_cast<uint32_t>(winner.key);
       rays_.end[ray] = distance_of(winner.key);
     }
@@ -192,7 +192,7 @@ class Wave {
       const uint32_t index = at_leaves_.children[at] & ~kLeafBit;
       const uint32_t slot = lowest_bit(met_[at]);
       triangles_[ray] = leaves[index].triangles[slot];
-      places_[ray] = index * kTreeWidth + slot;
+      places_[ray] = index * kBvhWidth + slot;
       at_leaves_.tops[at] = Stacks::empty_top(ray);
     }
   }
