@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "host/threads/background.h"
-
 namespace salvo {
 namespace {
 
@@ -21,6 +19,18 @@ void append_tasks(Batch& all, const Batch& more) {
   all.sights.insert(all.sights.end(), more.sights.begin(), more.sights.end());
 }
 
+size_t slice_cost_of(bool is_urgent, const Backend& backend, const BatcherOptions& options) {
+  if (options.slice_cost > 0) return options.slice_cost;
+  if (is_urgent && !backend.is_offloaded()) return kUrgentSliceCost;
+  return usual_bulk_slice_cost(backend.is_offloaded(), options.cores);
+}
+
+/// On the CPU one bulk thread is enough, since the backend spreads a large batch over all cores.
+uint32_t thread_count_of(bool is_urgent, const Backend& backend, const BatcherOptions& options) {
+  if (backend.is_offloaded()) return kOffloadedBatchesInFlight * std::max(options.gpus, 1U);
+  return is_urgent ? options.cores : 1;
+}
+
 }  // namespace
 
 size_t usual_bulk_slice_cost(bool is_offloaded, uint32_t cores) {
@@ -34,45 +44,12 @@ std::optional<Ending> Interest::lapsed() const {
 }
 
 Batcher::Batcher(Backend& backend, const BatcherOptions& options)
-    : backend_(backend), options_(options) {
-  const bool offloaded = backend.is_offloaded();
-  urgent_.slice_cost = offloaded ? kOffloadedSliceCost : kUrgentSliceCost;
-  bulk_.slice_cost = usual_bulk_slice_cost(offloaded, options.cores);
-  if (options.slice_cost > 0) urgent_.slice_cost = bulk_.slice_cost = options.slice_cost;
-  try {
-    start_threads();
-  } catch (...) {
-    stop();
-    throw;
-  }
-}
-
-Batcher::~Batcher() { stop(); }
-
-void Batcher::start_threads() {
-  const bool offloaded = backend_.is_offloaded();
-  const uint32_t in_flight = kOffloadedBatchesInFlight * std::max(options_.gpus, 1U);
-  for (uint32_t i = 0; i < (offloaded ? in_flight : options_.cores); ++i) {
-    urgent_.threads.emplace_back([this] { serve(urgent_); });
-  }
-  for (uint32_t i = 0; i < (offloaded ? in_flight : 1); ++i) {
-    bulk_.threads.emplace_back([this] {
-      become_background_thread();
-      serve(bulk_);
-    });
-  }
-}
-
-void Batcher::stop() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  for (Lane* lane : {&urgent_, &bulk_}) {
-    lane->has_work.notify_all();
-    for (std::thread& thread : lane->threads) thread.join();
-  }
-}
+    : backend_(backend),
+      options_(options),
+      urgent_{.slice_cost = slice_cost_of(true, backend, options),
+              .queue = TaskQueue(thread_count_of(true, backend, options))},
+      bulk_{.slice_cost = slice_cost_of(false, backend, options),
+            .queue = TaskQueue(thread_count_of(false, backend, options), Priority::kBackground)} {}
 
 void Batcher::submit(Submission submission) {
   const size_t cost = submission.job->cost_left();
@@ -86,13 +63,23 @@ void Batcher::submit(Submission submission) {
 
   if (options_.on_wait) job.queued_at = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex_);
-  if (lane.waiting.size() >= options_.max_waiting) {
-    lock.unlock();
-    return job.submission.done(Ending::kQueueFull, {});
-  }
-  lane.waiting.splice(lane.waiting.end(), alone);
+  const bool is_full = lane.waiting.size() >= options_.max_waiting;
+  if (!is_full && enqueue(lane, alone)) return;
   lock.unlock();
-  lane.has_work.notify_one();
+  job.submission.done(is_full ? Ending::kQueueFull : Ending::kOutOfMemory, {});
+}
+
+bool Batcher::enqueue(Lane& lane, Jobs& jobs) {
+  if (lane.runners < lane.queue.thread_count()) {
+    try {
+      lane.queue.post([this, &lane] { run_until_empty(lane); });
+      ++lane.runners;
+    } catch (const std::bad_alloc&) {
+      if (lane.runners == 0) return false;
+    }
+  }
+  lane.waiting.splice(lane.waiting.end(), jobs, jobs.begin());
+  return true;
 }
 
 bool Batcher::try_run_here(Jobs& alone) {
@@ -108,9 +95,10 @@ bool Batcher::try_run_here(Jobs& alone) {
   return true;
 }
 
+/// A runner that gets no jobs must end.
 Batcher::Jobs Batcher::take_waiting(Lane& lane) {
-  std::unique_lock lock(mutex_);
-  lane.has_work.wait(lock, [&] { return stopping_ || !lane.waiting.empty(); });
+  const std::lock_guard lock(mutex_);
+  if (lane.waiting.empty()) --lane.runners;
   Jobs taken;
   for (size_t cost = 0; !lane.waiting.empty() && cost < lane.slice_cost;) {
     cost += lane.waiting.front().submission.job->cost_left();
@@ -119,7 +107,7 @@ Batcher::Jobs Batcher::take_waiting(Lane& lane) {
   return taken;
 }
 
-void Batcher::serve(Lane& lane) {
+void Batcher::run_until_empty(Lane& lane) {
   for (Jobs jobs = take_waiting(lane); !jobs.empty(); jobs = take_waiting(lane)) {
     for (Running& job : jobs) {
       if (const auto since = std::exchange(job.queued_at, std::nullopt))
@@ -132,8 +120,7 @@ void Batcher::serve(Lane& lane) {
         jobs.pop_front();
       } else {
         const std::lock_guard lock(mutex_);
-        lane.waiting.splice(lane.waiting.end(), jobs, jobs.begin());
-        lane.has_work.notify_one();
+        (void)enqueue(lane, jobs);  // It cannot fail, since this runner is still there.
       }
     }
   }

@@ -3,13 +3,12 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <functional>
 #include <list>
 #include <mutex>
-#include <thread>
 
 #include "host/schedule/job.h"
+#include "host/threads/task_queue.h"
 
 namespace salvo {
 
@@ -45,24 +44,20 @@ struct BatcherOptions {
   size_t max_waiting = 4096;  ///< In each lane.
   size_t small_cost = 4096;   ///< A job up to this cost counts as urgent, as ticks do.
   size_t slice_cost = 0;      ///< 0 picks one that suits the backend.
-  uint32_t gpus = 1;          ///< How many an offloaded backend has to keep busy.
-  /// Hears, on any thread, how long each job waited for its first slice.
+  uint32_t gpus = 1;          ///< How many GPUs an offloaded backend has.
+  /// Called on any thread with how long each job waited for its first slice.
   std::function<void(bool is_urgent, std::chrono::steady_clock::duration)> on_wait;
 };
 
-/// How much of a large job is run at a time, unless the options say.
+/// The default cost of one slice of a large job.
 [[nodiscard]] size_t usual_bulk_slice_cost(bool is_offloaded, uint32_t cores);
 
 /// There are two lanes, each with threads of its own: urgent, and bulk at a lower priority. A free
 /// thread takes a slice of every job that waits in its lane, as one batch, and never waits for
-/// more.
+/// more. The destructor finishes what was submitted.
 class Batcher {
  public:
   Batcher(Backend& backend, const BatcherOptions& options);
-  /// Finishes what was submitted.
-  ~Batcher();
-  Batcher(const Batcher&) = delete;
-  Batcher& operator=(const Batcher&) = delete;
 
   /// A small job that the CPU would run anyway is run on the calling thread, since waking
   /// another would take longer.
@@ -78,20 +73,21 @@ class Batcher {
     std::string failure;
   };
 
-  /// Jobs are spliced from list to list, so that none is lost for want of memory.
+  /// Jobs are spliced from list to list, so that a failed allocation cannot lose one.
   using Jobs = std::list<Running>;
 
   struct Lane {
     size_t slice_cost = 0;
     Jobs waiting;
-    std::condition_variable has_work;
-    std::vector<std::thread> threads;
+    size_t runners = 0;  ///< Tasks posted to `queue` that have not ended: at most one a thread.
+    TaskQueue queue;     ///< Last, because its tasks use the other members.
   };
 
-  void start_threads();
-  void stop();
   [[nodiscard]] bool try_run_here(Jobs& alone);
-  void serve(Lane& lane);
+  /// Moves the first of `jobs` to the lane. The caller holds the mutex. False if there is no memory
+  /// to start the task that would run it.
+  [[nodiscard]] bool enqueue(Lane& lane, Jobs& jobs);
+  void run_until_empty(Lane& lane);
   [[nodiscard]] Jobs take_waiting(Lane& lane);
   void run_together(Jobs& jobs, size_t slice_cost, bool is_urgent);
 
@@ -103,7 +99,6 @@ class Batcher {
   BatcherOptions options_;
   std::atomic<uint32_t> callers_running_ = 0;
   std::mutex mutex_;
-  bool stopping_ = false;
   Lane urgent_;
   Lane bulk_;
 };

@@ -1,44 +1,32 @@
 #include "host/threads/thread_pool.h"
 
-#include <algorithm>
-
-#include "host/threads/background.h"
 #include "host/threads/float_mode.h"
 
 namespace salvo {
 
-ThreadPool::ThreadPool(uint32_t helpers) {
-  try {
-    for (uint32_t thread = 1; thread <= helpers; ++thread) {
-      helpers_.emplace_back([this, thread] { help(thread); });
-    }
-  } catch (...) {
-    stop();
-    throw;
-  }
-}
-
-ThreadPool::~ThreadPool() { stop(); }
-
-void ThreadPool::stop() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  has_work_.notify_all();
-  for (std::thread& helper : helpers_) helper.join();
+ThreadPool::ThreadPool(uint32_t helpers) : helpers_(helpers, Priority::kBackground) {
+  for (uint32_t helper = helpers; helper > 0; --helper) idle_helpers_.push_back(helper);
 }
 
 void ThreadPool::run(Loop& loop) {
   if (loop.count == 0) return;
   std::unique_lock lock(mutex_);
   open_loops_.push_back(&loop);
-  for (size_t woken = 0; woken < std::min(loop.count - 1, helpers_.size()); ++woken) {
-    has_work_.notify_one();
-  }
+  start_helpers(loop.count - 1);
   while (loop.next < loop.count) run_next(loop, 0, lock);
   loop.idle.wait(lock, [&] { return loop.running == 0; });
   if (loop.failure) std::rethrow_exception(loop.failure);
+}
+
+void ThreadPool::start_helpers(size_t count) {
+  try {
+    for (; count > 0 && !idle_helpers_.empty(); --count) {
+      helpers_.post([this, helper = idle_helpers_.back()] { help(helper); });
+      idle_helpers_.pop_back();
+    }
+  } catch (const std::bad_alloc&) {
+    return;  // The caller can finish its loop alone.
+  }
 }
 
 void ThreadPool::run_next(Loop& loop, uint32_t thread, std::unique_lock<std::mutex>& lock) {
@@ -57,15 +45,12 @@ void ThreadPool::run_next(Loop& loop, uint32_t thread, std::unique_lock<std::mut
   if (--loop.running == 0) loop.idle.notify_one();
 }
 
-void ThreadPool::help(uint32_t thread) {
-  become_background_thread();
+/// A helper belongs to no one loop, so a caller need not wait for a helper that starts late.
+void ThreadPool::help(uint32_t helper) {
   const StandardFloatMode mode;
   std::unique_lock lock(mutex_);
-  while (true) {
-    has_work_.wait(lock, [&] { return stopping_ || !open_loops_.empty(); });
-    if (stopping_) return;
-    run_next(*open_loops_[turn_++ % open_loops_.size()], thread, lock);
-  }
+  while (!open_loops_.empty()) run_next(*open_loops_[turn_++ % open_loops_.size()], helper, lock);
+  idle_helpers_.push_back(helper);  // Within the capacity that the constructor left.
 }
 
 }  // namespace salvo

@@ -3,19 +3,17 @@
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
-#include <thread>
 #include <vector>
+
+#include "host/threads/task_queue.h"
 
 namespace salvo {
 
-/// Helps callers with their loops. A caller works on its own loop only, so it never waits for
-/// another's. Helpers run at low priority, so that callers with small batches pass them.
+/// A parallel for loop. A caller works on its own loop only, so it never waits for another's.
+/// Helpers run at low priority, so they do not delay callers with small batches.
 class ThreadPool {
  public:
   explicit ThreadPool(uint32_t helpers);
-  ~ThreadPool();
-  ThreadPool(const ThreadPool&) = delete;
-  ThreadPool& operator=(const ThreadPool&) = delete;
 
   /// Calls `body(index, thread)` for each index below `count`, where `thread` is 0 for the caller
   /// and counts the helpers from 1. If a call throws, so does this, once no call is running.
@@ -40,16 +38,15 @@ class ThreadPool {
   };
 
   void run(Loop& loop);
+  void start_helpers(size_t count);
   void run_next(Loop& loop, uint32_t thread, std::unique_lock<std::mutex>& lock);
-  void help(uint32_t thread);
-  void stop();
+  void help(uint32_t helper);
 
   std::mutex mutex_;
-  std::condition_variable has_work_;
   std::vector<Loop*> open_loops_;  ///< Those with indices left.
   size_t turn_ = 0;
-  bool stopping_ = false;
-  std::vector<std::thread> helpers_;
+  std::vector<uint32_t> idle_helpers_;  ///< The `thread` numbers that no posted task holds.
+  TaskQueue helpers_;                   ///< Last, because its tasks use the other members.
 };
 
 }  // namespace salvo

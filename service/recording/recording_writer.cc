@@ -21,55 +21,46 @@ void append_record(OpenFile& file, RecordEncoder& encoder, RecordKind kind,
   encoder = next;
 }
 
+/// Its thread takes no signal: neither one meant for the server, nor a file size limit's.
+TaskQueue queue_without_signals() {
+  struct BlockedSignals {
+    BlockedSignals() {
+      sigset_t all;
+      sigfillset(&all);
+      pthread_sigmask(SIG_SETMASK, &all, &before);
+    }
+    ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
+    sigset_t before;
+  };
+  const BlockedSignals inherited_by_new_threads;
+  return TaskQueue(1);
+}
+
 }  // namespace
 
 RecordingWriter::RecordingWriter(size_t max_waiting_bytes,
                                  std::function<void(const std::string&)> warn)
-    : max_waiting_bytes_(max_waiting_bytes), warn_(std::move(warn)) {
-  // The thread takes no signal: not one meant for the server, nor a file size limit's.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  thread_ = std::thread([this] { serve(); });
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-}
-
-RecordingWriter::~RecordingWriter() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  has_work_.notify_one();
-  thread_.join();
-}
+    : max_waiting_bytes_(max_waiting_bytes),
+      warn_(std::move(warn)),
+      queue_(queue_without_signals()) {}
 
 bool RecordingWriter::offer(Entry entry) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (waiting_bytes_ >= max_waiting_bytes_ && entry.record.kind != RecordKind::kEnd) return false;
-    waiting_.push_back(std::move(entry));
-    waiting_bytes_ += queue_bytes_of(waiting_.back());
-  }
-  has_work_.notify_one();
-  return true;
-}
-
-void RecordingWriter::serve() {
-  while (true) {
-    std::unique_lock lock(mutex_);
-    has_work_.wait(lock, [this] { return stopping_ || !waiting_.empty(); });
-    if (waiting_.empty()) return;
-    waiting_bytes_ -= queue_bytes_of(waiting_.front());
-    const Entry entry = std::move(waiting_.front());
-    waiting_.pop_front();
-    lock.unlock();
-    try {
-      if (!entry.file->has_failed) write(entry);
-    } catch (const std::exception& error) {
-      give_up(*entry.file, error.what());
+  const size_t bytes = queue_bytes_of(entry);
+  const std::lock_guard lock(mutex_);
+  if (waiting_bytes_ >= max_waiting_bytes_ && entry.record.kind != RecordKind::kEnd) return false;
+  queue_.post([this, bytes, queued = std::move(entry)] {
+    {
+      const std::lock_guard started(mutex_);
+      waiting_bytes_ -= bytes;
     }
-  }
+    try {
+      if (!queued.file->has_failed) write(queued);
+    } catch (const std::exception& error) {
+      give_up(*queued.file, error.what());
+    }
+  });
+  waiting_bytes_ += bytes;
+  return true;
 }
 
 void RecordingWriter::write(const Entry& entry) {

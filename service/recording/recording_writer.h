@@ -1,12 +1,11 @@
 #pragma once
 
-#include <condition_variable>
-#include <deque>
+#include <atomic>
 #include <functional>
 #include <mutex>
-#include <thread>
 
 #include "host/scene/mesh.h"
+#include "host/threads/task_queue.h"
 #include "service/recording/record_file.h"
 
 namespace salvo {
@@ -20,7 +19,8 @@ struct RecordingFile {
   std::atomic<bool> has_failed = false;
 };
 
-/// Writes the records of all matches on one thread, so that no match waits for a disk.
+/// Writes the records of all matches on one thread, so that no match waits for a disk. The
+/// destructor writes all that is queued.
 class RecordingWriter {
  public:
   struct Entry {
@@ -30,29 +30,21 @@ class RecordingWriter {
   };
 
   RecordingWriter(size_t max_waiting_bytes, std::function<void(const std::string&)> warn);
-  /// Writes all that waits.
-  ~RecordingWriter();
-  RecordingWriter(const RecordingWriter&) = delete;
-  RecordingWriter& operator=(const RecordingWriter&) = delete;
 
-  /// False if too much waits already. The end of a match is always taken.
+  /// False if the queue is full. The end of a match is always taken.
   [[nodiscard]] bool offer(Entry entry);
 
   void warn(const std::string& text) const { warn_(text); }
 
  private:
-  void serve();
   void write(const Entry& entry);
   void give_up(RecordingFile& file, const std::string& cause);
 
   const size_t max_waiting_bytes_;
   const std::function<void(const std::string&)> warn_;
   std::mutex mutex_;
-  std::condition_variable has_work_;
-  std::deque<Entry> waiting_;
   size_t waiting_bytes_ = 0;
-  bool stopping_ = false;
-  std::thread thread_;
+  TaskQueue queue_;  ///< Last, because its tasks use the other members.
 };
 
 }  // namespace salvo

@@ -9,6 +9,5 @@ salvo_library(salvo_rpc
   memory_estimate.cc
   server.cc
   tcp_port.cc
-  wire.cc
-  workers.cc)
+  wire.cc)
 target_link_libraries(salvo_rpc PUBLIC salvo_engine salvo_grpc PRIVATE OpenSSL::Crypto)

@@ -3,10 +3,10 @@
 
 #include <grpcpp/server_context.h>
 
+#include "host/threads/task_queue.h"
 #include "service/rpc/memory_budget.h"
 #include "service/rpc/memory_estimate.h"
 #include "service/rpc/server.h"
-#include "service/rpc/workers.h"
 
 namespace salvo {
 
@@ -16,11 +16,18 @@ struct Handling {
   size_t slice_cost;
   MemoryBudget memory;
   std::atomic<size_t> calls_in_flight = 0;  ///< One-shot ones.
-  Workers bulk_workers;
+  /// For parsing large requests and building BVHs, which would hold up gRPC's own threads.
+  TaskQueue bulk_workers;
   /// Large ticks have their own, so that none waits behind another client's mesh.
-  Workers tick_workers;
+  TaskQueue tick_workers;
 
   [[nodiscard]] const Limits& limits() const { return engine.context().limits; }
+
+  /// Throws RESOURCE_EXHAUSTED if too many requests wait for these workers.
+  void post(TaskQueue& workers, TaskQueue::Task task) const {
+    if (!workers.try_post(std::move(task), limits().queued_requests))
+      throw error_of(Ending::kQueueFull);
+  }
 
   [[nodiscard]] size_t results_bytes(Call& call, Detail detail) const {
     return estimate_results(call.job(), detail, limits(), slice_cost);

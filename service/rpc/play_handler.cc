@@ -71,7 +71,7 @@ void PlayHandler::OnReadDone(bool ok) {
   attempt([this] {
     if (request_bytes_.Length() <= kUsualTickBytes) return parse();
     memory_.join_queue(request_bytes_.Length());
-    handling_.tick_workers.post([this] { attempt([this] { parse(); }); });
+    handling_.post(handling_.tick_workers, [this] { attempt([this] { parse(); }); });
   });
 }
 
@@ -82,7 +82,7 @@ void PlayHandler::parse() {
     return send();
   }
   if (!builds_bvhs()) return start();
-  handling_.bulk_workers.post([this] { attempt([this] { start(); }); });
+  handling_.post(handling_.bulk_workers, [this] { attempt([this] { start(); }); });
 }
 
 bool PlayHandler::builds_bvhs() {

@@ -57,8 +57,8 @@ class Server::Service final : public RawService {
                   .options = options_,
                   .slice_cost = usual_bulk_slice_cost(may_offload(engine), cores),
                   .memory = MemoryBudget(limits_.request_memory_bytes),
-                  .bulk_workers = Workers(std::max(cores, 2U), true, limits_.queued_requests),
-                  .tick_workers = Workers(cores, false, limits_.queued_requests)} {
+                  .bulk_workers = TaskQueue(std::max(cores, 2U), Priority::kBackground),
+                  .tick_workers = TaskQueue(cores)} {
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     if (!options_.health_address.empty()) open_health_port();
     open_main_port(address);

@@ -54,7 +54,7 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
   template <class Step>
   void on_worker(Step step) {
     is_large_ = true;
-    handling_.bulk_workers.post([this, step] {
+    handling_.post(handling_.bulk_workers, [this, step] {
       attempt([&] {
         if (const std::optional<Ending> lapsed = interest_.lapsed()) throw error_of(*lapsed);
         step();

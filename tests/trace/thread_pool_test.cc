@@ -18,6 +18,20 @@ TEST(ThreadPool, RunsEachIndexOnce) {
   EXPECT_EQ(std::ranges::count(runs, 1), 5000);
 }
 
+TEST(ThreadPool, EveryHelperJoinsEachLoopUnderANumberOfItsOwn) {
+  ThreadPool pool(3);
+  for (int loop = 0; loop < 20; ++loop) {
+    std::latch all_running(4);
+    std::vector<uint32_t> threads(4);
+    pool.for_each(4, [&](size_t index, uint32_t thread) {
+      threads[index] = thread;
+      all_running.arrive_and_wait();
+    });
+    std::ranges::sort(threads);
+    EXPECT_EQ(threads, (std::vector<uint32_t>{0, 1, 2, 3}));
+  }
+}
+
 TEST(ThreadPool, HelpersTakePartAtLowPriority) {
   ThreadPool pool(1);
   std::latch both_running(2);
