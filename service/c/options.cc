@@ -40,32 +40,13 @@ Limits parse_limits(const void* bytes, size_t size) {
     refuse_option("limits does not parse as a salvo.v1.Limits");
 
   Limits limits;
-  // The ceilings are those of the server's flags, which keep every count within its type.
-  const auto take = [](const char* name, uint64_t value, size_t& limit,
-                       uint64_t most = 1'000'000'000) {
-    if (value > most)
-      refuse_option(fmt::format("limits.{} must be at most {}, not {}", name, most, value));
-    if (value > 0) limit = value;
-  };
-  constexpr uint64_t kVast = 1'000'000'000'000'000;
-  take("message_bytes", given.message_bytes(), limits.message_bytes, INT_MAX);
-  take("nested_messages", given.nested_messages(), limits.nested_messages);
-  take("shots", given.shots(), limits.shots);
-  take("rays", given.rays(), limits.rays);
-  take("hits", given.hits(), limits.hits);
-  take("sight_pairs", given.sight_pairs(), limits.sight_pairs);
-  take("snapshots", given.snapshots(), limits.snapshots);
-  take("entities", given.entities(), limits.entities, 10'000'000);
-  take("history_poses", given.history_poses(), limits.history_poses);
-  take("parts", given.parts(), limits.parts, 65536);
-  take("names", given.names(), limits.names);
-  take("triangles", given.triangles(), limits.triangles, 1U << 25U);
-  take("mesh_store_bytes", given.mesh_store_bytes(), limits.mesh_store_bytes, kVast);
-  take("streams", given.streams(), limits.streams);
-  take("queued_requests", given.queued_requests(), limits.queued_requests);
-  take("trials", given.trials(), limits.trials);
-  take("work", given.work(), limits.work, kVast);
-  take("request_memory_bytes", given.request_memory_bytes(), limits.request_memory_bytes, kVast);
+  for (const LimitRow& row : kLimitRows) {
+    const uint64_t value = (given.*row.read)();
+    if (value > row.ceiling)
+      refuse_option(
+          fmt::format("limits.{} must be at most {}, not {}", row.name, row.ceiling, value));
+    if (value > 0) limits.*row.member = value;
+  }
   return limits;
 }
 

@@ -15,27 +15,6 @@ BatcherOptions with_queue_limit(BatcherOptions batching, const Limits& limits) {
   return batching;
 }
 
-void write_limits(const Limits& limits, v1::Limits& message) {
-  message.set_message_bytes(limits.message_bytes);
-  message.set_nested_messages(limits.nested_messages);
-  message.set_shots(limits.shots);
-  message.set_rays(limits.rays);
-  message.set_hits(limits.hits);
-  message.set_sight_pairs(limits.sight_pairs);
-  message.set_snapshots(limits.snapshots);
-  message.set_entities(limits.entities);
-  message.set_history_poses(limits.history_poses);
-  message.set_parts(limits.parts);
-  message.set_names(limits.names);
-  message.set_triangles(limits.triangles);
-  message.set_mesh_store_bytes(limits.mesh_store_bytes);
-  message.set_streams(limits.streams);
-  message.set_queued_requests(limits.queued_requests);
-  message.set_trials(limits.trials);
-  message.set_work(limits.work);
-  message.set_request_memory_bytes(limits.request_memory_bytes);
-}
-
 }  // namespace
 
 v1::PutMeshResponse summary_of(const MeshData& data, const std::string& id) {
@@ -148,7 +127,8 @@ v1::GetInfoResponse Engine::info() {
   response.set_results_version(kResultsVersion);
   response.set_backend(backend_->name());
   response.set_device(backend_->device());
-  write_limits(limits_, *response.mutable_limits());
+  v1::Limits& limits = *response.mutable_limits();
+  for (const LimitRow& row : kLimitRows) (limits.*row.write)(limits_.*row.member);
   return response;
 }
 

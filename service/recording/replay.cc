@@ -22,19 +22,6 @@ v1::PlayRequest without_replaced_bodies(v1::PlayRequest request) {
 
 }  // namespace
 
-Limits highest_limits() {
-  Limits limits;
-  for (size_t* count : {&limits.shots, &limits.rays, &limits.hits, &limits.sight_pairs,
-                        &limits.snapshots, &limits.history_poses, &limits.names, &limits.trials}) {
-    *count = 1'000'000'000;
-  }
-  limits.entities = 10'000'000;
-  limits.parts = 65536;
-  limits.triangles = kMaxMeshTriangles;
-  limits.mesh_store_bytes = limits.work = limits.request_memory_bytes = 1'000'000'000'000'000;
-  return limits;
-}
-
 Replay::Replay(const RecordingStart& start, Backend& backend, const Limits& limits)
     : start_(start),
       backend_(backend),

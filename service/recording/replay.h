@@ -5,9 +5,6 @@
 
 namespace salvo {
 
-/// The highest that a server can be given, so that whatever one has answered can be replayed.
-[[nodiscard]] Limits highest_limits();
-
 /// Plays a recording's ticks again, one after another.
 class Replay {
  public:

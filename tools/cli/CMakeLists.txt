@@ -7,7 +7,6 @@ add_executable(salvo
   exercise_commands.cc
   file_commands.cc
   flag_sources.cc
-  limit_flags.cc
   main.cc
   placement.cc
   replay_command.cc

@@ -12,7 +12,6 @@
 #include "service/recording/recorder.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flag_sources.h"
-#include "tools/cli/limit_flags.h"
 #include "tools/cli/placement.h"
 #include "tools/verify/describe.h"
 
@@ -202,6 +201,15 @@ void add_operating_flags(CLI::App& serve, ServeArguments& given) {
   add_number(serve, "--drain-seconds", given.drain_seconds,
              "How long streams have to move after SIGTERM", 0, 86400)
       ->group("Operating");
+}
+
+void add_limit_flags(CLI::App& serve, Limits& limits) {
+  for (const LimitRow& row : kLimitRows) {
+    std::string flag = std::string("--max-") + row.name;
+    std::ranges::replace(flag, '_', '-');
+    add_number(serve, flag, limits.*row.member, row.meaning, 1, static_cast<double>(row.ceiling))
+        ->group("Limits");
+  }
 }
 
 }  // namespace
