@@ -1,7 +1,9 @@
+find_package(absl REQUIRED)
 find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 
 salvo_library(salvo_files
   csv_reader.cc
@@ -19,6 +21,8 @@ salvo_library(salvo_files
   table_layout.cc
   text_file.cc
   tokens.cc)
+target_include_directories(salvo_files SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(salvo_files
   PUBLIC salvo_kernels
-  PRIVATE draco::draco fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+  PRIVATE
+    absl::strings draco::draco fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)

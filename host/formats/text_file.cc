@@ -1,6 +1,9 @@
 #include "host/formats/text_file.h"
 
 #include <fmt/core.h>
+#include <iconv.h>
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
 
 #include <algorithm>
 #include <array>
@@ -16,78 +19,62 @@ namespace {
 /// A GLB can be no longer, and an endless pipe must end somewhere.
 constexpr uint64_t kMaxFileBytes = uint64_t{1} << 32U;
 
-void append_utf8(char32_t code, std::string& text) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned tail_bytes = 1U + (code >= 0x800) + (code >= 0x10000);
-  text += static_cast<char>((0xFF80U >> tail_bytes) | (code >> (6 * tail_bytes)));
-  for (unsigned tail = tail_bytes; tail-- > 0;) {
-    text += static_cast<char>(0x80U | ((code >> (6 * tail)) & 0x3FU));
-  }
-}
-
-/// The length of the UTF-8 character that starts `text`, or 0 if it is malformed.
-size_t utf8_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  const size_t length = 2U + (lead >= 0xE0) + (lead >= 0xF0);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  char32_t code = lead & (0x7FU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xC0) != 0x80) return 0;
-    code = (code << 6U) | (byte & 0x3F);
-  }
-  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xD800 && code < 0xE000;
-  return overlong || surrogate || code > 0x10FFFF ? 0 : length;
-}
-
 size_t valid_utf8_bytes(std::string_view text) {
-  size_t offset = 0;
-  while (offset < text.size()) {
-    const size_t length = utf8_length(text.substr(offset));
-    if (length == 0) break;
-    offset += length;
-  }
-  return offset;
+  struct Discard {
+    void Put(char /*byte*/) {}
+  } discard;
+  rapidjson::MemoryStream stream(text.data(), text.size());
+  size_t valid = 0;
+  while (valid < text.size() && rapidjson::UTF8<>::Validate(stream, discard)) valid = stream.Tell();
+  return valid;
 }
+
+/// Converts from one encoding to UTF-8.
+class Decoder {
+ public:
+  explicit Decoder(const char* encoding) : handle_(iconv_open("UTF-8", encoding)) {
+    if (reinterpret_cast<intptr_t>(handle_) == -1)
+      throw std::system_error(errno, std::generic_category(), std::string("iconv ") + encoding);
+  }
+  ~Decoder() { iconv_close(handle_); }
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+
+  /// Appends to `text` up to the first malformed or incomplete character, and returns the rest.
+  std::string_view append(std::string_view bytes, std::string& text) {
+    char* in = const_cast<char*>(bytes.data());
+    size_t in_left = bytes.size();
+    std::array<char, 16384> block;
+    for (bool has_more = true; has_more;) {
+      char* out = block.data();
+      size_t out_left = block.size();
+      has_more = iconv(handle_, &in, &in_left, &out, &out_left) == SIZE_MAX && errno == E2BIG;
+      text.append(block.data(), out);
+    }
+    return {in, in_left};
+  }
+
+ private:
+  iconv_t handle_;
+};
 
 std::string from_utf16(std::string_view bytes, bool big_endian, std::string_view file_name) {
   std::string text;
-  const auto take_unit = [&]() -> char32_t {
-    if (bytes.size() < 2) {
-      throw FileError(file_name, line_at(text, text.size()), "the UTF-16 text is cut short");
-    }
-    const auto high = static_cast<unsigned char>(bytes[big_endian ? 0 : 1]);
-    const auto low = static_cast<unsigned char>(bytes[big_endian ? 1 : 0]);
-    bytes.remove_prefix(2);
-    return high * 256U + low;
-  };
-  while (!bytes.empty()) {
-    char32_t code = take_unit();
-    if (code >= 0xD800 && code < 0xE000) {
-      const char32_t second = take_unit();
-      if (code >= 0xDC00 || second < 0xDC00 || second >= 0xE000) {
-        throw FileError(file_name, line_at(text, text.size()), "this is not valid UTF-16");
-      }
-      code = 0x10000 + ((code - 0xD800) << 10U) + (second - 0xDC00);
-    }
-    append_utf8(code, text);
-  }
-  return text;
+  const std::string_view rest = Decoder(big_endian ? "UTF-16BE" : "UTF-16LE").append(bytes, text);
+  if (rest.empty()) return text;
+  constexpr size_t kSurrogatePairBytes = 4;
+  throw FileError(file_name, line_at(text, text.size()),
+                  rest.size() < kSurrogatePairBytes ? "the UTF-16 text is cut short"
+                                                    : "this is not valid UTF-16");
 }
 
 std::string from_windows_1252(std::string_view bytes) {
-  // It differs from Unicode only from 0x80 to 0x9F.
-  constexpr std::u16string_view kDiffering = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
-  static_assert(kDiffering.size() == 0x20);
+  Decoder windows("WINDOWS-1252");
+  Decoder latin("ISO-8859-1");
   std::string text;
-  for (const char byte : bytes) {
-    const auto code = static_cast<unsigned char>(byte);
-    append_utf8(code >= 0x80 && code < 0xA0 ? kDiffering[code - 0x80] : code, text);
-  }
+  // iconv stops at five unassigned bytes, which Windows itself reads as in ISO 8859-1.
+  for (; !(bytes = windows.append(bytes, text)).empty(); bytes.remove_prefix(1))
+    latin.append(bytes.substr(0, 1), text);
   return text;
 }
 

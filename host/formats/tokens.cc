@@ -1,24 +1,15 @@
 #include "host/formats/tokens.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstdint>
 #include <limits>
+#include <nlohmann/json.hpp>
 
 namespace salvo {
-namespace {
-
-/// -1 for a character of neither alphabet.
-int base64_digit(char c) {
-  if (c >= 'A' && c <= 'Z') return c - 'A';
-  if (c >= 'a' && c <= 'z') return c - 'a' + 26;
-  if (c >= '0' && c <= '9') return c - '0' + 52;
-  if (c == '+' || c == '-') return 62;
-  return c == '/' || c == '_' ? 63 : -1;
-}
-
-}  // namespace
 
 template <class Real>
 std::optional<Real> parse_real(std::string_view text) {
@@ -70,22 +61,19 @@ std::string excerpt(std::string_view text) {
   return shown + (length < text.size() ? "...\"" : "\"");
 }
 
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 std::optional<std::string> decode_base64(std::string_view text) {
-  while (text.ends_with('=')) text.remove_suffix(1);
-  if (text.size() % 4 == 1) return std::nullopt;
+  std::string digits(text.substr(0, text.find_last_not_of('=') + 1));
+  std::ranges::replace(digits, '-', '+');
+  std::ranges::replace(digits, '_', '/');
+  // Abseil would skip blanks, and take dots for padding.
+  const auto is_digit = [](char c) { return absl::ascii_isalnum(c) || c == '+' || c == '/'; };
   std::string bytes;
-  uint32_t bits = 0;
-  uint32_t bit_count = 0;
-  for (const char c : text) {
-    const int digit = base64_digit(c);
-    if (digit < 0) return std::nullopt;
-    bits = (bits << 6U) | digit;
-    bit_count += 6;
-    if (bit_count >= 8) {
-      bit_count -= 8;
-      bytes += static_cast<char>(bits >> bit_count);
-    }
-  }
+  if (!std::ranges::all_of(digits, is_digit) || !absl::Base64Unescape(digits, &bytes))
+    return std::nullopt;
   return bytes;
 }
 

@@ -20,6 +20,9 @@ template <class Real>
 /// A file's text for a message: quoted, shortened and without control characters.
 [[nodiscard]] std::string excerpt(std::string_view text);
 
+/// Quoted and escaped as JSON.
+[[nodiscard]] std::string json_string(std::string_view text);
+
 /// Decodes either base64 alphabet, padded or not.
 [[nodiscard]] std::optional<std::string> decode_base64(std::string_view text);
 

@@ -1,5 +1,6 @@
 #include "host/formats/text_file.h"
 
+#include "host/formats/tokens.h"
 #include "tests/files/scratch.h"
 
 namespace salvo {
@@ -34,6 +35,31 @@ TEST(ReadText, MalformedTextIsRefusedWithItsLine) {
     EXPECT_THAT(refusal([&] { return read_text(write_file("a.txt", bytes)); }),
                 HasSubstr("a.txt, line 2: "));
   }
+}
+
+TEST(DecodeText, Windows1252KeepsItsUnassignedBytesAsControls) {
+  EXPECT_EQ(decode_text("\x80\x81\x8D\xE9\x9D", "a", LegacyText::kReadAsWindows1252),
+            "€\u0081\u008Dé\u009D");
+}
+
+TEST(DecodeText, LongTextIsDecodedWhole) {
+  std::u16string wide;
+  std::string clean;
+  for (int n = 0; n < 20000; ++n) wide += u"a🎯", clean += "a🎯";
+  EXPECT_TRUE(decode_text(utf16_bytes(wide, false), "a", LegacyText::kRefuse) == clean);
+}
+
+TEST(IsUtf8, EndsAtTheLastCodePoint) {
+  EXPECT_TRUE(is_utf8("\xF4\x8F\xBF\xBF"));
+  EXPECT_FALSE(is_utf8("\xF4\x90\x80\x80"));
+}
+
+TEST(DecodeBase64, TakesBothAlphabetsAndAnyPaddingButNothingElse) {
+  for (const char* text : {"+/8=", "-_8", "+_8===", "+/9"})
+    EXPECT_EQ(decode_base64(text), "\xFB\xFF") << text;
+  EXPECT_EQ(decode_base64("="), "");
+  for (const char* text : {"A", "QQ==QQ==", "QU JD", "QUJD\n", "QQ.."})
+    EXPECT_EQ(decode_base64(text), std::nullopt) << text;
 }
 
 TEST(ReadText, AMissingFileAndAFolderAreRefusedByName) {

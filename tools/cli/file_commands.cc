@@ -8,6 +8,7 @@
 #include "host/formats/level_file.h"
 #include "host/formats/number_table.h"
 #include "host/formats/text_file.h"
+#include "host/formats/tokens.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/placement.h"
 #include "tools/cli/request_file.h"
@@ -28,15 +29,6 @@ std::string to_json(const google::protobuf::Message& message) {
   const auto status = google::protobuf::util::MessageToJsonString(message, &text, options);
   if (!status.ok()) throw std::runtime_error("cannot write JSON: " + status.ToString());
   return text;
-}
-
-std::string json_string(const std::string& text) {
-  std::string escaped = "\"";
-  for (const char byte : text) {
-    const bool plain = static_cast<uint8_t>(byte) >= 0x20 && byte != '"' && byte != '\\';
-    escaped += plain ? std::string(1, byte) : fmt::format("\\u{:04x}", byte);
-  }
-  return escaped + '"';
 }
 
 v1::FireResponse ask(Endpoint& endpoint, const v1::FireRequest& request) {
