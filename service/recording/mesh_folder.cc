@@ -13,7 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kMeshSuffix = ".mesh";
-constexpr const char* kUnfinishedSuffix = ".unfinished";
 constexpr size_t kMostMeshFiles = 65536;
 /// The folder is tidied each time that this part of its limit has been written.
 constexpr size_t kTidyingsPerLimit = 16;
@@ -64,19 +63,13 @@ class MeshFolder final : public MeshArchive {
   }
 
   void save(const std::string& id, const MeshData& data) override {
-    const fs::path unfinished = folder_ / (id + "." + random_name() + kUnfinishedSuffix);
     try {
       const std::string bytes =
           RecordEncoder(kMeshFormat)
               .encode(RecordKind::kMesh, message_of(data).SerializeAsString());
       make_room(bytes.size());
-      OpenFile file(unfinished, O_WRONLY | O_CREAT | O_EXCL, 0644);
-      file.write(0, bytes);
-      file.flush_to_disk();
-      fs::rename(unfinished, path_of(id));
+      replace_file(path_of(id), bytes, 0644);
     } catch (const std::exception& failure) {
-      std::error_code ignored;
-      fs::remove(unfinished, ignored);
       retry_time_ = std::chrono::steady_clock::now() + kPauseAfterFailure;
       warn_(failure.what() + std::string("; the mesh is in memory alone"));
     }

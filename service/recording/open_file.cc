@@ -8,6 +8,18 @@
 #include <random>
 
 namespace salvo {
+namespace {
+
+/// A system call on a file failed.
+struct FileCallError : FileError {
+  FileCallError(const std::filesystem::path& path, const char* action, std::error_code cause)
+      : FileError(path.string(), fmt::format("cannot be {}: {}", action, cause.message())),
+        code(cause) {}
+
+  std::error_code code;
+};
+
+}  // namespace
 
 OpenFile::OpenFile(std::filesystem::path path, int flags, mode_t mode)
     // Without O_NONBLOCK, a named pipe would never finish opening.
@@ -56,8 +68,25 @@ void OpenFile::flush_to_disk() {
 }
 
 void OpenFile::fail(const char* action) const {
-  const std::string cause = std::generic_category().message(errno);
-  throw FileError(path_.string(), fmt::format("cannot be {}: {}", action, cause));
+  const std::error_code cause(errno, std::generic_category());
+  throw FileCallError(path_, action, cause);
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view bytes, mode_t mode) {
+  const std::filesystem::path draft =
+      fmt::format("{}.{}{}", path.string(), random_name(), kUnfinishedSuffix);
+  std::error_code error;
+  try {
+    OpenFile file(draft, O_WRONLY | O_CREAT | O_EXCL, mode);
+    file.write(0, bytes);
+    file.flush_to_disk();
+    std::filesystem::rename(draft, path, error);
+  } catch (const FileCallError& failure) {
+    error = failure.code;
+  }
+  if (!error) return;
+  (void)unlink(draft.c_str());
+  throw FileCallError(path, "written", error);
 }
 
 void make_folder(const std::filesystem::path& folder, mode_t mode) {

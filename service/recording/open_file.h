@@ -36,6 +36,12 @@ class OpenFile {
   uint64_t size_ = 0;
 };
 
+/// Ends the name of a file that `replace_file` is writing, or that a crash left behind.
+inline constexpr std::string_view kUnfinishedSuffix = ".unfinished";
+
+/// Writes a file beside `path` and renames it, so that readers see the old bytes or all the new.
+void replace_file(const std::filesystem::path& path, std::string_view bytes, mode_t mode);
+
 /// Makes the folder and its parents. Only a folder that was not there yet gets `mode`.
 void make_folder(const std::filesystem::path& folder, mode_t mode);
 

@@ -1,11 +1,10 @@
 // Writes a level again, in an engine's own axes or as the request that uploads it.
 #include <fmt/format.h>
 
-#include <fstream>
-
 #include "host/formats/level_file.h"
 #include "host/formats/text_file.h"
 #include "service/engine/field.h"
+#include "service/recording/open_file.h"
 #include "tools/cli/commands.h"
 #include "tools/verify/describe.h"
 
@@ -60,18 +59,6 @@ std::string obj_text(const MeshData& mesh, const std::string& file) {
   return text;
 }
 
-/// An older file of that name stays as it was unless all is written.
-void replace_file(const std::string& file, const std::string& bytes) {
-  const std::string draft = fmt::format("{}.{}.tmp", file, getpid());
-  std::ofstream stream(draft, std::ios::binary);
-  stream << bytes;
-  stream.close();
-  if (stream && std::rename(draft.c_str(), file.c_str()) == 0) return;
-  const std::string cause = std::generic_category().message(errno);
-  (void)std::remove(draft.c_str());
-  throw FileError(file, "cannot be written: " + cause);
-}
-
 struct ConvertArguments {
   std::string level;
   std::string output;
@@ -85,7 +72,7 @@ int convert_command(const ConvertArguments& given) {
   MeshData mesh = read_level(given.level);
   move_to(axes_by_engine().at(given.engine), given.level, mesh);
   replace_file(given.output,
-               as_obj ? obj_text(mesh, given.output) : upload_of(mesh).SerializeAsString());
+               as_obj ? obj_text(mesh, given.output) : upload_of(mesh).SerializeAsString(), 0666);
   return 0;
 }
 
