@@ -9,7 +9,6 @@
 namespace salvo {
 namespace {
 
-constexpr uint32_t kDefaultTrials = 10000;
 constexpr Range kRounds{1, 4096};
 
 ScenarioSpec read_scenario(const v1::Scenario& message, uint32_t trials, const Setup& setup) {

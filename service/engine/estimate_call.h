@@ -4,6 +4,8 @@
 
 namespace salvo {
 
+inline constexpr uint32_t kDefaultTrials = 10000;
+
 class EstimateCall final : public Call {
  public:
   EstimateCall(const Context& context, const v1::EstimateRequest& request,

@@ -4,6 +4,7 @@ salvo_test(ops_test
   SOURCES
     access_test.cc
     certificates.cc
+    estimate_command_test.cc
     limits_test.cc
     memory_test.cc
     operating_test.cc

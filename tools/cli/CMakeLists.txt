@@ -4,6 +4,7 @@ find_package(spdlog REQUIRED)
 add_executable(salvo
   command_line.cc
   convert_command.cc
+  estimate_calls.cc
   exercise_commands.cc
   file_commands.cc
   flag_sources.cc

@@ -10,6 +10,7 @@
 #include "host/formats/text_file.h"
 #include "host/formats/tokens.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/estimate_calls.h"
 #include "tools/cli/placement.h"
 #include "tools/cli/request_file.h"
 #include "tools/text/progress.h"
@@ -39,22 +40,8 @@ v1::SightResponse ask(Endpoint& endpoint, const v1::SightRequest& request) {
   return endpoint.sight(request);
 }
 
-/// A few scenarios at a time, to show progress. None depends on another.
-v1::EstimateResponse ask(Endpoint& endpoint, v1::EstimateRequest request) {
-  constexpr int kMostCalls = 50;
-  google::protobuf::RepeatedPtrField<v1::Scenario> all;
-  all.Swap(request.mutable_scenarios());
-  v1::EstimateResponse response;
-  Progress progress("estimating");
-  int done = 0;
-  do {
-    const int end = std::min(done + all.size() / kMostCalls + 1, all.size());
-    request.mutable_scenarios()->Assign(all.begin() + done, all.begin() + end);
-    response.MergeFrom(endpoint.estimate(request));
-    done = end;
-    progress.show(static_cast<double>(done) / std::max(all.size(), 1));
-  } while (done < all.size());
-  return response;
+v1::EstimateResponse ask(Endpoint& endpoint, const v1::EstimateRequest& request) {
+  return estimate_with_progress(endpoint, request);
 }
 
 template <class Request>
