@@ -1,6 +1,7 @@
 salvo_test(view_test
   SOURCES
     level_picture_test.cc
+    near_miss_test.cc
     shot_picture_test.cc
     view_command_test.cc
   LIBRARIES salvo_view salvo_exercise)

@@ -4,7 +4,7 @@
 
 namespace salvo {
 
-/// Lines that say how one ray left the aim, what it met, and whom it came nearest to.
-[[nodiscard]] std::string explain_ray(const ShotStory& story, uint32_t ray);
+/// Lines that say how one ray left the aim, what it hit, and whom it came nearest to.
+[[nodiscard]] std::string explain_ray(const TracedShot& traced, uint32_t ray);
 
 }  // namespace salvo

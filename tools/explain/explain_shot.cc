@@ -9,10 +9,10 @@
 namespace salvo {
 namespace {
 
-std::string time_lines(const ShotStory& story) {
-  const v1::Shot& shot = story.request.shots(0);
-  const Instant& seen = story.report.instant;
-  const auto& snapshots = story.request.snapshots();
+std::string time_lines(const TracedShot& traced) {
+  const v1::Shot& shot = traced.request.shots(0);
+  const Instant& seen = traced.report.instant;
+  const auto& snapshots = traced.request.snapshots();
   std::string lines = fmt::format("\nTime\n  It was fired at {:.4f} s.\n", shot.time());
   if (snapshots.empty()) return lines + "  There was no snapshot yet, and so no entity.\n";
 
@@ -34,30 +34,30 @@ std::string time_lines(const ShotStory& story) {
   }
   if (!shot.present().empty()) {
     lines += fmt::format("  These entities were not rewound: {}.\n",
-                         fmt::join(story.filter.present, ", "));
+                         fmt::join(traced.filter.present, ", "));
   }
   if (!shot.ignore().empty())
     lines +=
-        fmt::format("  These entities were ignored: {}.\n", fmt::join(story.filter.ignore, ", "));
+        fmt::format("  These entities were ignored: {}.\n", fmt::join(traced.filter.ignore, ", "));
   if (shot.target() != 0) {
-    lines += fmt::format("  Its target, {}, was then at {}.\n", entity_words(story, shot.target()),
-                         point_words(find_entity(story.filter, shot.target()).pose.position));
+    lines += fmt::format("  Its target, {}, was then at {}.\n", entity_words(traced, shot.target()),
+                         point_words(find_entity(traced.filter, shot.target()).pose.position));
   }
   return lines;
 }
 
-std::string assist_remark(const ShotStory& story) {
-  const Assisted& assist = story.report.outcome.assist;
+std::string assist_remark(const TracedShot& traced) {
+  const Assisted& assist = traced.report.outcome.assist;
   if (assist.kind == AssistKind::kNoAssist) return "";
   return fmt::format("{} {}", assist.kind == AssistKind::kPull ? "part of the way to" : "onto",
-                     part_words(story, assist.entity, assist.part));
+                     part_words(traced, assist.entity, assist.part));
 }
 
-std::string aim_lines(const ShotStory& story) {
-  const SceneView& scene = *story.filter.scene;
+std::string aim_lines(const TracedShot& traced) {
+  const SceneView& scene = *traced.filter.scene;
   const Space space = scene.rules.space;
-  const Shot& shot = story.report.shot;
-  const ShotOutcome& outcome = story.report.outcome;
+  const Shot& shot = traced.report.shot;
+  const ShotOutcome& outcome = traced.report.outcome;
   const WeaponView& weapon = weapon_of(scene, shot);
 
   std::string lines = fmt::format("\nAim, from {}\n", point_words(shot.origin));
@@ -65,7 +65,7 @@ std::string aim_lines(const ShotStory& story) {
   const auto step = [&](std::string_view name, Vec3 turned, std::string_view remark = {}) {
     lines += step_line(name, space, std::exchange(aim, turned), turned, remark);
   };
-  step("input", aim, story.request.shots(0).has_aim() ? "as sent" : "at the target's centre");
+  step("input", aim, traced.request.shots(0).has_aim() ? "as sent" : "at the target's centre");
   if (shot.is_segment) {
     return lines +
            fmt::format("  It is a segment of a bullet that had come {:.6g}, so no step turns it.\n",
@@ -90,21 +90,21 @@ std::string aim_lines(const ShotStory& story) {
              : "the weapon was at rest");
   }
   if (is_assisted(scene, shot) && !weapon.assist.per_ray)
-    step("assist", outcome.direction, assist_remark(story));
+    step("assist", outcome.direction, assist_remark(traced));
   return lines;
 }
 
-std::string result_lines(const ShotStory& story) {
+std::string result_lines(const TracedShot& traced) {
   std::string lines = "\nResult\n";
-  if (story.report.outcome.no_path != 0)
+  if (traced.report.outcome.no_path != 0)
     return lines + "  No path led to its target, so it was not fired.\n";
-  if (story.report.shot.dry) return lines + "  It was a dry shot, which only aims.\n";
-  for (const Damage& damage : story.report.damage) {
+  if (traced.report.shot.dry) return lines + "  It was a dry shot, which only aims.\n";
+  for (const Damage& damage : traced.report.damage) {
     lines +=
-        fmt::format("  {:.6g} damage to {}{}.\n", damage.amount, entity_words(story, damage.entity),
-                    damage.critical != 0 ? ", critical" : "");
+        fmt::format("  {:.6g} damage to {}{}.\n", damage.amount,
+                    entity_words(traced, damage.entity), damage.critical != 0 ? ", critical" : "");
   }
-  return story.report.damage.empty() ? lines + "  No damage.\n" : lines;
+  return traced.report.damage.empty() ? lines + "  No damage.\n" : lines;
 }
 
 }  // namespace
@@ -125,17 +125,22 @@ std::string explain_shot(const RecordedShot& shot, const Context& context, Backe
 
   Job& job = call.job();
   job.run(backend);
+  call.respond();
+  const PosedParts parts = pose_parts(shot.request, sent, [&](const std::string& id) {
+    return bounds_of(context.meshes.get(id, Field())->data());
+  });
+  const ShotAccount account = account_of(sent, response.results(0), parts.at_view_time);
   job.fire.for_each_report([&](const ShotReport& report) {
     const SceneView scene = job.scene.view();
     const QueryFilter filter = filter_of(scene, report.shot);
-    const ShotStory story{shot.request, job.scene, report, filter};
-    text += time_lines(story) + aim_lines(story);
+    const TracedShot traced{shot.request, response.results(0), account, job.scene, report, filter};
+    text += time_lines(traced) + aim_lines(traced);
     for (uint32_t ray = 0; ray < report.rays.size(); ++ray) {
       text += report.rays.size() > 1 ? fmt::format("\nRay {} of {}\n", ray + 1, report.rays.size())
                                      : "\nRay\n";
-      text += explain_ray(story, ray);
+      text += explain_ray(traced, ray);
     }
-    text += result_lines(story);
+    text += result_lines(traced);
   });
   return text;
 }

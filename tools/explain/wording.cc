@@ -8,13 +8,13 @@ namespace salvo {
 namespace {
 
 /// The body in the entity's last message up to the time at which the shot saw it.
-const v1::Body& body_message_of(const ShotStory& story, uint32_t id) {
-  const Instant instant = contains(story.filter.present, id)
-                              ? story.scene.locate(story.report.shot.time)
-                              : story.report.instant;
+const v1::Body& body_message_of(const TracedShot& traced, uint32_t id) {
+  const Instant instant = contains(traced.filter.present, id)
+                              ? traced.scene.locate(traced.report.shot.time)
+                              : traced.report.instant;
   for (int at = static_cast<int>(instant.snapshot); at >= 0; --at) {
-    for (const v1::Entity& entity : story.request.snapshots(at).entities()) {
-      if (entity.id() == id) return story.request.setup().bodies().at(entity.body());
+    for (const v1::Entity& entity : traced.request.snapshots(at).entities()) {
+      if (entity.id() == id) return traced.request.setup().bodies().at(entity.body());
     }
   }
   throw std::logic_error("a shot met an entity that is in no snapshot");
@@ -49,17 +49,17 @@ std::string step_line(std::string_view step, Space space, Vec3 before, Vec3 afte
                      words.empty() ? "unchanged" : words);
 }
 
-std::string entity_words(const ShotStory& story, uint32_t id) {
-  const EntityState& entity = find_entity(story.filter, id).state();
-  if (is_teammate(story.filter, entity)) return fmt::format("entity {} (a teammate)", id);
+std::string entity_words(const TracedShot& traced, uint32_t id) {
+  const EntityState& entity = find_entity(traced.filter, id).state();
+  if (is_teammate(traced.filter, entity)) return fmt::format("entity {} (a teammate)", id);
   return entity.team != 0 ? fmt::format("entity {} (team {})", id, entity.team)
                           : fmt::format("entity {}", id);
 }
 
-std::string part_words(const ShotStory& story, uint32_t id, uint32_t part) {
-  const std::string& name = body_message_of(story, id).parts(static_cast<int>(part)).name();
+std::string part_words(const TracedShot& traced, uint32_t id, uint32_t part) {
+  const std::string& name = body_message_of(traced, id).parts(static_cast<int>(part)).name();
   return fmt::format("part {}{} of {}", part, name.empty() ? "" : " " + in_quotes(name),
-                     entity_words(story, id));
+                     entity_words(traced, id));
 }
 
 }  // namespace salvo

@@ -1,14 +1,16 @@
-// Numbers, directions and entities, as an explanation of a shot words them.
+// How an explanation of a shot writes numbers, directions and entities.
 #pragma once
 
 #include "host/schedule/job.h"
-#include "salvo/v1/service.pb.h"
+#include "tools/explain/shot_account.h"
 
 namespace salvo {
 
 /// One shot that has been run with Detail::kHits, and the request that it was the only shot of.
-struct ShotStory {
+struct TracedShot {
   const v1::FireRequest& request;
+  const v1::ShotResult& result;
+  const ShotAccount& account;
   const Scene& scene;
   const ShotReport& report;
   const QueryFilter& filter;
@@ -24,8 +26,8 @@ struct ShotStory {
                                     std::string_view remark = {});
 
 /// As in `entity 7 (team 2)`. It must exist for the shot.
-[[nodiscard]] std::string entity_words(const ShotStory& story, uint32_t id);
+[[nodiscard]] std::string entity_words(const TracedShot& traced, uint32_t id);
 /// As in `part 0 "head" of entity 7 (team 2)`.
-[[nodiscard]] std::string part_words(const ShotStory& story, uint32_t id, uint32_t part);
+[[nodiscard]] std::string part_words(const TracedShot& traced, uint32_t id, uint32_t part);
 
 }  // namespace salvo

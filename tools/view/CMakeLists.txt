@@ -7,11 +7,10 @@ salvo_library(salvo_view
   overlay.cc
   palette.cc
   render.cc
-  rewound.cc
   shading.cc
+  shot_caption.cc
   shot_panels.cc
-  shot_picture.cc
-  shot_story.cc)
+  shot_picture.cc)
 target_include_directories(salvo_view SYSTEM PUBLIC ${STB_INCLUDE_DIR})
-target_link_libraries(salvo_view PUBLIC salvo_engine)
+target_link_libraries(salvo_view PUBLIC salvo_explain)
 target_compile_options(salvo_view PRIVATE $<$<CONFIG:Release>:-O1>)

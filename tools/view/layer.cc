@@ -5,24 +5,24 @@
 namespace salvo::view {
 namespace {
 
-Pose pose_of(const Piece& piece) { return piece.mesh.empty() ? piece.shape.pose : piece.mesh_pose; }
+Pose pose_of(const PosedPart& part) { return part.mesh.empty() ? part.shape.pose : part.mesh_pose; }
 
 /// Whatever its role, it becomes a hitbox, since Cast passes through volumes and cosmetics.
-void add_piece(const Piece& piece, Vec3 anchor, v1::Body& body, v1::Entity& entity) {
-  const Shape& shape = piece.shape;
-  v1::Part& part = *body.add_parts();
-  if (!piece.mesh.empty()) {
-    part.set_mesh(piece.mesh);
+void add_part(const PosedPart& part, Vec3 anchor, v1::Body& body, v1::Entity& entity) {
+  const Shape& shape = part.shape;
+  v1::Part& message = *body.add_parts();
+  if (!part.mesh.empty()) {
+    message.set_mesh(part.mesh);
   } else if (shape.kind == ShapeKind::kBox) {
-    write(shape.half, *part.mutable_box()->mutable_half_extents());
+    write(shape.half, *message.mutable_box()->mutable_half_extents());
   } else if (shape.kind == ShapeKind::kCapsule) {
-    write(-shape.half, *part.mutable_capsule()->mutable_a());
-    write(shape.half, *part.mutable_capsule()->mutable_b());
-    part.mutable_capsule()->set_radius(shape.radius);
+    write(-shape.half, *message.mutable_capsule()->mutable_a());
+    write(shape.half, *message.mutable_capsule()->mutable_b());
+    message.mutable_capsule()->set_radius(shape.radius);
   } else {
-    part.mutable_sphere()->set_radius(shape.radius);
+    message.mutable_sphere()->set_radius(shape.radius);
   }
-  const auto [position, turn] = pose_of(piece);
+  const auto [position, turn] = pose_of(part);
   const Vec3 at = position - anchor;
   for (const float number : {at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w})
     entity.add_part_poses(number);
@@ -30,32 +30,32 @@ void add_piece(const Piece& piece, Vec3 anchor, v1::Body& body, v1::Entity& enti
 
 }  // namespace
 
-Layer::Layer(Endpoint& endpoint, const Scenery& scenery, bool with_level,
-             std::initializer_list<Look> looks)
+Layer::Layer(Endpoint& endpoint, const RenderScene& scene, bool with_level,
+             std::initializer_list<PartKind> kinds)
     : endpoint_(endpoint) {
-  if (with_level) request_.mutable_setup()->set_level(scenery.level);
+  if (with_level) request_.mutable_setup()->set_level(scene.level);
   v1::Snapshot& snapshot = *request_.add_snapshots();
   v1::Entity* entity = nullptr;
-  for (const Piece& piece : scenery.pieces) {
-    if (std::ranges::find(looks, piece.look) == looks.end()) continue;
-    if (entity == nullptr || pieces_.back().back()->entity != piece.entity) {
-      pieces_.emplace_back();
+  for (const PosedPart& part : scene.parts) {
+    if (std::ranges::find(kinds, part.kind) == kinds.end()) continue;
+    if (entity == nullptr || parts_.back().back()->entity != part.entity) {
+      parts_.emplace_back();
       entity = snapshot.add_entities();
       entity->set_id(snapshot.entities_size());
       entity->set_body(std::to_string(entity->id()));
       // An entity's bounds hold its unposed parts too, so it must stand among them to be culled
       // well.
-      write(pose_of(piece).position, *entity->mutable_pose()->mutable_position());
+      write(pose_of(part).position, *entity->mutable_pose()->mutable_position());
     }
-    pieces_.back().push_back(&piece);
-    add_piece(piece, pose_of(*pieces_.back().front()).position,
-              (*request_.mutable_setup()->mutable_bodies())[entity->body()], *entity);
+    parts_.back().push_back(&part);
+    add_part(part, pose_of(*parts_.back().front()).position,
+             (*request_.mutable_setup()->mutable_bodies())[entity->body()], *entity);
   }
 }
 
 std::vector<Sample> Layer::cast(std::span<const Ray> rays, bool any_hit) {
   std::vector<Sample> samples(rays.size());
-  if (pieces_.empty() && request_.setup().level().empty()) return samples;
+  if (parts_.empty() && request_.setup().level().empty()) return samples;
   request_.set_any_hit(any_hit);
   request_.clear_rays();
   request_.clear_ranges();
@@ -80,7 +80,7 @@ std::vector<Sample> Layer::cast(std::span<const Ray> rays, bool any_hit) {
     if (any_hit) continue;
     sample.normal = {met.normals(3 * i), met.normals(3 * i + 1), met.normals(3 * i + 2)};
     sample.triangle = met.triangles(i);
-    if (met.entities(i) != 0) sample.piece = pieces_[met.entities(i) - 1][met.parts(i)];
+    if (met.entities(i) != 0) sample.part = parts_[met.entities(i) - 1][met.parts(i)];
   }
   return samples;
 }

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "service/engine/endpoint.h"
-#include "tools/view/scenery.h"
+#include "tools/view/render_scene.h"
 
 namespace salvo::view {
 
@@ -11,18 +11,18 @@ namespace salvo::view {
 struct Sample {
   float distance = kInfinity;
   Vec3 normal{};
-  const Piece* piece = nullptr;  ///< Null for the level, and for a miss.
+  const PosedPart* part = nullptr;  ///< Null for the level, and for a miss.
   uint32_t triangle = 0;
 
   [[nodiscard]] bool exists() const { return distance < kInfinity; }
-  [[nodiscard]] bool is_level() const { return exists() && piece == nullptr; }
+  [[nodiscard]] bool is_level() const { return exists() && part == nullptr; }
 };
 
-/// Some of a scenery, traced by itself so that the rest cannot hide it. The scenery outlives it.
+/// Some of a scene, traced by itself so that the rest cannot hide it. The scene outlives it.
 class Layer {
  public:
-  Layer(Endpoint& endpoint, const Scenery& scenery, bool with_level,
-        std::initializer_list<Look> looks);
+  Layer(Endpoint& endpoint, const RenderScene& scene, bool with_level,
+        std::initializer_list<PartKind> kinds);
 
   /// Each ray's nearest hit. `start` may be below zero, and a ray with no length meets nothing.
   [[nodiscard]] std::vector<Sample> nearest(std::span<const Ray> rays) { return cast(rays, false); }
@@ -34,7 +34,8 @@ class Layer {
 
   Endpoint& endpoint_;
   v1::CastRequest request_;
-  std::vector<std::vector<const Piece*>> pieces_;  ///< By the request's entity, less 1, and part.
+  std::vector<std::vector<const PosedPart*>>
+      parts_;  ///< By the request's entity, less 1, and part.
 };
 
 }  // namespace salvo::view

@@ -6,14 +6,14 @@
 
 namespace salvo::view {
 
-LookStyle style_of(Look look) {
-  constexpr LookStyle kStyles[] = {
+PartStyle style_of(PartKind kind) {
+  constexpr PartStyle kStyles[] = {
       {{0.16F, 0.47F, 0.95F}, "hitbox"},     {{0.95F, 0.16F, 0.18F}, "critical"},
       {{0.13F, 0.72F, 0.38F}, "teammate"},   {{0.95F, 0.58F, 0.14F}, "obstacle"},
       {{0.62F, 0.36F, 0.90F}, "volume"},     {{0.98F, 0.45F, 0.75F}, "cosmetic"},
       {{0.10F, 0.75F, 0.85F}, "graze box"},  {{0.42F, 0.44F, 0.48F}, "ignored"},
       {{0.85F, 0.10F, 0.75F}, "not rewound"}};
-  return kStyles[static_cast<size_t>(look)];
+  return kStyles[static_cast<size_t>(kind)];
 }
 
 Color material_color(std::string_view name) {

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "tools/view/canvas.h"
-#include "tools/view/scenery.h"
+#include "tools/view/render_scene.h"
 
 namespace salvo::view {
 
@@ -13,12 +13,12 @@ inline constexpr Color kSky{0.80F, 0.87F, 0.94F};
 inline constexpr Color kAxisColors[3] = {
     {0.85F, 0.15F, 0.15F}, {0.10F, 0.60F, 0.15F}, {0.15F, 0.35F, 0.90F}};
 
-struct LookStyle {
+struct PartStyle {
   Color color;
   const char* label;
 };
 
-[[nodiscard]] LookStyle style_of(Look look);
+[[nodiscard]] PartStyle style_of(PartKind kind);
 
 /// Pale, so that hitboxes stand out, and the same for a name in every picture.
 [[nodiscard]] Color material_color(std::string_view name);

@@ -12,17 +12,18 @@ constexpr int kMostBacks = 12;
 
 class Renderer {
  public:
-  Renderer(Endpoint& endpoint, const Scenery& scenery, const Camera& camera,
+  Renderer(Endpoint& endpoint, const RenderScene& scene, const Camera& camera,
            const RenderOptions& options)
-      : scenery_(scenery),
+      : scene_(scene),
         camera_(camera),
         options_(options),
-        cover_(endpoint, scenery, true, {Look::kObstacle}),
-        bodies_(endpoint, scenery, false, {Look::kHitbox, Look::kCritical, Look::kTeammate}),
-        veils_(endpoint, scenery, false,
-               {Look::kVolume, Look::kCosmetic, Look::kGrazeBox, Look::kIgnored}),
-        newest_(endpoint, scenery, false, {Look::kNewest}),
-        shading_(scenery, camera, usual_distance()) {}
+        cover_(endpoint, scene, true, {PartKind::kObstacle}),
+        bodies_(endpoint, scene, false,
+                {PartKind::kHitbox, PartKind::kCritical, PartKind::kTeammate}),
+        veils_(endpoint, scene, false,
+               {PartKind::kVolume, PartKind::kCosmetic, PartKind::kGrazeBox, PartKind::kIgnored}),
+        newest_(endpoint, scene, false, {PartKind::kNewest}),
+        shading_(scene, camera, usual_distance()) {}
 
   [[nodiscard]] float grid_step() const { return shading_.grid_step(); }
 
@@ -57,8 +58,8 @@ class Renderer {
 
  private:
   [[nodiscard]] Ray below_ceiling(Ray ray) const {
-    const float room = options_.ceiling - dot(ray.origin, up_of(scenery_.space));
-    const float climb = dot(ray.direction, up_of(scenery_.space));
+    const float room = options_.ceiling - dot(ray.origin, up_of(scene_.space));
+    const float climb = dot(ray.direction, up_of(scene_.space));
     if (climb < 0) ray.start = max(ray.start, room / climb);
     if (climb > 0) ray.end = min(ray.end, room / climb);
     if (climb == 0 && room < 0) ray.end = 0;
@@ -92,7 +93,7 @@ class Renderer {
 
   [[nodiscard]] bool is_back(const Sample& sample) const {
     if (!sample.is_level()) return false;
-    const MeshData& mesh = *scenery_.level_triangles;
+    const MeshData& mesh = *scene_.level_triangles;
     const auto at = [&](size_t n) { return mesh.positions[mesh.indices[3 * sample.triangle + n]]; };
     return dot(cross(at(1) - at(0), at(2) - at(0)), sample.normal) < 0;
   }
@@ -140,7 +141,7 @@ class Renderer {
     return met;
   }
 
-  const Scenery& scenery_;
+  const RenderScene& scene_;
   const Camera& camera_;
   const RenderOptions& options_;
   Layer cover_;
@@ -152,9 +153,9 @@ class Renderer {
 
 }  // namespace
 
-Rendering render(Endpoint& endpoint, const Scenery& scenery, const Camera& camera,
+Rendering render(Endpoint& endpoint, const RenderScene& scene, const Camera& camera,
                  const RenderOptions& options, const OnProgress& on_progress) {
-  Renderer renderer(endpoint, scenery, camera, options);
+  Renderer renderer(endpoint, scene, camera, options);
   Rendering rendering{Canvas(camera.width, camera.height, {}), renderer.grid_step()};
   const int rows =
       std::max(kSamplesPerBand / (kSamplesAcrossAPixel * kSamplesAcrossAPixel * camera.width), 1);

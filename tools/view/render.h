@@ -1,11 +1,11 @@
-// Scenery as a camera sees it. Every ray is a Cast on the endpoint.
+// RenderScene as a camera sees it. Every ray is a Cast on the endpoint.
 #pragma once
 
 #include <functional>
 
 #include "service/engine/endpoint.h"
 #include "tools/view/camera.h"
-#include "tools/view/scenery.h"
+#include "tools/view/render_scene.h"
 
 namespace salvo::view {
 
@@ -28,7 +28,7 @@ struct Rendering {
   float grid_step = 0;
 };
 
-[[nodiscard]] Rendering render(Endpoint& endpoint, const Scenery& scenery, const Camera& camera,
+[[nodiscard]] Rendering render(Endpoint& endpoint, const RenderScene& scene, const Camera& camera,
                                const RenderOptions& options, const OnProgress& on_progress);
 
 }  // namespace salvo::view

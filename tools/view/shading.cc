@@ -17,26 +17,26 @@ bool at_border(const Band& band, int n, Differ differ) {
 }
 
 bool is_outline(const Band& band, const std::vector<Sample>& layer, int n) {
-  return at_border(band, n, [&](int a, int b) { return layer[a].piece != layer[b].piece; });
+  return at_border(band, n, [&](int a, int b) { return layer[a].part != layer[b].part; });
 }
 
 /// The part on whichever side of an outline has one.
-const Piece& outlined_piece(const Band& band, const std::vector<Sample>& layer, int n) {
-  if (layer[n].piece != nullptr) return *layer[n].piece;
-  return *layer[layer[n + 1].piece != nullptr ? n + 1 : n + band.columns].piece;
+const PosedPart& outlined_part(const Band& band, const std::vector<Sample>& layer, int n) {
+  if (layer[n].part != nullptr) return *layer[n].part;
+  return *layer[layer[n + 1].part != nullptr ? n + 1 : n + band.columns].part;
 }
 
 }  // namespace
 
-Shading::Shading(const Scenery& scenery, const Camera& camera, float usual_distance)
-    : scenery_(scenery),
+Shading::Shading(const RenderScene& scene, const Camera& camera, float usual_distance)
+    : scene_(scene),
       camera_(camera),
       // From high over the left shoulder, so that each side of a box has its own shade.
-      sun_(unit(up_of(scenery.space) * 1.5F - camera.frame.right -
-                unit(across(camera.frame.forward, up_of(scenery.space))) * 0.3F)),
+      sun_(unit(up_of(scene.space) * 1.5F - camera.frame.right -
+                unit(across(camera.frame.forward, up_of(scene.space))) * 0.3F)),
       usual_distance_(usual_distance) {
-  if (scenery.level_triangles != nullptr) {
-    for (const std::string& name : scenery.level_triangles->materials)
+  if (scene.level_triangles != nullptr) {
+    for (const std::string& name : scene.level_triangles->materials)
       material_colors_.push_back(material_color(name));
   }
   if (usual_distance > 0 && !camera.is_parallel) {
@@ -49,7 +49,7 @@ bool Shading::is_crease(const Band& band, int n) const {
   return at_border(band, n, [&](int a, int b) {
     const Sample& here = band.cover[a];
     const Sample& next = band.cover[b];
-    if (here.exists() != next.exists() || here.piece != next.piece) return true;
+    if (here.exists() != next.exists() || here.part != next.part) return true;
     if (!here.exists()) return false;
     const Vec3 step = point_at(band.rays[b], next.distance) - point_at(band.rays[a], here.distance);
     return dot(here.normal, next.normal) < 0.85F ||
@@ -76,12 +76,12 @@ float Shading::grid_strength(const Band& band, int n) const {
 Color Shading::piece_color(const Sample& sample, const Ray& ray) const {
   const float light =
       0.55F - 0.3F * dot(sample.normal, ray.direction) + 0.2F * dot(sample.normal, sun_);
-  return style_of(sample.piece->look).color * light + splat(0.06F);
+  return style_of(sample.part->kind).color * light + splat(0.06F);
 }
 
 Color Shading::cover_color(const Band& band, int n) const {
   const Sample& sample = band.cover[n];
-  const Vec3 up = up_of(scenery_.space);
+  const Vec3 up = up_of(scene_.space);
   const bool crease = is_crease(band, n);
   Color color = lerp(kPaper, kSky, clamp(0.5F + 2.5F * dot(band.rays[n].direction, up), 0, 1));
   if (sample.exists()) {
@@ -89,9 +89,9 @@ Color Shading::cover_color(const Band& band, int n) const {
     const float sunny = dot(sample.normal, sun_);
     const float light = 0.82F + 0.07F * dot(sample.normal, up) + 0.11F * sunny +
                         (is_lit ? 0.18F * max(sunny, 0) : 0);
-    const MeshData* mesh = scenery_.level_triangles;
-    if (sample.piece != nullptr) {
-      color = style_of(sample.piece->look).color * light;
+    const MeshData* mesh = scene_.level_triangles;
+    if (sample.part != nullptr) {
+      color = style_of(sample.part->kind).color * light;
     } else {
       const bool named = mesh != nullptr && !mesh->material_indices.empty();
       color =
@@ -103,8 +103,8 @@ Color Shading::cover_color(const Band& band, int n) const {
   if (crease) color = lerp(color, kInk, 0.6F);
   if (camera_.is_parallel) {
     // What lies beyond the cut is pale, so that nobody takes it for something in the way.
-    if (band.is_cut[n] && !(sample.piece != nullptr && sample.distance == 0)) return kInk;
-    return band.is_cut[n] ? style_of(Look::kObstacle).color : lerp(color, kPaper, 0.65F);
+    if (band.is_cut[n] && !(sample.part != nullptr && sample.distance == 0)) return kInk;
+    return band.is_cut[n] ? style_of(PartKind::kObstacle).color : lerp(color, kPaper, 0.65F);
   }
   if (!sample.is_level() || usual_distance_ == 0) return color;
   return lerp(color, kSky, 0.5F * sample.distance / (sample.distance + 8 * usual_distance_));
@@ -124,19 +124,19 @@ Color Shading::color_of(const Band& band, int n) const {
     nearest = min(nearest, body.distance);
   }
   if (is_outline(band, band.bodies, n))
-    color = lerp(color, style_of(outlined_piece(band, band.bodies, n).look).color * 0.4F, 0.8F);
+    color = lerp(color, style_of(outlined_part(band, band.bodies, n).kind).color * 0.4F, 0.8F);
 
   const Sample& veil = band.veils[n];
   if (veil.exists())
-    color = lerp(color, style_of(veil.piece->look).color, veil.distance <= nearest ? 0.3F : 0.1F);
+    color = lerp(color, style_of(veil.part->kind).color, veil.distance <= nearest ? 0.3F : 0.1F);
   if (is_outline(band, band.veils, n))
-    color = style_of(outlined_piece(band, band.veils, n).look).color;
+    color = style_of(outlined_part(band, band.veils, n).kind).color;
 
   const auto& newest = band.newest;
   if (newest[n].exists() && !body.exists())
-    color = lerp(color, style_of(Look::kNewest).color, 0.1F);
+    color = lerp(color, style_of(PartKind::kNewest).color, 0.1F);
   if (at_border(band, n, [&](int a, int b) { return newest[a].exists() != newest[b].exists(); }))
-    color = style_of(Look::kNewest).color;
+    color = style_of(PartKind::kNewest).color;
   return color;
 }
 

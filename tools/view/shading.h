@@ -21,7 +21,7 @@ struct Band {
 class Shading {
  public:
   /// `usual_distance` is that of the level, or 0 if none of it shows.
-  Shading(const Scenery& scenery, const Camera& camera, float usual_distance);
+  Shading(const RenderScene& scene, const Camera& camera, float usual_distance);
 
   /// Toward it.
   [[nodiscard]] Vec3 sun() const { return sun_; }
@@ -36,7 +36,7 @@ class Shading {
   [[nodiscard]] bool is_crease(const Band& band, int n) const;
   [[nodiscard]] float grid_strength(const Band& band, int n) const;
 
-  const Scenery& scenery_;
+  const RenderScene& scene_;
   const Camera& camera_;
   std::vector<Color> material_colors_;
   Vec3 sun_;

@@ -29,26 +29,27 @@ void add_corners(const Aabb& box, std::vector<Vec3>& points) {
 }
 
 /// What the close-ups hold: the target, and where the rays pass it. Without one, where they end.
-std::vector<Vec3> points_of_interest(const ShotStory& story, const Scenery& scenery) {
+std::vector<Vec3> points_of_interest(const ShotAccount& account, const RenderScene& scene) {
   std::vector<Vec3> points;
-  if (!story.nearest) {
-    float reach = story.rays.empty() ? 1 : kMaxCoordinate;
-    for (const FatedRay& fated : story.rays) reach = min(reach, fated.ray.end);
+  if (!account.has_target) {
+    float reach = account.rays.empty() ? 1 : kMaxCoordinate;
+    for (const RayAccount& flown : account.rays) reach = min(reach, flown.ray.end);
     reach = max(reach, 1e-3F);
-    add_corners(aabb_around(story.origin + story.direction * reach, splat(0.04F * reach)), points);
-    for (const FatedRay& fated : story.rays) points.push_back(point_at(fated.ray, reach));
+    add_corners(aabb_around(account.origin + account.direction * reach, splat(0.04F * reach)),
+                points);
+    for (const RayAccount& flown : account.rays) points.push_back(point_at(flown.ray, reach));
     return points;
   }
   Aabb target = empty_aabb();
-  for (const Piece& piece : scenery.pieces) {
-    if (piece.entity == story.nearest->piece.entity && piece.role == Role::kHitbox &&
-        piece.look != Look::kNewest)
-      target = merged(target, bounds_of(piece.shape));
+  for (const PosedPart& part : scene.parts) {
+    if (part.entity == account.nearest->part.entity && part.role == Role::kHitbox &&
+        part.kind != PartKind::kNewest)
+      target = merged(target, bounds_of(part.shape));
   }
   add_corners(target, points);
-  const float along = max(story.nearest->approach.along, 0);
-  points.push_back(story.origin + story.direction * along);
-  for (const FatedRay& fated : story.rays) points.push_back(point_at(fated.ray, along));
+  const float along = max(account.nearest->approach.along, 0);
+  points.push_back(account.origin + account.direction * along);
+  for (const RayAccount& flown : account.rays) points.push_back(point_at(flown.ray, along));
   return points;
 }
 
@@ -78,33 +79,32 @@ void fit_section(std::span<const Vec3> points, Camera& camera) {
 
 }  // namespace
 
-ShotPanels frame_shot(const ShotStory& story, const Scenery& scenery, int width, int height) {
+ShotPanels frame_shot(const ShotAccount& account, const RenderScene& scene, int width, int height) {
   const int wide = width * 3 / 5;
   const int tall = height * 3 / 5;
   const int right = wide + kGutterPixels;
   const int lower = tall + kGutterPixels;
   const float usual = pixel_size_for(kShooterViewDegrees, wide);
-  const AimFrame ahead = frame_of(scenery.space, story.direction);
+  const AimFrame ahead = frame_of(scene.space, account.direction);
   // The section is upright and holds the ray that matters, which flies from left to right.
-  const bool has_ray = story.nearest && !story.rays.empty();
-  const Vec3 along = has_ray ? story.rays[story.nearest->ray].ray.direction : story.direction;
-  const AimFrame aside = frame_of(scenery.space, -frame_of(scenery.space, along).right);
+  const Vec3 along = account.has_target ? account.nearest_ray().direction : account.direction;
+  const AimFrame aside = frame_of(scene.space, -frame_of(scene.space, along).right);
   ShotPanels panels{
-      {"From the muzzle", 0, 0, {story.origin, ahead, wide, tall, usual}},
-      {"Close up", right, 0, {story.origin, ahead, width - right, tall, 1.5F * usual}},
-      {"From the side", 0, lower, {story.origin, aside, wide, height - lower, 1, true}},
-      {"Close up", right, lower, {story.origin, aside, width - right, height - lower, 1, true}}};
+      {"From the muzzle", 0, 0, {account.origin, ahead, wide, tall, usual}},
+      {"Close up", right, 0, {account.origin, ahead, width - right, tall, 1.5F * usual}},
+      {"From the side", 0, lower, {account.origin, aside, wide, height - lower, 1, true}},
+      {"Close up", right, lower, {account.origin, aside, width - right, height - lower, 1, true}}};
 
-  std::vector<Vec3> points = points_of_interest(story, scenery);
-  zoom_in(points, scenery.space, panels.eye_close.camera);
+  std::vector<Vec3> points = points_of_interest(account, scene);
+  zoom_in(points, scene.space, panels.eye_close.camera);
   panels.target_distance = panels.eye_close.camera.depth_of(
-      story.nearest ? story.nearest->approach.nearest : points.back());
+      account.has_target ? account.nearest->approach.nearest : points.back());
   fit_section(points, panels.side_close.camera);
-  const Aabb near_target = seen_extent(points, story.origin, aside);
+  const Aabb near_target = seen_extent(points, account.origin, aside);
   panels.slab = reach_from(near_target, {}).z + half_extents(near_target).y;
 
-  points.push_back(story.origin);
-  if (!story.nearest) points.insert(points.end(), story.hits.begin(), story.hits.end());
+  points.push_back(account.origin);
+  if (!account.has_target) points.insert(points.end(), account.hits.begin(), account.hits.end());
   fit_section(points, panels.side.camera);
   return panels;
 }

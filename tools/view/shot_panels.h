@@ -1,8 +1,9 @@
 // The four cameras that a shot is seen through.
 #pragma once
 
+#include "tools/explain/shot_account.h"
 #include "tools/view/camera.h"
-#include "tools/view/shot_story.h"
+#include "tools/view/render_scene.h"
 
 namespace salvo::view {
 
@@ -21,7 +22,7 @@ struct ShotPanels {
 };
 
 /// Frames the shot and its target, however small and far that is, in `width` x `height` pixels.
-[[nodiscard]] ShotPanels frame_shot(const ShotStory& story, const Scenery& scenery, int width,
+[[nodiscard]] ShotPanels frame_shot(const ShotAccount& account, const RenderScene& scene, int width,
                                     int height);
 
 }  // namespace salvo::view

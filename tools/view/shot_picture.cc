@@ -5,7 +5,7 @@
 #include <set>
 
 #include "tools/view/palette.h"
-#include "tools/view/rewound.h"
+#include "tools/view/shot_caption.h"
 
 namespace salvo::view {
 namespace {
@@ -64,28 +64,29 @@ void draw_crosshair(Canvas& canvas, Spot at, float scale) {
 }
 
 /// From the muzzle a ray is a point.
-void draw_rays_end_on(Canvas& canvas, const Camera& camera, const ShotStory& story, Vec3 aim,
+void draw_rays_end_on(Canvas& canvas, const Camera& camera, const ShotAccount& account, Vec3 aim,
                       float scale) {
   if (const auto spot = camera.spot_toward(aim)) draw_crosshair(canvas, *spot, scale);
-  for (const FatedRay& fated : story.rays) {
-    if (const auto spot = camera.spot_toward(fated.ray.direction))
-      draw_mark(canvas, *spot, fated.fate, scale);
+  for (const RayAccount& flown : account.rays) {
+    if (const auto spot = camera.spot_toward(flown.ray.direction))
+      draw_mark(canvas, *spot, flown.fate, scale);
   }
 }
 
-void draw_rays_side_on(Canvas& canvas, const Camera& camera, const ShotStory& story, float scale) {
+void draw_rays_side_on(Canvas& canvas, const Camera& camera, const ShotAccount& account,
+                       float scale) {
   const auto spot_at = [&](const Ray& ray, float distance) {
     return *camera.spot_toward(ray.origin - camera.eye + ray.direction * distance);
   };
-  const float thickness = story.rays.size() > 4 ? 0.4F * scale : 0.6F * scale;
-  for (const FatedRay& fated : story.rays) {
-    const Ray& ray = fated.ray;
+  const float thickness = account.rays.size() > 4 ? 0.4F * scale : 0.6F * scale;
+  for (const RayAccount& flown : account.rays) {
+    const Ray& ray = flown.ray;
     canvas.line(spot_at(ray, min(ray.start, ray.end)), spot_at(ray, ray.end),
-                fated.fate == Fate::kWide ? kInk : color_of(fated.fate) * 0.75F, thickness);
+                flown.fate == Fate::kWide ? kInk : color_of(flown.fate) * 0.75F, thickness);
   }
-  for (const Vec3 hit : story.hits) canvas.disc(*camera.spot_of(hit), 0.5F + scale, kInk);
-  for (const FatedRay& fated : story.rays)
-    draw_mark(canvas, spot_at(fated.ray, fated.ray.end), fated.fate, scale);
+  for (const Vec3 hit : account.hits) canvas.disc(*camera.spot_of(hit), 0.5F + scale, kInk);
+  for (const RayAccount& flown : account.rays)
+    draw_mark(canvas, spot_at(flown.ray, flown.ray.end), flown.fate, scale);
 }
 
 /// Shows where a close-up is, with room round it even if it is smaller than a pixel.
@@ -103,10 +104,10 @@ void draw_frame_of(const Camera& close, Canvas& canvas, const Camera& camera, fl
   }
 }
 
-void draw_legend(Canvas& canvas, int top, const ShotStory& story, const Scenery& scenery,
+void draw_legend(Canvas& canvas, int top, const ShotAccount& account, const RenderScene& scene,
                  float scale) {
-  std::set<Look> looks;
-  for (const Piece& piece : scenery.pieces) looks.insert(piece.look);
+  std::set<PartKind> kinds;
+  for (const PosedPart& part : scene.parts) kinds.insert(part.kind);
   Spot at{8 * scale, static_cast<float>(top) + 6 * scale};
   const auto name = [&](const std::string& label) {
     canvas.text({at.x + 7 * scale, at.y - 4 * scale}, label, kPaper * 0.8F, scale);
@@ -116,14 +117,14 @@ void draw_legend(Canvas& canvas, int top, const ShotStory& story, const Scenery&
   name("aim");
   for (const auto& [fate, label] : {std::pair{Fate::kHit, "hit"}, std::pair{Fate::kWide, "wide"},
                                     std::pair{Fate::kShort, "short"}}) {
-    if (std::ranges::count(story.rays, fate, &FatedRay::fate) == 0) continue;
+    if (std::ranges::count(account.rays, fate, &RayAccount::fate) == 0) continue;
     draw_mark(canvas, at, fate, scale);
     name(label);
   }
-  for (const Look look : looks) {
+  for (const PartKind kind : kinds) {
     canvas.fill({at.x - 4 * scale, at.y - 4 * scale}, {at.x + 4 * scale, at.y + 4 * scale},
-                style_of(look).color);
-    name(style_of(look).label);
+                style_of(kind).color);
+    name(style_of(kind).label);
   }
 }
 
@@ -146,38 +147,42 @@ ShotPicture draw_shot(Endpoint& endpoint, v1::FireRequest request, MeshesById me
                        fmt::format("shots[{}] is invalid: {}", view.shot, result.error()));
   }
 
-  Rewound rewound = rewind_for(request, shot, meshes);
+  PosedParts posed = pose_parts(request, shot, [&](const std::string& id) {
+    const auto known = meshes.find(id);
+    return known != meshes.end() ? bounds_of(known->second) : Aabb{};
+  });
   const v1::Setup& setup = request.setup();
   const auto level = meshes.find(setup.level());
-  Scenery scenery{{setup.space().up() == v1::UP_AXIS_Z, setup.space().left_handed()},
-                  setup.level(),
-                  level != meshes.end() ? &level->second : nullptr,
-                  std::move(rewound.at_view_time)};
-  const ShotStory story = story_of(shot, result, scenery, view.target);
-  if (view.target != 0 && !story.nearest) {
+  RenderScene scene{{setup.space().up() == v1::UP_AXIS_Z, setup.space().left_handed()},
+                    setup.level(),
+                    level != meshes.end() ? &level->second : nullptr,
+                    std::move(posed.at_view_time)};
+  const ShotAccount account = account_of(shot, result, scene.parts, view.target);
+  if (view.target != 0 && !account.nearest) {
     throw RequestError(Code::kInvalidArgument,
                        fmt::format("entity {} has no hitbox at the view time, {}", view.target,
                                    result.view_time()));
   }
-  for (const Piece& piece : rewound.newest) {
-    if (story.nearest && piece.entity == story.nearest->piece.entity)
-      scenery.pieces.push_back(piece);
+  for (const PosedPart& part : posed.newest) {
+    if (account.has_target && part.entity == account.nearest->part.entity)
+      scene.parts.push_back(part);
   }
-  Scenery from_muzzle = scenery;
-  std::erase_if(from_muzzle.pieces,
-                [&](const Piece& piece) { return piece.entity == shot.shooter(); });
+  RenderScene from_muzzle = scene;
+  std::erase_if(from_muzzle.parts,
+                [&](const PosedPart& part) { return part.entity == shot.shooter(); });
 
+  const ShotCaption caption = caption_of(shot, result, account, scene.space);
   const float scale = view.size.scale();
   const int footer = view.size.height - kShotFooterLines * line_height(scale) - 6;
   ShotPicture picture{
-      {Canvas(view.size.width, view.size.height, kInk), {story.summary, story.verdict}},
-      frame_shot(story, scenery, view.size.width, footer)};
+      {Canvas(view.size.width, view.size.height, kInk), {caption.summary, caption.verdict}},
+      frame_shot(account, scene, view.size.width, footer)};
   const ShotPanels& panels = picture.panels;
   int done = 0;
   for (const Panel* panel : {&panels.eye, &panels.eye_close, &panels.side, &panels.side_close}) {
     const Camera& camera = panel->camera;
     Canvas canvas =
-        render(endpoint, camera.is_parallel ? scenery : from_muzzle, camera, {.slab = panels.slab},
+        render(endpoint, camera.is_parallel ? scene : from_muzzle, camera, {.slab = panels.slab},
                [&](double fraction) {
                  if (on_progress) on_progress((done + fraction) / 4);
                })
@@ -192,15 +197,15 @@ ShotPicture draw_shot(Endpoint& endpoint, v1::FireRequest request, MeshesById me
     }
     draw_label(canvas, {0, 0}, panel->title, kInk, scale);
     if (camera.is_parallel) {
-      draw_rays_side_on(canvas, camera, story, scale);
+      draw_rays_side_on(canvas, camera, account, scale);
     } else {
-      draw_rays_end_on(canvas, camera, story, unit(vector_of(shot.aim())), scale);
+      draw_rays_end_on(canvas, camera, account, unit(vector_of(shot.aim())), scale);
     }
     picture.canvas.paste(canvas, panel->left, panel->top);
   }
-  draw_caption_line(picture.canvas, footer + 2, story.summary, scale);
-  draw_caption_line(picture.canvas, footer + 2 + line_height(scale), story.verdict, scale);
-  draw_legend(picture.canvas, footer + 3 + 2 * line_height(scale), story, scenery, scale);
+  draw_caption_line(picture.canvas, footer + 2, caption.summary, scale);
+  draw_caption_line(picture.canvas, footer + 2 + line_height(scale), caption.verdict, scale);
+  draw_legend(picture.canvas, footer + 3 + 2 * line_height(scale), account, scene, scale);
   return picture;
 }
 
