@@ -9,10 +9,11 @@
 
 namespace salvo {
 
-enum class LogLevel : uint8_t { kDebug, kInfo, kWarn, kError };
+enum class LogLevel : uint8_t { kTrace, kDebug, kInfo, kWarn, kError };
 enum class LogFormat : uint8_t { kText, kJson };
 
-inline constexpr std::array<const char*, 4> kLogLevelNames{"debug", "info", "warn", "error"};
+inline constexpr std::array<const char*, 5> kLogLevelNames{"trace", "debug", "info", "warn",
+                                                           "error"};
 
 struct LogField {
   const char* name;

@@ -93,6 +93,12 @@ void Monitor::request_ended(Rpc rpc, int code, const std::string& error,
       {{"method", kRpcNames[index]}, {"code", kCodeNames[code]}, {"seconds", seconds_of(taken)}});
 }
 
+void Monitor::call_closed(Rpc rpc) {
+  if (!is_logged(LogLevel::kTrace)) return;
+  log_event(LogLevel::kTrace, "call_closed", "its memory is released",
+            {{"method", kRpcNames[static_cast<size_t>(rpc)]}});
+}
+
 void Monitor::connection_refused() {
   refused_connections_.Increment();
   log_event(LogLevel::kWarn, "connection_refused",
@@ -111,12 +117,16 @@ BatchMeter Monitor::make_meter(const std::string& backend, std::optional<uint32_
                     .Add(labels, kBatchBuckets);
   auto& seconds = histograms("salvo_compute_duration_seconds", "How long a batch took.")
                       .Add(labels, kSecondsBuckets);
-  return [&rays, &sizes, &seconds](const Batch& batch, std::chrono::steady_clock::duration taken) {
+  return [&rays, &sizes, &seconds, backend](const Batch& batch,
+                                            std::chrono::steady_clock::duration taken) {
     const size_t cost = cost_of(batch);
     if (cost == 0) return;
     rays.Increment(static_cast<double>(rays_in(batch)));
     sizes.Observe(static_cast<double>(cost));
     seconds.Observe(seconds_of(taken));
+    if (!is_logged(LogLevel::kTrace)) return;
+    log_event(LogLevel::kTrace, "batch", "ran on " + backend,
+              {{"cost", static_cast<double>(cost)}, {"seconds", seconds_of(taken)}});
   };
 }
 

@@ -25,6 +25,7 @@ class Monitor final : public ServerObserver {
   void job_waited(bool is_urgent, std::chrono::steady_clock::duration waited);
   void request_ended(Rpc rpc, int code, const std::string& error,
                      std::chrono::steady_clock::duration taken) override;
+  void call_closed(Rpc rpc) override;
   void connection_refused() override;
 
   void credentials_read(const std::string& kind, bool worked);

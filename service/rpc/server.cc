@@ -203,9 +203,12 @@ class Server::Service final : public RawService {
   }
 
   void forget(PlayHandler* stream) {
-    decltype(streams_)::node_type ended;  // Its history is freed once the lock is released.
-    const std::lock_guard lock(mutex_);
-    ended = streams_.extract(stream);
+    ServerObserver* const observer = options_.observer;
+    std::unique_lock lock(mutex_);
+    auto ended = streams_.extract(stream);
+    lock.unlock();
+    ended = {};  // Frees its history, which is too slow to do under the lock.
+    if (observer != nullptr) observer->call_closed(Rpc::kPlay);
   }
 
   const Limits& limits_;

@@ -11,7 +11,7 @@ enum class Rpc : uint8_t { kPutMesh, kFire, kPlay, kCast, kSight, kEstimate, kGe
 inline constexpr const char* kRpcNames[] = {"PutMesh", "Fire",     "Play",    "Cast",
                                             "Sight",   "Estimate", "GetInfo", "other"};
 
-/// Hears what a server does, on any thread.
+/// Is told what a server does, on any thread.
 class ServerObserver {
  public:
   virtual ~ServerObserver() = default;
@@ -20,7 +20,10 @@ class ServerObserver {
   virtual void request_ended(Rpc rpc, int code, const std::string& error,
                              std::chrono::steady_clock::duration taken) = 0;
 
-  /// One was closed at once, since there are too many.
+  /// A one-shot call or a stream is over, and no longer counts toward the server's load.
+  virtual void call_closed(Rpc rpc) = 0;
+
+  /// A connection was closed at once, because there are too many.
   virtual void connection_refused() = 0;
 };
 

@@ -34,8 +34,11 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
   void OnCancel() override { cancelled_ = true; }
 
   void OnDone() override {
+    ServerObserver* const observer = handling_.options.observer;
+    const Rpc rpc = rpc_;
     --handling_.calls_in_flight;
     delete this;
+    if (observer != nullptr) observer->call_closed(rpc);
   }
 
  private:

@@ -18,7 +18,7 @@ bool lets_in(const Served& server, const ClientAccess& access) {
 
 void reload_until(const Served& server, const std::string& series, double value) {
   server.signal(SIGHUP);
-  ASSERT_TRUE(eventually([&] { return server.metric(series) == value; })) << server.log();
+  ASSERT_TRUE(server.wait_until([&] { return server.metric(series) == value; })) << server.log();
 }
 
 class Tls : public testing::Test {
@@ -82,7 +82,8 @@ TEST(Tokens, ChangeWithoutARestartAndABrokenFileKeepsTheOld) {
   const Served server({"--token-file", save_file("tokens", kToken)});
   EXPECT_FALSE(lets_in(server, {.token = kOtherToken}));
   save_file("tokens", kOtherToken);  // With no signal.
-  EXPECT_TRUE(eventually([&] { return lets_in(server, {.token = kOtherToken}); }));
+  ASSERT_TRUE(server.wait_for_log("credentials_reloaded"));
+  EXPECT_TRUE(lets_in(server, {.token = kOtherToken}));
   EXPECT_FALSE(lets_in(server, {.token = kToken}));
 
   const std::string current = R"(salvo_credentials_current{kind="tokens"})";
@@ -160,8 +161,7 @@ TEST_F(Tls, CertificatesChangeWithoutARestartAndBrokenOnesKeepTheOld) {
   const std::string current = R"(salvo_credentials_current{kind="tls"})";
   save_file("server.pem", renewed.pem);
   reload_until(server, current, 0);
-  EXPECT_TRUE(
-      eventually([&] { return server.log().find("is not the key of") != std::string::npos; }));
+  EXPECT_TRUE(server.wait_for_log("is not the key of"));
   EXPECT_TRUE(lets_in(server, showing(client_)));
 
   save_file("clients.pem", other_ca_.pem);

@@ -75,7 +75,7 @@ void send_names(const Served& /*server*/, Client& client, int names) {
 }
 
 void open_streams(const Served& server, Client& /*client*/, int count) {
-  ASSERT_TRUE(eventually([&] { return server.metric("salvo_streams") == 0; }));
+  ASSERT_TRUE(server.wait_until([&] { return server.metric("salvo_streams") == 0; }));
   std::deque<PlayStream> streams;
   for (v1::PlayResponse response; count-- > 0;) {
     PlayStream& stream = streams.emplace_back(server.address);
@@ -84,28 +84,28 @@ void open_streams(const Served& server, Client& /*client*/, int count) {
   }
 }
 
-/// Each would take minutes, and is cancelled once one is refused or all have been taken in.
+/// Each would take minutes. They are cancelled once one is refused, or once all have had a turn.
 void queue_estimates(const Served& server, Client& /*client*/, int count) {
-  ASSERT_TRUE(eventually([&] { return server.metric("salvo_calls_in_hand") == 0; }));
+  ASSERT_TRUE(server.wait_until([&] { return server.metric("salvo_calls_in_hand") == 0; }));
+  const auto started = [&] {
+    return server.metric(R"(salvo_queue_duration_seconds_count{lane="bulk"})");
+  };
+  const double started_before = started();
   v1::EstimateRequest request = trials_at_ball(1 << 24);
   request.mutable_scenarios(0)->set_rounds(16);
   const auto stub = v1::SalvoService::NewStub(open_channel(server.address));
   std::deque<grpc::ClientContext> contexts(count);
-  std::atomic<int> ended = 0;
+  std::atomic<bool> one_ended = false;
   std::vector<std::future<grpc::Status>> calls;
   for (grpc::ClientContext& context : contexts) {
     calls.push_back(std::async(std::launch::async, [&] {
       v1::EstimateResponse response;
       grpc::Status status = stub->Estimate(&context, request, &response);
-      ++ended;
+      one_ended = true;
       return status;
     }));
-    const auto begun = static_cast<double>(calls.size());
-    EXPECT_TRUE(
-        eventually([&] { return ended > 0 || server.metric("salvo_calls_in_hand") == begun; }));
   }
-  // The last may be on its way to a refusal, which a cancellation would hide.
-  if (ended == 0) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  EXPECT_TRUE(server.wait_until([&] { return one_ended || started() == started_before + count; }));
   for (grpc::ClientContext& context : contexts) context.TryCancel();
   for (auto& call : calls) {
     if (const grpc::Status status = call.get(); status.error_code() != grpc::CANCELLED)
@@ -162,7 +162,7 @@ TEST_P(EachLimit, IsSetByItsFlagReportedAndKept) {
   const LimitCase& tried = kLimitCases.at(name);
   std::string flag = "--max-" + name + "=" + std::to_string(tried.limit);
   std::ranges::replace(flag, '_', '-');
-  const Served server({flag});
+  const Served server({flag, "--log-level=trace"});
   Client client(server.address);
   EXPECT_EQ(v1::Limits::GetReflection()->GetUInt64(client.info().limits(),
                                                    v1::Limits::descriptor()->FindFieldByName(name)),

@@ -1,4 +1,6 @@
 // What clients can make a real server hold.
+#include <sys/socket.h>
+
 #include <csignal>
 #include <future>
 
@@ -129,7 +131,8 @@ TEST(Overload, AtTenTimesCapacityItRefusesKeepsMatchesGoingAndRecovers) {
   constexpr int kClients = 40;
   const std::string fire = volley(25, 4000, v1::DETAIL_RAYS).SerializeAsString();
   const std::string cast = fan_of_rays(85000).SerializeAsString();
-  const Served server({"--max-request-memory-bytes=" + std::to_string(kBudget)});
+  const Served server(
+      {"--max-request-memory-bytes=" + std::to_string(kBudget), "--log-level=trace"});
   const RawAnswer answers[] = {call_with_bytes(open_channel(server.address), "Fire", fire),
                                call_with_bytes(open_channel(server.address), "Cast", cast)};
   PlayStream match(server.address);
@@ -169,7 +172,7 @@ TEST(Overload, AtTenTimesCapacityItRefusesKeepsMatchesGoingAndRecovers) {
   EXPECT_EQ(refusals("Fire") + refusals("Cast"), refused);
 
   match.context.TryCancel();
-  EXPECT_TRUE(eventually([&] { return is_idle(server); }));
+  EXPECT_TRUE(server.wait_until([&] { return is_idle(server); }));
   EXPECT_TRUE(call_with_bytes(open_channel(server.address), "Fire", fire).bytes ==
               answers[0].bytes);
 }
@@ -182,32 +185,38 @@ TEST(Overload, MoreConnectionsThanOpenFilesAreTurnedAwayAndThePortLivesOn) {
   for (int& link : idle) link = connect_to(server.address);
   // Of its 256, which it must first allow itself, 64 are spare and a few are in use.
   const std::string refused = "salvo_refused_connections_total";
-  EXPECT_TRUE(eventually([&] { return server.metric(refused) >= 300 - 192; }));
+  EXPECT_EQ(read_until_closed(idle.back()), "");  // Connections are accepted in order.
+  EXPECT_GE(server.metric(refused), 300 - 192);
   EXPECT_LT(server.metric(refused), 150);
   EXPECT_EQ(health_of(open_channel(server.health_address)), "SERVING");
   EXPECT_EQ(match.ask(tick_of(one_shot())).results_size(), 1);
-  for (const int link : idle) close(link);
-  EXPECT_TRUE(eventually([&] { return health_of(open_channel(server.address)) == "SERVING"; }));
+  for (const int link : idle) {
+    shutdown(link, SHUT_WR);
+    read_until_closed(link);
+    close(link);
+  }
+  EXPECT_EQ(health_of(open_channel(server.address)), "SERVING");
 }
 
 TEST(VanishedClient, AProcessThatIsKilledMidMatchLeavesNothingBehind) {
-  Served server({"--max-streams=8"});
+  Served server({"--max-streams=8", "--log-level=trace"});
   for (int round = 1; round <= 2; ++round) {
     Program bots(
         {"load", "--server", server.address, "--matches=8", "--tick-rate=200", "--seconds=600"});
     const std::string ticks = R"(salvo_requests_total{code="OK",method="Play"})";
     const double before = server.metric(ticks);
-    ASSERT_TRUE(eventually([&] { return server.metric(ticks) > before + 40; })) << bots.log();
+    ASSERT_TRUE(server.wait_until([&] { return server.metric(ticks) > before + 40; }))
+        << bots.log();
     EXPECT_EQ(server.metric("salvo_streams"), 8);
     bots.signal(SIGKILL);
-    EXPECT_TRUE(eventually([&] { return is_idle(server); }));
+    EXPECT_TRUE(server.wait_until([&] { return is_idle(server); }));
   }
   server.signal(SIGTERM);
   EXPECT_EQ(server.wait(), 0);
 }
 
 TEST(VanishedClient, ItsTickInFlightIsDropped) {
-  const Served server({"--max-rays=100000000"});
+  const Served server({"--max-rays=100000000", "--log-level=trace"});
   PlayStream stream(server.address);
   const v1::FireRequest heavy = volley(25000, 4000);
   v1::PlayRequest tick;
@@ -216,9 +225,9 @@ TEST(VanishedClient, ItsTickInFlightIsDropped) {
   *tick.mutable_shots() = heavy.shots();
   ASSERT_TRUE(stream.call->Write(tick));
   const std::string rays = R"(salvo_rays_total{backend="cpu"})";
-  ASSERT_TRUE(eventually([&] { return server.metric(rays) > 0; }));
+  ASSERT_TRUE(server.wait_until([&] { return server.metric(rays) > 0; }));
   stream.context.TryCancel();
-  EXPECT_TRUE(eventually([&] { return is_idle(server); }));
+  EXPECT_TRUE(server.wait_until([&] { return is_idle(server); }));
   EXPECT_LT(server.metric(rays), 25000 * 4000);
 }
 

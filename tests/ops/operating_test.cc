@@ -26,7 +26,7 @@ std::vector<std::map<std::string, std::string>> json_lines(const std::string& lo
 }
 
 TEST(Metrics, CountWhatWasAskedFor) {
-  const Served server({"--audit=1"});
+  const Served server({"--audit=1", "--log-level=debug"});
   EXPECT_THAT(server.output(), testing::MatchesRegex("listening on 127.0.0.1:[0-9]+\n"
                                                      "metrics on 127.0.0.1:[0-9]+\n"
                                                      "health on 127.0.0.1:[0-9]+\n"));
@@ -56,7 +56,7 @@ TEST(Metrics, CountWhatWasAskedFor) {
       {"salvo_streams", 1},
       {"salvo_ready", 1}};
   // A tick is counted after its answer has left.
-  EXPECT_TRUE(eventually(
+  EXPECT_TRUE(server.wait_until(
       [&] { return server.metric(R"(salvo_requests_total{code="OK",method="Play"})") > 0; }));
   for (const auto& [series, value] : expected) EXPECT_EQ(server.metric(series), value) << series;
 }
@@ -105,7 +105,7 @@ TEST(HealthPort, HasNothingButHealth) {
 }
 
 TEST(Drain, FailsReadinessButNotLivenessAndFinishesTheWorkInFlight) {
-  Served server({"--drain-seconds=600"});
+  Served server({"--drain-seconds=600", "--log-level=trace"});
   const auto port = open_channel(server.health_address);
   grpc::ClientContext watching;
   const auto main_port = open_channel(server.address);
@@ -120,7 +120,8 @@ TEST(Drain, FailsReadinessButNotLivenessAndFinishesTheWorkInFlight) {
   EXPECT_FALSE(match.ask(tick_of(kRangeSetup)).draining());
   auto estimate = std::async(
       std::launch::async, [&] { return Client(server.address).estimate(trials_at_ball(400000)); });
-  ASSERT_TRUE(eventually([&] { return server.metric(R"(salvo_rays_total{backend="cpu"})") > 0; }));
+  ASSERT_TRUE(
+      server.wait_until([&] { return server.metric(R"(salvo_rays_total{backend="cpu"})") > 0; }));
 
   server.signal(SIGTERM);
   EXPECT_TRUE(watch->Read(&watched) && watched.value() == 2);

@@ -3,16 +3,20 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <grpcpp/impl/client_unary_call.h>
+#include <poll.h>
+#include <sys/inotify.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <csignal>
 #include <fstream>
-#include <thread>
 
 namespace salvo {
 namespace {
+
+constexpr std::chrono::milliseconds kWaitTimeout{30000};
 
 std::string whole_file(const std::string& path) {
   std::ostringstream text;
@@ -55,20 +59,16 @@ std::string save_file(const std::string& name, const std::string& text) {
   return folder.path / name;
 }
 
-bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-  return true;
-}
-
 Program::Program(std::vector<std::string> arguments, std::vector<std::string> environment) {
   grpc_init();  // For good, since shutting down after each last channel can take it ten seconds.
   static int programs = 0;
   output_file_ = save_file("output" + std::to_string(++programs), "");
   log_file_ = save_file("log" + std::to_string(programs), "");
+  written_ = inotify_init1(IN_CLOEXEC);
+  for (const std::string& file : {output_file_, log_file_}) {
+    if (inotify_add_watch(written_, file.c_str(), IN_MODIFY) < 0)
+      throw std::runtime_error("cannot watch " + file);
+  }
   arguments.insert(arguments.begin(), SALVO_PROGRAM);
   for (char** variable = environ; *variable != nullptr; ++variable) {
     if (!std::string_view(*variable).starts_with("SALVO_")) environment.emplace_back(*variable);
@@ -77,7 +77,11 @@ Program::Program(std::vector<std::string> arguments, std::vector<std::string> en
   const std::vector<char*> variables = pointers_to(environment);
   id_ = fork();
   if (id_ < 0) throw std::runtime_error("cannot fork");
-  if (id_ > 0) return;
+  if (id_ > 0) {
+    exited_ = static_cast<int>(syscall(SYS_pidfd_open, id_, 0));
+    EXPECT_GE(exited_, 0) << "pidfd_open needs Linux 5.3";
+    return;
+  }
   // Threads' stacks count against the cap, and gRPC has more threads on more cores.
   constexpr rlimit kStack{kMebibyte, kMebibyte};
   constexpr rlimit kData{768 * kMebibyte, 768 * kMebibyte};
@@ -95,6 +99,8 @@ Program::Program(std::vector<std::string> arguments, std::vector<std::string> en
 Program::~Program() {
   signal(SIGKILL);
   (void)wait();
+  close(exited_);
+  close(written_);
 }
 
 void Program::signal(int number) const {
@@ -103,9 +109,28 @@ void Program::signal(int number) const {
 
 int Program::wait() {
   int status = 0;
-  const bool ended = id_ > 0 && eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; });
+  pollfd exit{exited_, POLLIN, 0};
+  const bool ended =
+      id_ > 0 && poll(&exit, 1, kWaitTimeout.count()) > 0 && waitpid(id_, &status, 0) == id_;
   if (ended) id_ = 0;
   return ended && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+bool Program::wait_until(const std::function<bool()>& condition) const {
+  using namespace std::chrono;
+  const auto deadline = steady_clock::now() + kWaitTimeout;
+  while (!condition()) {
+    const auto left = duration_cast<milliseconds>(deadline - steady_clock::now()).count();
+    pollfd events[] = {{written_, POLLIN, 0}, {exited_, POLLIN, 0}};
+    if (left <= 0 || poll(events, 2, static_cast<int>(left)) <= 0) return false;
+    char changes[4096];
+    if (events[0].revents == 0 || read(written_, changes, sizeof changes) < 0) return false;
+  }
+  return true;
+}
+
+bool Program::wait_for_log(const std::string& text) const {
+  return wait_until([&] { return log().find(text) != std::string::npos; });
 }
 
 std::string Program::output() const { return whole_file(output_file_); }
@@ -119,7 +144,7 @@ size_t Program::peak_resident_bytes() const {
 
 Served::Served(std::vector<std::string> flags, std::vector<std::string> environment)
     : Program(serve_arguments(std::move(flags)), std::move(environment)) {
-  if (!eventually([&] { return output().ends_with('\n'); }))
+  if (!wait_until([&] { return output().ends_with('\n'); }))
     throw std::runtime_error("the server did not start: " + log());
   address = word_after(output(), "listening on ");
   metrics_address = word_after(output(), "\nmetrics on ");
@@ -134,13 +159,19 @@ int connect_to(const std::string& address) {
   return link;
 }
 
+std::string read_until_closed(int connection) {
+  std::string bytes;
+  char block[16384];
+  for (ssize_t count = 0; (count = read(connection, block, sizeof block)) > 0;)
+    bytes.append(block, count);
+  return bytes;
+}
+
 std::string Served::metrics_page() const {
   const int link = connect_to(metrics_address);
   const std::string_view request = "GET /metrics HTTP/1.0\r\n\r\n";
   send(link, request.data(), request.size(), MSG_NOSIGNAL);
-  std::string page;
-  char block[16384];
-  for (ssize_t count = 0; (count = read(link, block, sizeof block)) > 0;) page.append(block, count);
+  std::string page = read_until_closed(link);
   close(link);
   return page;
 }

@@ -19,9 +19,6 @@ inline constexpr bool kMemoryIsMeasurable = true;
 /// Replaces a file at once, in a folder of this process's own, and returns its path.
 std::string save_file(const std::string& name, const std::string& text);
 
-/// Whether `condition` comes true within half a minute.
-[[nodiscard]] bool eventually(const std::function<bool()>& condition);
-
 /// The program, running for as long as this object lives. It may take 768 MiB and 256 open files.
 class Program {
  public:
@@ -33,6 +30,11 @@ class Program {
   void signal(int number) const;
   /// Waits for its exit status; -1 if a signal ended it.
   [[nodiscard]] int wait();
+  /// Tests `condition` now, and again whenever the program writes to its output or its log. False
+  /// if the program exits or half a minute passes first. At --log-level=trace, a server writes a
+  /// line after each batch, and after each call or stream closes.
+  [[nodiscard]] bool wait_until(const std::function<bool()>& condition) const;
+  [[nodiscard]] bool wait_for_log(const std::string& text) const;
 
   [[nodiscard]] std::string output() const;
   [[nodiscard]] std::string log() const;
@@ -40,6 +42,8 @@ class Program {
 
  private:
   pid_t id_ = 0;
+  int exited_ = -1;   ///< A pidfd, which is readable once the program has exited.
+  int written_ = -1;  ///< An inotify watch on the two files.
   std::string output_file_;
   std::string log_file_;
 };
@@ -60,6 +64,9 @@ class Served : public Program {
 
 /// A TCP connection to "127.0.0.1:PORT".
 [[nodiscard]] int connect_to(const std::string& address);
+
+/// Reads from a connection until the other side closes it.
+std::string read_until_closed(int connection);
 
 struct RawAnswer {
   grpc::Status status;

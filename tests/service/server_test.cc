@@ -1,6 +1,7 @@
 #include <grpcpp/generic/generic_stub.h>
 
 #include <future>
+#include <semaphore>
 
 #include "tests/core/spy_backend.h"
 #include "tests/service/rig.h"
@@ -185,19 +186,22 @@ TEST(Server, TellsAMatchLogOfEachTickFromTheFirstThatIsAnswered) {
 TEST(Server, RefusesAStreamPastItsLimitUntilOneVanishes) {
   Limits limits;
   limits.streams = 1;
-  const LiveServer live(limits);
-  auto first = std::make_unique<PlayStream>(live.server.address());
+  struct Closings : ServerObserver {
+    void request_ended(Rpc /*rpc*/, int /*code*/, const std::string& /*error*/,
+                       std::chrono::steady_clock::duration /*taken*/) override {}
+    void connection_refused() override {}
+    void call_closed(Rpc /*rpc*/) override { count.release(); }
+    std::counting_semaphore<> count{0};
+  } closings;
+  Engine engine(make_cpu_backend(), limits);
+  const Server server(engine, "127.0.0.1:0", 2, {.observer = &closings});
+  auto first = std::make_unique<PlayStream>(server.address());
   (void)first->ask(tick_of(kRangeSetup));
-  EXPECT_EQ(PlayStream(live.server.address()).ending().error_code(),
+  EXPECT_EQ(PlayStream(server.address()).ending().error_code(),
             grpc::StatusCode::RESOURCE_EXHAUSTED);
   first.reset();
-  bool accepted = false;
-  for (int attempt = 0; attempt < 1000 && !accepted; ++attempt, std::this_thread::sleep_for(10ms)) {
-    PlayStream next(live.server.address());
-    next.call->WritesDone();
-    accepted = next.ending().ok();
-  }
-  EXPECT_TRUE(accepted);
+  for (int n = 0; n < 2; ++n) ASSERT_TRUE(closings.count.try_acquire_for(30s));
+  EXPECT_EQ(PlayStream(server.address()).ask(tick_of(kRangeSetup)).code(), 0);
 }
 
 TEST(Server, AClientThatStopsReadingIsHeldBackAndLosesNothing) {
@@ -205,14 +209,18 @@ TEST(Server, AClientThatStopsReadingIsHeldBackAndLosesNothing) {
   std::atomic<int> computed = 0;
   const LiveServer live({}, std::make_unique<SpyBackend>([&](const Batch&) { ++computed; }));
   PlayStream stream(live.server.address());
-  (void)stream.ask(tick_of(R"("setup": {"weapons": {"gun": {"range": 1, "pellets": 4000}}})"));
+  const auto setup = tick_of(R"("setup": {"weapons": {"gun": {"range": 1, "pellets": 4000}}})");
+  const auto heavy = tick_of(one_shot() + R"(, "detail": "DETAIL_RAYS")");
+  (void)stream.ask(setup);
   auto writer = std::async(std::launch::async, [&] {
-    v1::PlayRequest tick = tick_of(one_shot() + R"(, "detail": "DETAIL_RAYS")");
+    v1::PlayRequest tick = heavy;
     for (int n = 0; n < kTicks; tick.set_tick(++n)) EXPECT_TRUE(stream.call->Write(tick));
   });
-  for (int before = -1; computed == 0 || std::exchange(before, computed) != computed;)
-    std::this_thread::sleep_for(300ms);
-  EXPECT_LT(computed, kTicks / 2);
+  // A client that does read is the clock: with no backpressure, the first would keep up with it.
+  PlayStream reader(live.server.address());
+  (void)reader.ask(setup);
+  for (int n = 0; n < kTicks; ++n) (void)reader.ask(heavy);
+  EXPECT_LT(computed - kTicks, kTicks / 2);
 
   v1::PlayResponse response;
   for (int n = 0; n < kTicks; ++n)

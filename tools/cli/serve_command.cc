@@ -190,7 +190,7 @@ void add_operating_flags(CLI::App& serve, ServeArguments& given) {
   add("--health-listen", given.health_listen, "HOST:PORT for gRPC health checks without TLS");
   add("--log-format", given.log_format, "Of the log on standard error")
       ->check(CLI::IsMember({"text", "json"}));
-  add("--log-level", given.log_level, "debug has a line for each request")
+  add("--log-level", given.log_level, "debug has a line for each request, and trace for each batch")
       ->check(
           CLI::IsMember(std::vector<std::string>(kLogLevelNames.begin(), kLogLevelNames.end())));
   add("--mesh-dir", given.mesh_folder, "Keep meshes here across restarts")->type_name("DIR");

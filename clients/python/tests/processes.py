@@ -1,6 +1,11 @@
 import os
+import select
 import signal
-import time
+
+import grpc
+
+TIMEOUT_SECONDS = 60
+_NOT_SERVING = b"\x08\x02"  # A serialized HealthCheckResponse.
 
 
 def freeze(server):
@@ -8,8 +13,22 @@ def freeze(server):
     os.waitid(os.P_PID, server.pid, os.WSTOPPED)
 
 
-def wait_until(is_done):
-    deadline = time.monotonic() + 60
-    while not is_done():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+def start_draining(server):
+    """Returns once the server's health says that it is draining."""
+    with grpc.insecure_channel(server.address) as channel:
+        states = channel.unary_stream("/grpc.health.v1.Health/Watch")(b"", timeout=TIMEOUT_SECONDS)
+        next(states)
+        os.kill(server.pid, signal.SIGTERM)
+        assert next(states) == _NOT_SERVING
+
+
+def wait_for_exit(pid):
+    """Of any process, not only a child."""
+    try:
+        exited = os.pidfd_open(pid)
+    except ProcessLookupError:
+        return
+    try:
+        assert select.select([exited], [], [], TIMEOUT_SECONDS)[0]
+    finally:
+        os.close(exited)

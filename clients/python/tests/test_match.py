@@ -5,13 +5,14 @@ import subprocess
 import threading
 
 import pytest
-from processes import freeze, wait_until
+from processes import TIMEOUT_SECONDS, freeze, start_draining
 from random_match import answer, random_ticks, unbroken_answers
 from world import ball, ball_at, ball_setup, shot_ahead, wall
 
 import salvo
 from salvo import v1
-from salvo._blocking_transport import finish
+from salvo._asyncio_transport import AsyncioStream
+from salvo._blocking_transport import BlockingStream, finish
 
 PATIENT = 60
 """Seconds, so that a busy machine does not pass for a stalled server."""
@@ -19,6 +20,14 @@ PATIENT = 60
 
 def distance_tick(**fields):
     return v1.PlayRequest(shots=[shot_ahead()], detail=v1.DETAIL_RAYS, **fields)
+
+
+def followed_by(action, send):
+    async def send_and_act(*arguments):
+        await send(*arguments)
+        action()
+
+    return send_and_act
 
 
 def distance(response):
@@ -69,21 +78,20 @@ def test_a_body_that_changed_and_changed_back_is_not_swept_after_resuming(server
     assert_same_on_a_new_stream_every_tick(server.address, ticks)
 
 
-def test_a_match_outlives_a_killed_server_and_a_draining_one(connect, start_server, server):
+def test_a_match_outlives_a_killed_server_and_a_draining_one(connect, start_server, server, monkeypatch):
     ticks = random_ticks(11, 60)
     killed, draining, last = (start_server("--drain-seconds", "600") for _ in range(3))
     match = connect([killed.address, draining.address, last.address]).play(stall_seconds=PATIENT)
     answers = [answer(match, tick) for tick in ticks[:20]]
 
     freeze(killed)  # So that it dies with a tick unanswered.
-    killer = threading.Timer(0.1, killed.close)
-    killer.start()
+    for stream_type in (BlockingStream, AsyncioStream):
+        monkeypatch.setattr(stream_type, "send", followed_by(killed.close, stream_type.send))
     answers += [answer(match, tick) for tick in ticks[20:40]]
-    killer.join()
     assert match.streams_opened == 2
 
-    os.kill(draining.pid, signal.SIGTERM)
-    wait_until(lambda: match.tick(v1.PlayRequest()).draining)
+    start_draining(draining)
+    assert match.tick(v1.PlayRequest()).draining
     answers += [answer(match, tick) for tick in ticks[40:]]
     assert match.streams_opened == 3
     assert answers == unbroken_answers(server.address, ticks)
@@ -178,9 +186,11 @@ def test_a_request_may_be_changed_after_its_tick(server):
 
 
 def test_closed_matches_leave_no_threads(server):
-    before = threading.active_count()
+    before = set(threading.enumerate())
     with salvo.Client(server.address) as client:
         for _ in range(10):
             with client.play() as match:
                 match.tick(v1.PlayRequest(setup=ball_setup()))
-    wait_until(lambda: threading.active_count() <= before)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(TIMEOUT_SECONDS)
+        assert not thread.is_alive()

@@ -14,7 +14,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from processes import wait_until
+from processes import wait_for_exit
 from world import REPOSITORY
 
 from salvo._report.command import main
@@ -168,33 +168,36 @@ def start_command(program, tmp_path):
     )
 
 
-def server_status():
-    try:
-        return Path(f"/proc/{Path('pid').read_text().strip()}/status").read_text()
-    except (FileNotFoundError, ProcessLookupError):
-        return ""
+def open_terminal():
+    terminal, its_end = pty.openpty()
+    termios.tcsetwinsize(its_end, (24, 80))
+    return terminal, its_end
 
 
-def is_server_gone():
-    return (status := server_status()) == "" or "zombie" in status
+def read_terminal(terminal, until=None):
+    shown = b""
+    with suppress(OSError):  # Which is how a terminal ends.
+        while not (until and until in shown) and (more := os.read(terminal, 4096)):
+            shown += more
+    return shown
+
+
+def server_pid():
+    return int(Path("pid").read_text())
 
 
 def test_the_command_draws_every_kind_of_picture_with_progress_and_stops_its_server(start_command):
     names = ("assault-rifle", "hand-cannon", "tactical-carbine")
-    terminal, its_end = pty.openpty()
-    termios.tcsetwinsize(its_end, (24, 80))
+    terminal, its_end = open_terminal()
     files = (REPOSITORY / f"examples/weapons/{name}.json" for name in names)
     command = start_command(*files, *QUICK, stderr=its_end)
     os.close(its_end)
-    shown = b""
-    with suppress(OSError):  # Which is how a terminal ends.
-        while more := os.read(terminal, 4096):
-            shown += more
+    shown = read_terminal(terminal)
     os.close(terminal)
     assert command.wait() == 0
     assert b"Firing:" in shown
     assert b"assume 600 rounds a minute" in shown
-    assert is_server_gone()
+    assert not Path(f"/proc/{server_pid()}").exists()
     page = Page("page.html")
     assert {"Recoil diamond", "Recoil through a burst", "critical 0.6°", "graze"} <= set(page.texts)
     assert len(page.embedded("image/png")) == 6
@@ -205,11 +208,14 @@ def test_the_server_stops_when_the_command_is_stopped(start_command, stop):
     # Tests that run in the background ignore SIGINT, and so would the command.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     weapons = REPOSITORY / "examples/weapons/shotgun.json"
-    with start_command(weapons, "--trials", "100000", stderr=subprocess.PIPE) as command:
+    terminal, its_end = open_terminal()
+    with start_command(weapons, "--trials", "100000", stderr=its_end) as command:
+        os.close(its_end)
         try:
-            wait_until(lambda: server_status() and "Threads:\t1\n" not in server_status())
+            assert b"Firing:" in read_terminal(terminal, until=b"Firing:")
         finally:
             command.send_signal(stop)
-        assert b"Traceback" not in command.communicate()[1]
-    wait_until(is_server_gone)
+        assert b"Traceback" not in read_terminal(terminal)
+    os.close(terminal)
+    wait_for_exit(server_pid())
     assert not Path("page.html").exists()
