@@ -97,6 +97,7 @@ void queue_estimates(const Served& server, Client& /*client*/, int count) {
   std::deque<grpc::ClientContext> contexts(count);
   std::atomic<bool> one_ended = false;
   std::vector<std::future<grpc::Status>> calls;
+  calls.reserve(count);
   for (grpc::ClientContext& context : contexts) {
     calls.push_back(std::async(std::launch::async, [&] {
       v1::EstimateResponse response;

@@ -29,7 +29,7 @@ void expect_both_to_name(int id, std::initializer_list<Ball> balls, const std::s
   v1::FireRequest request;
   read_json(R"({"setup": {"weapons": {"gun": {"range": 100, "damage": 10}},
                           "bodies": {"ball": {"parts": [{"sphere": {"radius": 1}}]}}},
-                "shots": [{"weapon": "gun", "aim": {"z": -1}, "team": 1, "ignore": [9]}],
+                "shots": [{"id": 1, "weapon": "gun", "aim": {"z": -1}, "team": 1, "ignore": [9]}],
                 "detail": "DETAIL_HITS", "snapshots": [{"entities": [)" +
                 entities + "]}]}",
             "test", request);
