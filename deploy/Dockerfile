@@ -21,7 +21,7 @@ RUN cmake --preset release -DSALVO_TESTS=OFF -DSALVO_BENCH=OFF -DSALVO_CUDA=OFF 
  && install -D -s build/release/salvo /out/bin/salvo
 
 FROM source AS build-gpu
-# T4, A100, A10, L4 and H100. A later card compiles the last one's PTX when the server starts.
+# T4, A100, A10, L4 and H100. A later GPU compiles the last one's PTX when the server starts.
 ARG CUDA_ARCHITECTURES="75-real;80-real;86-real;89-real;90"
 COPY --from=cuda /usr/local/cuda/ /usr/local/cuda/
 RUN cmake --preset release -DSALVO_TESTS=OFF -DSALVO_BENCH=OFF \

@@ -53,7 +53,7 @@ class LaggingClient {
     if (update) updates_.push_back(*update);
     if (updates_.size() > 3) updates_.pop_front();
     if (updates_.size() < 3 || ++frames_ % 8 != 0) return std::nullopt;
-    // Frames fall anywhere between ticks. The view time is the stamps blended by the same share.
+    // Frames fall between ticks. The view time is the two stamps interpolated by the same fraction.
     const auto fraction = static_cast<float>(frames_ % 7) / 7;
     return FireCommand{
         ++shots_, std::lerp(updates_[0].runner_x, updates_[1].runner_x, fraction),
@@ -93,11 +93,11 @@ void add_snapshot(const StateUpdate& state, v1::PlayRequest& request) {
   runner.mutable_pose()->mutable_position()->set_z(kRunnerZ);
 }
 
-/// What Salvo cannot know, the game must check. The origin is the server's own, too.
+/// The game must check what Salvo cannot know. The server also supplies the origin.
 class Trigger {
  public:
   void pull(const FireCommand& command, double now, v1::PlayRequest& request) {
-    // Whoever picks a shot's id picks its spread, so only the next number will do.
+    // A shot's id selects its spread, so the client may only use the next one.
     if (command.number != last_number_ + 1) return;
     last_number_ = command.number;
     if (now < ready_time_ || rounds_ == 0) return;

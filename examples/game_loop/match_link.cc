@@ -62,7 +62,7 @@ class MatchLink::Stream {
   }
 
  private:
-  using Clock = std::chrono::system_clock;  // gRPC takes no other.
+  using Clock = std::chrono::system_clock;  // gRPC accepts only this clock.
   static constexpr std::chrono::milliseconds kFirstNudge{20};
 
   void write(const v1::PlayRequest& request) {
@@ -71,7 +71,8 @@ class MatchLink::Stream {
     call_->Write(request, &writing_);
   }
 
-  /// Waits for the read or the write in flight. A failed write needs no care: reads then fail too.
+  /// Waits for the read or the write in flight. A failed write needs no handling, since reads then
+  /// fail too.
   [[nodiscard]] bool finish_a_step(Clock::time_point deadline) {
     void* in_flight = nullptr;
     bool ok = false;

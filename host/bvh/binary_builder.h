@@ -9,16 +9,17 @@ namespace salvo {
 
 struct BvhOptions {
   uint32_t max_leaf_triangles = 8;
-  /// How many triangles a search tests for the price of one.
+  /// How many triangles traversal tests at once: its SIMD width.
   uint32_t block_triangles = 8;
-  /// The price of one more node, in blocks. It decides whether a leaf that fits is split anyway.
+  /// The SAH cost of a node, in triangle blocks. It decides whether a leaf that fits is split
+  /// anyway.
   float node_cost = 0.7F;
-  /// How many more references to triangles spatial splits may add, as a share of the triangles.
+  /// How many triangle references spatial splits may add, as a fraction of the triangle count.
   float split_allowance = 0.5F;
 };
 
 struct BinaryNode {
-  Aabb box;  ///< Padded, so that rounding in a box test never culls a hit.
+  Aabb box;  ///< Padded, so that rounding in a ray-AABB test never culls a hit.
   /// The first of two adjacent children, or a leaf's first entry in `BinaryBvh::triangles`.
   uint32_t first;
   uint32_t triangle_count;  ///< 0 unless it is a leaf.
@@ -34,7 +35,8 @@ struct BinaryBvh {
   std::vector<uint32_t> triangles;
 };
 
-/// Half of a box's surface, to which the chance that a ray meets it is proportional.
+/// Half of an AABB's surface area. The chance that a random ray intersects it is proportional to
+/// this.
 [[nodiscard]] inline float half_area(const Aabb& box) {
   const Vec3 size = box.high - box.low;
   return size.x * size.y + size.y * size.z + size.z * size.x;

@@ -1,11 +1,11 @@
-// Boxes in the compiler's four-float vectors, which is where a build spends its time.
+// AABBs in the compiler's four-float vectors, since a BVH build spends its time on them.
 #pragma once
 
 #include "kernels/geometry/aabb.h"
 
 namespace salvo {
 
-/// x, y, z and a lane that means nothing.
+/// x, y, z and an unused lane.
 using Quad = float __attribute__((vector_size(16)));
 using QuadIndex = int32_t __attribute__((vector_size(16)));
 

@@ -7,8 +7,8 @@
 
 namespace salvo {
 
-/// Asks for huge pages under a large array. Rays land all over a BVH, and with small pages most
-/// visits would also miss in the address cache.
+/// Asks for huge pages for a large array. Traversal reads a BVH at random, so with small pages most
+/// node visits would also miss the TLB.
 template <class T>
 struct HugePageAllocator {
   using value_type = T;

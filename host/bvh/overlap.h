@@ -1,5 +1,5 @@
-// How badly a BVH separates what it holds. No BVH can part a million triangles that lie on top of
-// each other, and a ray through them must test each one.
+// Measures overlap in a BVH. No BVH can separate a million coincident triangles, so a ray through
+// them must test each one.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 namespace salvo {
 
-/// The nodes, leaves and parts below one node that a line through its box visits on average, for
+/// How many nodes, leaves and parts below a node a line through its AABB visits on average, for
 /// lines along each axis.
 class Visits {
  public:
@@ -31,7 +31,7 @@ class Visits {
   std::array<double, 3> along_;
 };
 
-/// The most visits of any node: what a ray costs that is aimed at the BVH's worst spot.
+/// The greatest visit count of any node, which estimates the cost of a worst-case ray.
 [[nodiscard]] double overlap_of(const WideBvh& bvh);
 
 }  // namespace salvo

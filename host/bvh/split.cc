@@ -46,14 +46,14 @@ BinGrid::BinGrid(const Extent& range)
   bins_per_metre_ = metres_per_bin_ > least ? 1.0F / max(metres_per_bin_, least) : Quad{};
 }
 
-Split best_object_split(std::span<const Piece> pieces, const BinGrid& grid,
+Split best_object_split(std::span<const TriangleRef> refs, const BinGrid& grid,
                         const BvhOptions& options) {
   AxisBins axes[3];
-  for (const Piece& piece : pieces) {
-    const QuadIndex bins = grid.bins_of(piece.extent.middle());
+  for (const TriangleRef& ref : refs) {
+    const QuadIndex bins = grid.bins_of(ref.extent.middle());
 #pragma GCC unroll 3
     for (uint32_t axis = 0; axis < 3; ++axis) {
-      axes[axis].extents[bins[axis]].include(piece.extent);
+      axes[axis].extents[bins[axis]].include(ref.extent);
       ++axes[axis].starting[bins[axis]];
     }
   }
@@ -65,17 +65,18 @@ Split best_object_split(std::span<const Piece> pieces, const BinGrid& grid,
   return best;
 }
 
-Split best_spatial_split(std::span<const Piece> pieces, const BinGrid& grid,
+Split best_spatial_split(std::span<const TriangleRef> refs, const BinGrid& grid,
                          const BvhOptions& options) {
   AxisBins axes[3];
-  for (const Piece& piece : pieces) {
-    const QuadIndex first = grid.bins_of(piece.extent.low);
-    const QuadIndex last = grid.bins_of(piece.extent.high);
+  for (const TriangleRef& ref : refs) {
+    const QuadIndex first = grid.bins_of(ref.extent.low);
+    const QuadIndex last = grid.bins_of(ref.extent.high);
 #pragma GCC unroll 3
     for (uint32_t axis = 0; axis < 3; ++axis) {
-      // A side is a run of bins from one end, so the bins between these two need not hear of it.
-      axes[axis].extents[first[axis]].include(piece.extent);
-      axes[axis].extents[last[axis]].include(piece.extent);
+      // Each side is a prefix or a suffix of the bins, so only the first and last bin need
+      // updating.
+      axes[axis].extents[first[axis]].include(ref.extent);
+      axes[axis].extents[last[axis]].include(ref.extent);
       ++axes[axis].starting[first[axis]];
       ++axes[axis].ending[last[axis]];
     }
@@ -93,7 +94,7 @@ Split best_spatial_split(std::span<const Piece> pieces, const BinGrid& grid,
   return best;
 }
 
-Halves clip_piece(const Triangle& triangle, const Extent& piece, uint32_t axis, float plane) {
+Halves clip_piece(const Triangle& triangle, const Extent& ref, uint32_t axis, float plane) {
   const Quad corners[3] = {quad_of(triangle.a), quad_of(triangle.b), quad_of(triangle.c)};
   Halves halves;
   for (uint32_t index = 0; index < 3; ++index) {
@@ -108,10 +109,9 @@ Halves clip_piece(const Triangle& triangle, const Extent& piece, uint32_t axis, 
       halves.high.include(crossing);
     }
   }
-  // Clamping, unlike intersecting, cannot leave an empty box where rounding has moved one aside.
+  // Clamp, because intersecting could give an empty AABB where rounding has separated the two.
   const auto clamped = [&](const Extent& half) {
-    return Extent{min(max(half.low, piece.low), piece.high),
-                  max(min(half.high, piece.high), piece.low)};
+    return Extent{min(max(half.low, ref.low), ref.high), max(min(half.high, ref.high), ref.low)};
   };
   return {clamped(halves.low), clamped(halves.high)};
 }

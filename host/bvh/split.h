@@ -1,6 +1,6 @@
-// Where to divide a node, by the surface area heuristic over bins. Spatial splits follow Stich,
+// Chooses a node's split by the binned surface area heuristic (SAH). Spatial splits follow Stich,
 // Friedrich and Dietrich, "Spatial splits in bounding volume hierarchies" (2009), but are chosen
-// from chopped boxes: clipping triangles in every bin takes four times as long and gains nothing.
+// from chopped AABBs: clipping triangles in every bin takes four times as long and gains nothing.
 #pragma once
 
 #include <span>
@@ -10,8 +10,8 @@
 
 namespace salvo {
 
-/// A triangle, or what spatial splits have left of it.
-struct Piece {
+/// A reference to a triangle, with the AABB that spatial splits have clipped it to.
+struct TriangleRef {
   Extent extent;
   uint32_t triangle;
   float padding;
@@ -19,7 +19,7 @@ struct Piece {
 
 inline constexpr int32_t kSplitBins = 16;
 
-/// Equal slices of a box along each axis.
+/// Equal slices of an AABB along each axis.
 class BinGrid {
  public:
   explicit BinGrid(const Extent& range);
@@ -41,9 +41,9 @@ class BinGrid {
 };
 
 struct Split {
-  float cost = kInfinity;  ///< Area times blocks, over both sides. Infinite if there is no split.
+  float cost = kInfinity;  ///< The SAH cost: area times blocks, over both sides. Infinite if none.
   uint32_t axis = 0;
-  int32_t bin = 0;  ///< The first on the high side.
+  int32_t bin = 0;  ///< The first bin on the high side.
   Extent sides[2];
   uint32_t counts[2] = {};
 };
@@ -53,20 +53,20 @@ struct Split {
   return static_cast<float>(blocks);
 }
 
-/// Each piece goes to the side that has its middle.
-[[nodiscard]] Split best_object_split(std::span<const Piece> pieces, const BinGrid& grid,
+/// Each reference goes to the side that holds its centroid.
+[[nodiscard]] Split best_object_split(std::span<const TriangleRef> refs, const BinGrid& grid,
                                       const BvhOptions& options);
 
-/// A piece that crosses the plane goes to both sides.
-[[nodiscard]] Split best_spatial_split(std::span<const Piece> pieces, const BinGrid& grid,
+/// A reference that crosses the plane goes to both sides.
+[[nodiscard]] Split best_spatial_split(std::span<const TriangleRef> refs, const BinGrid& grid,
                                        const BvhOptions& options);
 
 struct Halves {
   Extent low, high;
 };
 
-/// The boxes of what a piece of `triangle` has on each side of a plane that it crosses.
-[[nodiscard]] Halves clip_piece(const Triangle& triangle, const Extent& piece, uint32_t axis,
+/// Clips a reference to `triangle` at a plane that it crosses, and returns each side's AABB.
+[[nodiscard]] Halves clip_piece(const Triangle& triangle, const Extent& ref, uint32_t axis,
                                 float plane);
 
 }  // namespace salvo

@@ -23,8 +23,8 @@ struct SlotPlan {
   /// The same, for the slots of its own wide node.
   uint8_t own_first_child_slots = 0;
 
-  float leaf_area = 0;  ///< Of all leaves' boxes below it.
-  float cover = 0;      ///< How much its triangles block. Large ones count for more.
+  float leaf_area = 0;  ///< Of all leaf AABBs below it.
+  float cover = 0;      ///< How likely its triangles are to occlude a ray.
 };
 
 /// The binary nodes that become one wide node's children.
@@ -106,7 +106,7 @@ class WideBuilder {
     return area;
   }
 
-  /// What a search for any hit may gain below a binary node, for what it costs.
+  /// How likely an occlusion query is to end below a binary node, relative to the cost of looking.
   [[nodiscard]] float promise_of(uint32_t index) const {
     const SlotPlan& plan = plans_[index];
     return plan.cover / (plan.costs[0] + kNodesPerLeaf * plan.leaf_area);

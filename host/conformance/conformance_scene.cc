@@ -15,7 +15,7 @@ class ConformanceSceneMaker {
  public:
   ConformanceSceneMaker(const SharedMesh& level, uint64_t seed, const ConformanceSize& size)
       : level_(*level), variant_(seed % kConformanceVariants), size_(size), random_(seed) {
-    SetupSpec& setup = conformance_.setup;
+    SetupSpec& setup = scene_.setup;
     setup.rules = {{variant_ == 2, variant_ % 2 == 1},
                    static_cast<FriendlyFire>(variant_ % 3),
                    variant_ < 2 ? 1 : 0.75F,
@@ -25,7 +25,7 @@ class ConformanceSceneMaker {
     setup.level = level;
     setup.materials = conformance_materials(*level);
     setup.weapons = conformance_weapons();
-    conformance_.bodies = conformance_bodies();
+    scene_.bodies = conformance_bodies();
   }
 
   [[nodiscard]] ConformanceScene make() && {
@@ -33,13 +33,12 @@ class ConformanceSceneMaker {
       places_.push_back(find_standing_place(level_, random_));
     for (uint32_t n = 0; n < kSnapshotCount; ++n) add_snapshot(n);
     if (variant_ % 2 == 1) add_voxels();
-    for (uint32_t n = 0; n < size_.shots; ++n) conformance_.shots.push_back(make_shot(n));
+    for (uint32_t n = 0; n < size_.shots; ++n) scene_.shots.push_back(make_shot(n));
     add_rays();
-    conformance_.sight = {any_time(), {}, {}, variant_ < 2 ? 0 : 0.4F, variant_ == 3 ? 0.3F : 0,
-                          70};
-    for (uint32_t n = 0; n < size_.viewers; ++n) conformance_.sight.viewers.push_back(n + 1);
-    if (size_.viewers == 0) conformance_.sight.viewers = {kNone};
-    return std::move(conformance_);
+    scene_.sight = {any_time(), {}, {}, variant_ < 2 ? 0 : 0.4F, variant_ == 3 ? 0.3F : 0, 70};
+    for (uint32_t n = 0; n < size_.viewers; ++n) scene_.sight.viewers.push_back(n + 1);
+    if (size_.viewers == 0) scene_.sight.viewers = {kNone};
+    return std::move(scene_);
   }
 
  private:
@@ -49,7 +48,7 @@ class ConformanceSceneMaker {
   [[nodiscard]] double any_time() { return kFirstSnapshotSeconds + random_.between(-0.05F, 0.42F); }
 
   [[nodiscard]] EntitySpec make_player(uint32_t n, uint32_t snapshot) {
-    EntitySpec player{n + 1, conformance_.bodies.at(n % 3 == 2 ? "knight" : "player"), n % 4};
+    EntitySpec player{n + 1, scene_.bodies.at(n % 3 == 2 ? "knight" : "player"), n % 4};
     const Vec3 stray = random_.within(0.1F);
     const float facing = static_cast<float>(47 * n + 35 * snapshot);
     player.pose = {places_[n] + stray, rotation_about({0, 1, 0}, facing)};
@@ -69,7 +68,7 @@ class ConformanceSceneMaker {
 
   /// A prop stands near each player. Some move later, and some are removed.
   void add_snapshot(uint32_t snapshot) {
-    ConformanceSnapshot& now = conformance_.snapshots.emplace_back();
+    ConformanceSnapshot& now = scene_.snapshots.emplace_back();
     now.time = kFirstSnapshotSeconds + snapshot * kSnapshotSeconds;
     for (uint32_t n = 0; n < size_.players; ++n) now.entities.push_back(make_player(n, snapshot));
     constexpr const char* kProps[] = {"door", "window", "smoke", "barrel"};
@@ -77,7 +76,7 @@ class ConformanceSceneMaker {
       const uint32_t id = 1000000 + n;
       if (snapshot > 0 && random_.one_in(10)) now.removed.push_back(id);
       if (snapshot > 0 && !random_.one_in(6)) continue;
-      EntitySpec prop{id, conformance_.bodies.at(kProps[n % std::size(kProps)])};
+      EntitySpec prop{id, scene_.bodies.at(kProps[n % std::size(kProps)])};
       const SinCos side = sincos_degrees(static_cast<float>(100 * n));
       prop.pose = {places_[n] + Vec3{side.cos, 0, side.sin} * 1.3F,
                    rotation_about({0, 1, 0}, random_.between(0, 360))};
@@ -90,9 +89,8 @@ class ConformanceSceneMaker {
     for (const Vec3 place : places_) {
       for (int n = 0; n < 40; ++n) {
         const Vec3 near = place + kPlayerChest + random_.within(2.5F);
-        conformance_.setup.voxels.push_back({voxel_of(near, conformance_.setup.rules.voxel_size),
-                                             random_.below(64), random_.below(4096),
-                                             random_.one_in(2)});
+        scene_.setup.voxels.push_back({voxel_of(near, scene_.setup.rules.voxel_size),
+                                       random_.below(64), random_.below(4096), random_.one_in(2)});
       }
     }
   }
@@ -111,9 +109,8 @@ class ConformanceSceneMaker {
     const uint32_t target = any_player();
     const Ray line = line_of_fire(target);
     ShotSpec shot{(uint64_t{n % 3} << 40U) + n + 1, random_.below(size_.players + 2),
-                  random_.below(conformance_.setup.weapons.size()), line.origin};
-    const WeaponView& weapon =
-        std::next(conformance_.setup.weapons.begin(), shot.weapon)->second.view;
+                  random_.below(scene_.setup.weapons.size()), line.origin};
+    const WeaponView& weapon = std::next(scene_.setup.weapons.begin(), shot.weapon)->second.view;
     shot.aim = line.direction * random_.between(0.01F, 50);
     if (random_.one_in(50)) shot.aim = along_axis(random_.below(3), -1);
     shot.time = any_time();
@@ -153,18 +150,17 @@ class ConformanceSceneMaker {
 
   /// Some come in groups from one origin, as pellets and sight lines do.
   void add_rays() {
-    conformance_.cast = {
+    scene_.cast = {
         any_time(), {any_player()}, variant_ == 1 ? 0.5F : 0, kMaxDistance, variant_ == 3};
-    while (conformance_.ranges.size() < size_.rays) {
+    while (scene_.ranges.size() < size_.rays) {
       const Ray line = line_of_fire(any_player());
       const float width = random_.between(0, 0.3F);
       for (uint32_t group = random_.one_in(4) ? 1 + random_.below(24) : 1;
-           group > 0 && conformance_.ranges.size() < size_.rays; --group) {
+           group > 0 && scene_.ranges.size() < size_.rays; --group) {
         const Vec3 direction = line.direction + random_.within(width);
-        conformance_.rays.insert(
-            conformance_.rays.end(),
-            {line.origin.x, line.origin.y, line.origin.z, direction.x, direction.y, direction.z});
-        conformance_.ranges.push_back(random_.between(1, 80));
+        scene_.rays.insert(scene_.rays.end(), {line.origin.x, line.origin.y, line.origin.z,
+                                               direction.x, direction.y, direction.z});
+        scene_.ranges.push_back(random_.between(1, 80));
       }
     }
   }
@@ -174,7 +170,7 @@ class ConformanceSceneMaker {
   ConformanceSize size_;
   SeededRandom random_;
   std::vector<Vec3> places_;
-  ConformanceScene conformance_;
+  ConformanceScene scene_;
 };
 
 }  // namespace

@@ -29,8 +29,8 @@ struct ConformanceSize {
   uint32_t viewers = 4;
 };
 
-/// Seeds in a row differ in their space, friendly fire, voxels and kind of cast; this many cover
-/// all.
+/// Consecutive seeds differ in their space, friendly fire, voxels and kind of cast. This many cover
+/// all variants.
 inline constexpr uint32_t kConformanceVariants = 4;
 
 [[nodiscard]] ConformanceScene make_conformance_scene(const SharedMesh& level, uint64_t seed,

@@ -43,8 +43,8 @@ std::string_view CsvReader::take_field(CsvRow& row) {
   line_ += line_breaks;
   if (take_plain_field().empty()) return trim(inside);
 
-  // Text follows the closing quote. Within a line that is prose; across lines, a stray quote has
-  // swallowed rows.
+  // Text follows the closing quote. Within one line that is plain text, but across lines it means
+  // that a stray quote has swallowed rows.
   row.has_unclosed_quote |= line_breaks > 0;
   return start.substr(0, start.size() - rest_.size());
 }

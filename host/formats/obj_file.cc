@@ -46,7 +46,7 @@ class ObjReader {
       const std::string_view content = trim(text.substr(0, length));
       text.remove_prefix(std::min(length + 1, text.size()));
       if (continued.empty()) line_ = line;
-      // A comment may end in a Windows folder's backslash, and does not go on.
+      // A comment may end in a Windows path's backslash, which is not a line continuation.
       if (content.ends_with('\\') && content.find('#') == std::string_view::npos && !text.empty()) {
         continued.append(content.substr(0, content.size() - 1)).push_back(' ');
         continue;

@@ -15,7 +15,7 @@ void PolygonCutter::project(std::span<const uint32_t> polygon, std::span<const V
   const auto offset = [&](uint32_t corner, uint32_t axis) {
     return double{positions[polygon[corner]][axis % 3]} - positions[polygon[0]][axis % 3];
   };
-  // Seen along the axis where its area is largest, the polygon keeps its shape.
+  // Projecting along the axis of its largest area preserves the polygon's shape.
   std::array<double, 3> area{};
   uint32_t facing = 0;
   for (uint32_t axis = 0; axis < 3; ++axis) {
@@ -75,7 +75,7 @@ bool PolygonCutter::cut(std::span<const uint32_t> polygon, std::span<const Vec3>
   const bool convex = is_strictly_convex();
   uint32_t tip = 1;
   for (size_t left = polygon.size(); left >= 3; --left) {
-    // A polygon that crosses itself may have no ear; after a full round, any corner goes.
+    // A self-intersecting polygon may have no ear, so after a full pass any corner is clipped.
     for (size_t tried = 0; !convex && left > 3 && tried < left && !is_ear(corners_[tip]); ++tried) {
       if (steps_left_ < 0) return false;
       tip = corners_[tip].next;
@@ -85,7 +85,7 @@ bool PolygonCutter::cut(std::span<const uint32_t> polygon, std::span<const Vec3>
     indices.insert(indices.end(), {polygon[ear.previous], polygon[tip], polygon[ear.next]});
     corners_[ear.previous].next = ear.next;
     corners_[ear.next].previous = ear.previous;
-    // A spike of no width can pass for the side of an ear, so one that was just made goes first.
+    // A zero-width spike can be mistaken for the side of an ear, so a new one is clipped first.
     const Corner& before = corners_[ear.previous];
     const bool is_flat = turn(corners_[before.previous], before, corners_[ear.next]) == 0;
     tip = !convex && is_flat ? ear.previous : ear.next;

@@ -16,7 +16,7 @@
 namespace salvo {
 namespace {
 
-/// A GLB can be no longer, and an endless pipe must end somewhere.
+/// The largest GLB. It also bounds reading from an endless pipe.
 constexpr uint64_t kMaxFileBytes = uint64_t{1} << 32U;
 
 size_t valid_utf8_bytes(std::string_view text) {

@@ -21,7 +21,7 @@ std::optional<Real> parse_real(std::string_view text) {
   if (result.ptr != end || text.empty()) return std::nullopt;
   if (result.ec == std::errc()) return value;
 
-  // Out of range, and only a wider type tells at which end.
+  // Out of range. A wider type tells underflow from overflow.
   long double wide = 0;
   if (std::from_chars(begin, end, wide).ec != std::errc()) return std::nullopt;
   value = std::abs(wide) < 1 ? 0 : std::numeric_limits<Real>::infinity();

@@ -149,7 +149,7 @@ void Batcher::run_together(Jobs& jobs, size_t slice_cost, bool is_urgent) {
       append_tasks(batch, job.slice);
     });
   }
-  // A failure may be one job's alone (it may not fit in the device), so then each gets its own try.
+  // One job can fail a shared batch (it may not fit on the GPU), so each is then retried alone.
   Running all;
   const bool is_shared = jobs.size() > 1;
   if (is_shared) attempt(all, [&] { backend_.run(batch); });

@@ -10,7 +10,7 @@
 
 namespace salvo {
 
-/// Its matches share it with its handle, so that a garbage collector may free them in any order.
+/// The handle and its matches share ownership, so a garbage collector may free them in any order.
 struct SharedEngine {
   explicit SharedEngine(const EngineOptions& options)
       : engine(backend_for(options), options.limits, {.cores = options.threads}) {}

@@ -15,7 +15,7 @@ namespace {
 
 constexpr uint32_t kMostThreads = 1024;
 
-/// A `struct_size` beyond this was never set, and is not to be read up to.
+/// A larger `struct_size` is uninitialized, so that many bytes must not be read.
 constexpr uint32_t kLargestOptionsBytes = 4096;
 
 [[noreturn]] void refuse_option(const std::string& cause) {
@@ -57,7 +57,7 @@ EngineOptions read_options(const salvo_options* given) {
   const salvo_options options = given != nullptr ? *given : salvo_options{};
   if (options.threads > kMostThreads)
     refuse_option(fmt::format("threads must be at most {}, not {}", kMostThreads, options.threads));
-  // Not "auto": in a listen server, the GPU has frames to draw.
+  // The default is not "auto", because a listen server needs its GPU for rendering.
   return {options.backend != nullptr ? options.backend : "cpu",
           options.threads > 0 ? options.threads : usable_cores(),
           parse_limits(options.limits, options.limits_size)};

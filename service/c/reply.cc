@@ -14,7 +14,7 @@ static_assert(SALVO_INVALID_ARGUMENT == static_cast<int>(Code::kInvalidArgument)
               SALVO_INTERNAL == static_cast<int>(Code::kInternal) &&
               SALVO_UNAVAILABLE == static_cast<int>(Code::kUnavailable));
 
-// The replies that take no memory, and so are not freed.
+// Static replies, which are never freed.
 constexpr char kNothing[] = "";
 constexpr char kOutOfMemory[] = "the process is out of memory";
 

@@ -1,4 +1,4 @@
-// How answers and failures cross into C.
+// Returns responses and errors through the C API.
 #pragma once
 
 #include <google/protobuf/message_lite.h>
@@ -10,7 +10,7 @@ namespace salvo {
 
 void write_reply(const google::protobuf::MessageLite& response, salvo_reply* reply);
 
-/// Makes the reply say nothing, without freeing what the caller may have left in it.
+/// Zeroes the reply, without freeing what the caller left in it.
 void write_empty_reply(salvo_reply* reply) noexcept;
 
 /// Reports the exception that is being handled.

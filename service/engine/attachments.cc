@@ -25,7 +25,7 @@ double Attachments::modified(double value, const Range& range, bool whole, const
       changes_.empty() ? changes_.end() : changes_.find(at.path().substr(prefix_length_));
   if (found == changes_.end()) return checked(value, range, at);
 
-  // Sorted, so that the order of attachments cannot reach even the last bit.
+  // Sorted, so that rounding does not depend on the order of the attachments.
   Changes& changes = found->second;
   changes.used = true;
   std::sort(changes.adds.begin(), changes.adds.end());

@@ -7,8 +7,8 @@
 
 namespace salvo {
 
-/// A weapon's modifiers, by the path that they name. Every number of the weapon is read through
-/// `number`, so any of them can be modified, and there is no list of paths to keep up.
+/// A weapon's modifiers, by field path. Every number of the weapon is read through `number`, so any
+/// of them can be modified, and no list of paths has to be maintained.
 class Attachments {
  public:
   Attachments(const v1::Weapon& weapon, const Field& at);

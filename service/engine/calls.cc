@@ -11,13 +11,14 @@ namespace {
 
 constexpr int kNumbersPerRay = 6;
 
-/// A step cannot be cut, and others wait while it runs.
+/// One shot, viewer or trial may cost at most the work limit over this. It cannot be sliced, so
+/// other requests wait while it runs.
 constexpr size_t kLeastSteps = 128;
 
 Scene read_scene(const Context& context, const v1::Setup& setup, const Snapshots& snapshots) {
-  const Catalog catalog(context, setup);
-  Scene scene(catalog.setup());
-  read_snapshots(snapshots, catalog, context.limits, scene.history());
+  const LoadedSetup loaded(context, setup);
+  Scene scene(loaded.setup());
+  read_snapshots(snapshots, loaded, context.limits, scene.history());
   return scene;
 }
 
@@ -29,7 +30,7 @@ void check_ray_count(size_t rays, const Limits& limits, const Field& at) {
 void check_rays(const v1::CastRequest& request, const Field& root) {
   const float* numbers = request.rays().data();
   for (int first = 0; first < request.rays_size(); first += kNumbersPerRay) {
-    // One sum catches NaN and every large number; only such a ray gets a closer look.
+    // Fast path: one sum detects NaN and large values. Only then is each number checked.
     const float* ray = numbers + first;
     const float direction = abs(ray[3]) + abs(ray[4]) + abs(ray[5]);
     const float all = abs(ray[0]) + abs(ray[1]) + abs(ray[2]) + direction;

@@ -6,7 +6,8 @@
 
 namespace salvo {
 
-/// Making one validates its request, and throws RequestError. Request and response outlive it.
+/// The constructor validates the request, and throws RequestError. The request and the response
+/// must outlive the call.
 class Call {
  public:
   virtual ~Call() = default;
@@ -34,7 +35,8 @@ class Call {
 
   void add_sight(const v1::SightQuery& query, const Field& at);
 
-  /// Refuses the field that took the job past the limit. `step` is what its work is cut into.
+  /// Refuses `at` if the job's cost exceeds the limit. `step` names its smallest unit, such as "one
+  /// shot".
   void check_work(const Field& at, const char* step) const;
 
   const Limits& limits_;

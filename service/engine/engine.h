@@ -47,7 +47,7 @@ class Engine final : public Endpoint {
   Batcher batcher_;
 };
 
-/// Why a job did not finish, as a client should hear of it.
+/// The client's error for a job that did not finish.
 [[nodiscard]] RequestError error_of(Ending ending, const std::string& failure = {});
 
 }  // namespace salvo

@@ -42,7 +42,8 @@ v1::Difficulty difficulty_of(const Tally& tally) {
 }
 
 void write_kills(const Tally& tally, float round_interval_seconds, v1::ScenarioEstimate& estimate) {
-  // Of the trial at a rank from the quickest. Those without a kill come last, and have no time.
+  // The time to kill of the trial with this rank, fastest first. Trials with no kill rank last, and
+  // have no time.
   const auto seconds_at = [&](double rank) -> std::optional<float> {
     if (rank < 1) return 0;
     for (const auto& [round, kills] : tally.kills_by_round) {

@@ -13,7 +13,7 @@ namespace salvo {
 /// A client's text, fit for a message: in quotes, with control characters escaped, and cut short.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
-/// One step of a path. It refers to its parent, and costs nothing until an error spells it out.
+/// One element of a field path. It points to its parent, so the text is built only for an error.
 class Field {
  public:
   /// The root: a request, or one shot.
@@ -76,7 +76,7 @@ template <class Number>
           checked(v.z(), range, at.field("z"))};
 }
 
-/// The unit rotation.
+/// Returns the rotation normalized.
 [[nodiscard]] inline Quat checked(const v1::Quat& q, const Field& at) {
   return unit(Quat{checked(q.x(), kFinite, at.field("x")), checked(q.y(), kFinite, at.field("y")),
                    checked(q.z(), kFinite, at.field("z")), checked(q.w(), kFinite, at.field("w"))});

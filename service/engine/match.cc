@@ -6,19 +6,19 @@
 namespace salvo {
 namespace {
 
-std::shared_ptr<const Catalog> catalog_for(const Context& context, const Match& match,
-                                           const v1::PlayRequest& request) {
+std::shared_ptr<const LoadedSetup> setup_for_tick(const Context& context, const Match& match,
+                                                  const v1::PlayRequest& request) {
   const Field root;
   if (!request.has_setup()) {
-    if (!match.catalog) root.field("setup").refuse("is needed, since this stream has none yet");
-    if (request.add_meshes().empty() && request.add_bodies().empty()) return match.catalog;
+    if (!match.loaded) root.field("setup").refuse("is needed, since this stream has none yet");
+    if (request.add_meshes().empty() && request.add_bodies().empty()) return match.loaded;
   }
-  const auto catalog =
-      request.has_setup() ? std::make_shared<Catalog>(context, request.setup(), match.catalog.get())
-                          : std::make_shared<Catalog>(*match.catalog);
-  catalog->add_meshes(context, request.add_meshes(), "add_meshes", root);
-  catalog->add_bodies(context, request.add_bodies(), "add_bodies", root, match.catalog.get());
-  return catalog;
+  const auto loaded = request.has_setup() ? std::make_shared<LoadedSetup>(context, request.setup(),
+                                                                          match.loaded.get())
+                                          : std::make_shared<LoadedSetup>(*match.loaded);
+  loaded->add_meshes(context, request.add_meshes(), "add_meshes", root);
+  loaded->add_bodies(context, request.add_bodies(), "add_bodies", root, match.loaded.get());
+  return loaded;
 }
 
 }  // namespace
@@ -45,18 +45,18 @@ void RecoilMemory::forget(double time, size_t max_count) {
 
 TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
                    v1::PlayResponse& response)
-    : TickCall(context, match, request, response, catalog_for(context, match, request)) {}
+    : TickCall(context, match, request, response, setup_for_tick(context, match, request)) {}
 
 TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
-                   v1::PlayResponse& response, std::shared_ptr<const Catalog> catalog)
-    : Call(context.limits, Scene(catalog->setup(), match.history)),
+                   v1::PlayResponse& response, std::shared_ptr<const LoadedSetup> loaded)
+    : Call(context.limits, Scene(loaded->setup(), match.history)),
       match_(match),
       response_(response),
-      catalog_(std::move(catalog)) {
-  const Setup& setup = *catalog_->setup();
+      loaded_(std::move(loaded)) {
+  const Setup& setup = *loaded_->setup();
   History& history = job_.scene.history();
   response.set_tick(request.tick());
-  read_snapshots(request.snapshots(), *catalog_, limits_, history, response.mutable_rejected());
+  read_snapshots(request.snapshots(), *loaded_, limits_, history, response.mutable_rejected());
   history.trim(setup.spec().max_rewind_seconds, limits_.snapshots, limits_.history_poses);
   add_shots(request.shots(), request.detail(), *response.mutable_results(),
             [&](const ShotSpec& shot) {
@@ -75,23 +75,24 @@ void TickCall::respond() {
 }
 
 void TickCall::commit() {
-  const Setup& setup = *catalog_->setup();
+  const Setup& setup = *loaded_->setup();
   double latest_shot_time = kTime.low;
   job_.fire.for_each_report([&](const ShotReport& report) {
     const Shot& shot = report.shot;
     const RecoilState& state = report.outcome.state;
     latest_shot_time = std::max(latest_shot_time, shot.time);
-    // What a client is not told must change nothing, or it could not resume on another stream.
+    // State may change only in ways that the response shows, or the client could not resume on
+    // another stream.
     if (state.exists == 0 || report.outcome.reports_state == 0) return;
     match_.recoil.keep(shot.shooter, setup.weapon_name(shot.weapon), state,
                        state.time + seconds_to_rest(weapon_of(setup.view(), shot).recoil));
   });
   const double now = job_.scene.history().newest_time().value_or(latest_shot_time);
   match_.recoil.forget(now - setup.spec().max_rewind_seconds, limits_.entities);
-  match_.catalog = catalog_;
+  match_.loaded = loaded_;
   match_.history = std::move(job_.scene.history());
 
-  // Lagging shots will soon look at the interval that this tick closed.
+  // Lag-compensated shots will soon query the interval that this tick closed.
   const auto snapshots = static_cast<uint32_t>(match_.history.size());
   if (!response_.results().empty() && snapshots >= 2) (void)match_.history.interval(snapshots - 2);
 }

@@ -12,7 +12,8 @@ class RecoilMemory {
   void keep(uint32_t shooter, const std::string& weapon, const RecoilState& state,
             double rest_time);
 
-  /// Drops the states that were at rest before `time`, and the soonest at rest beyond `max_count`.
+  /// Drops the states that were at rest before `time`. Beyond `max_count`, it drops those that come
+  /// to rest first.
   void forget(double time, size_t max_count);
 
   [[nodiscard]] size_t size() const { return entries_.size(); }
@@ -26,9 +27,9 @@ class RecoilMemory {
   std::map<std::pair<uint32_t, std::string>, Entry> entries_;
 };
 
-/// One tick at a time may use it.
+/// Only one tick may use it at a time.
 struct Match {
-  std::shared_ptr<const Catalog> catalog;
+  std::shared_ptr<const LoadedSetup> loaded;
   History history;
   RecoilMemory recoil;
 };
@@ -39,23 +40,24 @@ class TickCall final : public Call {
   TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
            v1::PlayResponse& response);
 
-  /// One with a step that would hold up other ticks must wait with the large requests.
+  /// False if one shot or viewer is costly enough to delay other ticks: the tick then waits in the
+  /// bulk lane.
   [[nodiscard]] bool is_tick() const override { return job_.largest_step() <= kLargestTickStep; }
   void respond() override;
 
-  /// Has the match remember a tick that was answered. The answer need not wait for this, but the
-  /// next tick must.
+  /// Applies an answered tick to the match. The response may be sent before this, but the next tick
+  /// must wait for it.
   void commit();
 
  private:
   static constexpr size_t kLargestTickStep = size_t{1} << 16U;
 
   TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
-           v1::PlayResponse& response, std::shared_ptr<const Catalog> catalog);
+           v1::PlayResponse& response, std::shared_ptr<const LoadedSetup> loaded);
 
   Match& match_;
   v1::PlayResponse& response_;
-  std::shared_ptr<const Catalog> catalog_;
+  std::shared_ptr<const LoadedSetup> loaded_;
 };
 
 /// Makes `response` the answer to a tick that failed.

@@ -6,13 +6,13 @@
 
 namespace salvo {
 
-/// Is told of one stream's ticks, in order, and is destroyed when the stream ends.
+/// Receives one stream's ticks in order, and is destroyed when the stream ends.
 class MatchLog {
  public:
   virtual ~MatchLog() = default;
 
-  /// For each tick that was answered, once `match` has taken it in; and for each that failed. The
-  /// next tick waits for this.
+  /// Called for each answered tick after it is committed to `match`, and for each failed tick. The
+  /// next tick waits for it.
   virtual void add(const v1::PlayRequest& request, const v1::PlayResponse& response,
                    const Match& match) noexcept = 0;
 };

@@ -19,7 +19,7 @@ class Sha256 {
     require(EVP_DigestUpdate(context_.get(), &word, sizeof word) == 1);
   }
 
-  /// Its length, and then its items.
+  /// Hashes the length, and then the items.
   template <class Items>
   void add_list(const Items& items) {
     add_count(items.size());
@@ -55,7 +55,7 @@ std::vector<uint32_t> read_indices(const google::protobuf::RepeatedField<uint32_
   return {indices.begin(), indices.end()};
 }
 
-/// What the mesh is sure to take once it has a BVH: as much as with every leaf full.
+/// A lower bound on the mesh's size with its BVH: the size if every leaf were full.
 size_t least_bytes_with_bvh(const MeshData& data) {
   return data.positions.size() * sizeof(Vec3) +
          (data.indices.size() + data.material_indices.size()) * sizeof(uint32_t) +
@@ -134,7 +134,7 @@ MeshStore::MeshStore(const Limits& limits, std::function<void(const SharedMesh&)
       max_bytes_(limits.mesh_store_bytes),
       prepare_(std::move(prepare)) {}
 
-/// One thread's right to build and save one mesh, and the room that is set aside for it.
+/// A lock on building and saving one mesh, with the memory reserved for it.
 class MeshStore::Claim {
  public:
   /// Waits for any other thread that is at work on the same mesh.

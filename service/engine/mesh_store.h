@@ -20,13 +20,13 @@ namespace salvo {
 [[nodiscard]] MeshData read_mesh(const v1::Mesh& message, size_t max_triangles, const Field& at);
 [[nodiscard]] v1::Mesh message_of(const MeshData& data);
 
-/// Where meshes outlast a store. It may lose any of them, and a fault in it is never a client's
-/// error. Any number of threads may call it, with ids of the right form alone.
+/// Persistent storage for meshes. It may lose any of them, and its faults are never a client's
+/// error. It is thread-safe, and must be given only well-formed ids.
 class MeshArchive {
  public:
   virtual ~MeshArchive() = default;
 
-  /// Valid, and with that id.
+  /// Returns only a valid mesh whose content matches the id.
   [[nodiscard]] virtual std::optional<MeshData> load(const std::string& id) = 0;
   virtual void save(const std::string& id, const MeshData& data) = 0;
   /// Counts a use of the mesh. False if it should be saved again.
@@ -45,7 +45,7 @@ class MeshStore {
   /// `prepare` is called with each new mesh, before anyone can find it.
   MeshStore(const Limits& limits, std::function<void(const SharedMesh&)> prepare);
 
-  /// Only before the store is in use.
+  /// Call it before the store is in use.
   void set_archive(std::unique_ptr<MeshArchive> archive) { archive_ = std::move(archive); }
 
   /// Validates the mesh and builds its BVH, unless it is here already.
@@ -54,8 +54,8 @@ class MeshStore {
   /// Throws NOT_FOUND.
   [[nodiscard]] SharedMesh get(const std::string& id, const Field& at);
 
-  /// Whether `get` would turn to the archive, and so may read a file and build a BVH. This never
-  /// touches a disk itself, so it is also true of a mesh that the archive turns out to lack.
+  /// Whether `get` would go to the archive, and so may read a file and build a BVH. This does no
+  /// I/O, so it is also true for a mesh that the archive lacks.
   [[nodiscard]] bool would_load(const std::string& id);
 
   [[nodiscard]] bool has_in_memory(const std::string& id);

@@ -116,7 +116,8 @@ void read_named(const Context& context, const Map& map, const char* name, const 
 
 }  // namespace
 
-Catalog::Catalog(const Context& context, const v1::Setup& message, const Catalog* earlier) {
+LoadedSetup::LoadedSetup(const Context& context, const v1::Setup& message,
+                         const LoadedSetup* earlier) {
   const Field root;
   const Field at = root.field("setup");
   add_meshes(context, message.meshes(), "meshes", at);
@@ -141,8 +142,8 @@ Catalog::Catalog(const Context& context, const v1::Setup& message, const Catalog
   add_bodies(context, message.bodies(), "bodies", at, earlier);
 }
 
-void Catalog::add_meshes(const Context& context, const Meshes& meshes, const char* name,
-                         const Field& at) {
+void LoadedSetup::add_meshes(const Context& context, const Meshes& meshes, const char* name,
+                             const Field& at) {
   check_count(meshes_.size() + meshes.size(), context.limits.names, at.field(name));
   for (int i = 0; i < meshes.size(); ++i) {
     StoredMesh stored = context.meshes.put(meshes[i], at.item(name, i));
@@ -150,8 +151,8 @@ void Catalog::add_meshes(const Context& context, const Meshes& meshes, const cha
   }
 }
 
-void Catalog::add_bodies(const Context& context, const Bodies& bodies, const char* name,
-                         const Field& at, const Catalog* earlier) {
+void LoadedSetup::add_bodies(const Context& context, const Bodies& bodies, const char* name,
+                             const Field& at, const LoadedSetup* earlier) {
   const auto add = [&](const std::string& key, const v1::Body& body, const Field& here) {
     KnownBody known{nullptr, body.SerializeAsString()};
     if (earlier != nullptr) {
@@ -167,7 +168,7 @@ void Catalog::add_bodies(const Context& context, const Bodies& bodies, const cha
   check_count(bodies_.size(), context.limits.names, at.field(name));
 }
 
-const SharedBody* Catalog::find_body(const std::string& name) const {
+const SharedBody* LoadedSetup::find_body(const std::string& name) const {
   const auto found = bodies_.find(name);
   return found != bodies_.end() ? &found->second.body : nullptr;
 }

@@ -6,24 +6,26 @@
 
 namespace salvo {
 
-/// What every request is read against.
+/// The limits and the mesh store that every request is validated against.
 struct Context {
   const Limits& limits;
   MeshStore& meshes;
 };
 
-/// A setup with the bodies that snapshots may name, and the meshes that came with them.
-class Catalog {
+/// A validated v1::Setup: the scene's setup, the bodies that snapshots may name, and the meshes
+/// sent with it.
+class LoadedSetup {
  public:
   using Meshes = google::protobuf::RepeatedPtrField<v1::Mesh>;
   using Bodies = google::protobuf::Map<std::string, v1::Body>;
 
-  /// A body that `earlier` has unchanged stays the same object, so its entities still interpolate.
-  Catalog(const Context& context, const v1::Setup& message, const Catalog* earlier = nullptr);
+  /// A body that is unchanged from `earlier` keeps its identity, so its entities still interpolate.
+  LoadedSetup(const Context& context, const v1::Setup& message,
+              const LoadedSetup* earlier = nullptr);
 
   void add_meshes(const Context& context, const Meshes& meshes, const char* name, const Field& at);
   void add_bodies(const Context& context, const Bodies& bodies, const char* name, const Field& at,
-                  const Catalog* earlier);
+                  const LoadedSetup* earlier);
 
   [[nodiscard]] const SharedSetup& setup() const { return setup_; }
   /// Null if there is none of that name.

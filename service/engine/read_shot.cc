@@ -14,7 +14,8 @@ Offset read_state_offset(const v1::Offset& message, const Field& at) {
 
 RecoilState read_state(const v1::RecoilState& message, const Field& at) {
   Vec3 start_aim = checked(message.start_aim(), kFinite, at.field("start_aim"));
-  // One of our own must come back bit for bit, and normalising twice may change the last bit.
+  // A direction that Salvo returned must round-trip exactly, and normalising it again could change
+  // its last bit.
   if (!(abs(dot(start_aim, start_aim) - 1) < 1e-5F)) start_aim = unit(start_aim);
   return {checked(message.time(), kTime, at.field("time")),
           read_state_offset(message.from_offset(), at.field("from_offset")),

@@ -6,10 +6,10 @@
 
 namespace salvo {
 
-/// Errors name the field within the shot, so that they too are the same wherever it is in a batch.
+/// Errors name fields relative to the shot, so they do not depend on its place in a batch.
 [[nodiscard]] ShotSpec read_shot(const v1::Shot& message, const Setup& setup);
 
-/// The same, where the id may be anything.
+/// The same, but any id is accepted.
 [[nodiscard]] ShotSpec read_unnumbered_shot(const v1::Shot& message, const Setup& setup,
                                             const Field& at);
 

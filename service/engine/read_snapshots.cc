@@ -8,8 +8,8 @@
 namespace salvo {
 namespace {
 
-/// Whether none is NaN or past kMaxCoordinate. Floats of one sign are in the order of their bits,
-/// which lets the compiler test many at once.
+/// True if no value is NaN or beyond kMaxCoordinate. Floats of one sign compare like their bits,
+/// which lets the compiler vectorize the test.
 bool are_all_coordinates(std::span<const float> numbers) {
   constexpr auto kLimit = std::bit_cast<int32_t>(kMaxCoordinate);
   int32_t headroom = 0;
@@ -30,7 +30,7 @@ std::span<const float> checked_part_poses(const v1::Entity& message, uint32_t pa
         .refuse(fmt::format("has {} numbers, but {} parts need {}", numbers.size(), parts,
                             kNumbersPerPose * parts));
   }
-  // A tick is mostly these numbers, so they get one quick look, and a close one only if it fails.
+  // Poses are most of a tick, so they are checked in bulk, and one by one only if that fails.
   if (are_all_coordinates(numbers)) return numbers;
   for (int i = 0; i < message.part_poses_size(); ++i) {
     (void)checked(numbers[i], i % kNumbersPerPose < 3 ? kCoordinate : kFinite,
@@ -50,10 +50,10 @@ EntityPool pool_for(const v1::Snapshot& snapshot) {
   return {entities, numbers / kNumbersPerPose};
 }
 
-SharedEntity read_entity(const v1::Entity& message, const Catalog& catalog, EntityPool& pool,
+SharedEntity read_entity(const v1::Entity& message, const LoadedSetup& loaded, EntityPool& pool,
                          const Field& at) {
   if (message.id() == 0) at.field("id").refuse("must not be 0");
-  const SharedBody* body = catalog.find_body(message.body());
+  const SharedBody* body = loaded.find_body(message.body());
   if (body == nullptr)
     at.field("body").refuse("is " + in_quotes(message.body()) + ", which is not in setup.bodies");
   const uint32_t parts = (*body)->parts.size;
@@ -77,7 +77,7 @@ SharedEntity read_entity(const v1::Entity& message, const Catalog& catalog, Enti
 }
 
 std::vector<SharedEntity> read_entities(const v1::Snapshot& snapshot, int snapshot_index,
-                                        const Catalog& catalog, const Field& at,
+                                        const LoadedSetup& loaded, const Field& at,
                                         Rejections* rejected) {
   const auto& messages = snapshot.entities();
   const bool in_order =
@@ -91,7 +91,7 @@ std::vector<SharedEntity> read_entities(const v1::Snapshot& snapshot, int snapsh
   for (int i = 0; i < messages.size(); ++i) {
     const Field here = at.item("entities", i);
     try {
-      SharedEntity entity = read_entity(messages[i], catalog, pool, here);
+      SharedEntity entity = read_entity(messages[i], loaded, pool, here);
       if (!in_order && !seen.insert(entity->id).second) {
         here.field("id").refuse(fmt::format("is {}, which this snapshot already has", entity->id));
       }
@@ -113,7 +113,7 @@ std::vector<SharedEntity> read_entities(const v1::Snapshot& snapshot, int snapsh
 
 }  // namespace
 
-void read_snapshots(const Snapshots& snapshots, const Catalog& catalog, const Limits& limits,
+void read_snapshots(const Snapshots& snapshots, const LoadedSetup& loaded, const Limits& limits,
                     History& history, Rejections* rejected) {
   const Field root;
   check_count(snapshots.size(), limits.snapshots, root.field("snapshots"));
@@ -128,7 +128,7 @@ void read_snapshots(const Snapshots& snapshots, const Catalog& catalog, const Li
     check_count(snapshot.entities_size(), limits.entities, at.field("entities"));
     check_count(snapshot.removed_size(), limits.entities, at.field("removed"));
     history.append({time,
-                    read_entities(snapshot, i, catalog, at, rejected),
+                    read_entities(snapshot, i, loaded, at, rejected),
                     {snapshot.removed().begin(), snapshot.removed().end()}});
     if (history.entity_count() > limits.entities) {
       at.refuse(fmt::format("has {} entities with the persistent ones, and the limit is {}",

@@ -10,7 +10,7 @@ using Rejections = google::protobuf::RepeatedPtrField<v1::Rejection>;
 
 /// Appends a request's snapshots to `history`. A bad entity is an error, unless `rejected` is
 /// given: it is then left out and listed there.
-void read_snapshots(const Snapshots& snapshots, const Catalog& catalog, const Limits& limits,
+void read_snapshots(const Snapshots& snapshots, const LoadedSetup& loaded, const Limits& limits,
                     History& history, Rejections* rejected = nullptr);
 
 }  // namespace salvo

@@ -25,7 +25,7 @@ class RequestError : public std::runtime_error {
   Code code_;
 };
 
-/// The exception that is being handled, as a client should hear of it.
+/// Converts the exception that is being handled into the client's error.
 [[nodiscard]] inline RequestError current_request_error() {
   try {
     throw;

@@ -7,7 +7,7 @@ namespace salvo {
 
 struct Setting {
   std::string key;
-  std::vector<std::string> values;  ///< As they would be typed after a flag.
+  std::vector<std::string> values;  ///< In their command-line form.
   size_t line;
 };
 

@@ -20,7 +20,7 @@ template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 bool is_token_letter(char letter) {
-  // RFC 6750's own.
+  // The token syntax of RFC 6750.
   return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
          (letter >= 'A' && letter <= 'Z') ||
          std::string_view("-._~+/=").find(letter) != std::string_view::npos;
@@ -29,7 +29,7 @@ bool is_token_letter(char letter) {
 std::string_view without_comment(std::string_view line) {
   const size_t mark = line.find('#');
   const std::string_view before = line.substr(0, mark);
-  // A mark that touches a token may be meant as part of it, so it stays, to be refused.
+  // A # with no blank before it may be meant as part of the token, so it is kept and then refused.
   const bool is_comment = before.empty() || before.back() == ' ' || before.back() == '\t';
   return trim(is_comment ? before : line);
 }
@@ -38,7 +38,7 @@ Owned<BIO> reader_of(const std::string& text) {
   return {BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_vfree};
 }
 
-/// Or else OpenSSL would wait for one at the terminal.
+/// Without this callback, OpenSSL would prompt for a passphrase.
 int give_no_password(char* /*buffer*/, int /*size*/, int /*is_writing*/, void* /*data*/) {
   return -1;
 }

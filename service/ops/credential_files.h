@@ -22,8 +22,7 @@ struct CheckedIdentity {
   time_t expiry;
 };
 
-/// Checks that the certificate has not expired, that the key is its own, and that TLS will take
-/// them.
+/// Checks that the certificate has not expired, that the key matches it, and that TLS accepts both.
 [[nodiscard]] CheckedIdentity read_tls_identity(const CredentialFiles& files);
 
 /// Any certificate turns TLS on. Of several tokens, the first is used.

@@ -13,7 +13,7 @@ bool is_plain_file(const std::string& file) {
   return std::filesystem::is_regular_file(file, ignored);
 }
 
-/// Contents and not times, which a swapped link or a copy may keep.
+/// Changes are detected by content, since a swapped symlink or a copy may keep the old time.
 std::string contents_of(const std::vector<std::string>& files) {
   std::string all;
   for (const std::string& file : files) {

@@ -13,11 +13,12 @@ class CredentialWatcher {
 
   [[nodiscard]] const Access& access() const { return access_; }
 
-  /// Takes up whatever has changed. If that is broken the old stays, and the log says so once.
+  /// Reloads the files that changed. If they are invalid, the old credentials stay, and that is
+  /// logged once.
   void reload();
 
  private:
-  /// Files that only make sense together.
+  /// Files that are loaded together.
   struct Watched {
     std::string kind;
     std::vector<std::string> files;

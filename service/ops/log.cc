@@ -22,7 +22,8 @@ LogLevel least_log_level = LogLevel::kInfo;
 
 class Throttle {
  public:
-  /// How many lines were dropped before this one; or nothing, if this one must be too.
+  /// Returns how many lines were dropped before this one, or nothing if this one must be dropped
+  /// too.
   [[nodiscard]] std::optional<size_t> admit(std::string_view event) {
     const auto now = std::chrono::steady_clock::now();
     const std::lock_guard lock(mutex_);
@@ -91,7 +92,8 @@ void start_log(LogFormat format, LogLevel least) {
   });
   namespace pb = google::protobuf;
   pb::SetLogHandler([](pb::LogLevel level, const char*, int, const std::string& message) {
-    // Short of a crash, it only speaks of bad requests, whose senders are told anyway.
+    // Protobuf's non-fatal messages are about bad requests, and the client gets those errors
+    // anyway.
     log_event(level == pb::LOGLEVEL_FATAL ? LogLevel::kError : LogLevel::kDebug, "protobuf",
               message);
   });

@@ -25,9 +25,9 @@ void start_log(LogFormat format, LogLevel least);
 
 [[nodiscard]] bool is_logged(LogLevel level);
 
-/// One line, whatever the texts hold. `event` is a fixed name for programs to match. Clients can
-/// cause warnings and errors, so an event gets only so many of those in a while, and its next line
-/// says how many were dropped.
+/// Writes one line, escaping any line breaks. `event` is a fixed name for programs to match.
+/// Clients can cause warnings and errors, so those are rate-limited per event, and the next line
+/// counts the dropped ones.
 void log_event(LogLevel level, std::string_view event, std::string_view message,
                std::vector<LogField> fields = {});
 

@@ -33,7 +33,7 @@ class PresentState final : public prometheus::Collectable {
             one_number("salvo_streams", "Open Play streams.", static_cast<double>(load.streams)),
             one_number("salvo_calls_in_hand", "One-shot calls that wait, run or are being sent.",
                        static_cast<double>(load.calls)),
-            one_number("salvo_request_memory_bytes", "Reserved for the requests in hand.",
+            one_number("salvo_request_memory_bytes", "Reserved for the requests in flight.",
                        static_cast<double>(load.request_memory_bytes)),
             one_number("process_resident_memory_bytes", "Resident memory.", resident_bytes()),
             one_number("process_cpu_seconds_total", "User and system CPU time.",
@@ -46,7 +46,7 @@ class PresentState final : public prometheus::Collectable {
   const Health& health_;
 };
 
-/// The web server gives other letters, and commas, meanings of its own.
+/// The web server would treat letters after the port, and commas, as options.
 bool is_host_and_port(const std::string& address) {
   const size_t colon = address.rfind(':');
   return colon != std::string::npos && colon > 0 && colon + 1 < address.size() &&

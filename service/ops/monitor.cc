@@ -25,7 +25,7 @@ double seconds_of(std::chrono::steady_clock::duration taken) {
   return std::chrono::duration<double>(taken).count();
 }
 
-/// Those that the operator must see to are louder than those that the client must.
+/// Errors that the operator must act on get a higher level than the client's own mistakes.
 std::pair<LogLevel, const char*> log_entry_for(int code) {
   if (code == grpc::INTERNAL) return {LogLevel::kError, "request_failed"};
   if (code == grpc::UNAUTHENTICATED) return {LogLevel::kWarn, "unauthenticated"};
@@ -66,7 +66,7 @@ Monitor::Monitor()
   auto& seconds = histograms("salvo_request_duration_seconds",
                              "From having a whole request to having its answer.");
   for (size_t rpc = 0; rpc < static_cast<size_t>(Rpc::kOther); ++rpc) {
-    // A series that first shows at 1 would hide that first error from rate().
+    // Created at 0, because rate() misses the first error of a series that starts at 1.
     for (const int code : {grpc::RESOURCE_EXHAUSTED, grpc::INTERNAL, grpc::UNAUTHENTICATED})
       requests_.Add({{"method", kRpcNames[rpc]}, {"code", kCodeNames[code]}});
     rpcs_.push_back({&requests_.Add({{"method", kRpcNames[rpc]}, {"code", "OK"}}),
@@ -113,8 +113,9 @@ BatchMeter Monitor::make_meter(const std::string& backend, std::optional<uint32_
   prometheus::Labels labels{{"backend", backend}};
   if (gpu) labels["gpu"] = std::to_string(*gpu);
   auto& rays = counters("salvo_rays_total", "Rays of shots, trials and casts.").Add(labels);
-  auto& sizes = histograms("salvo_batch_size_rays", "The work in a batch, in rays' worth.")
-                    .Add(labels, kBatchBuckets);
+  auto& sizes =
+      histograms("salvo_batch_size_rays", "The cost of a batch, where a plain ray costs 1.")
+          .Add(labels, kBatchBuckets);
   auto& seconds = histograms("salvo_compute_duration_seconds", "How long a batch took.")
                       .Add(labels, kSecondsBuckets);
   return [&rays, &sizes, &seconds, backend](const Batch& batch,

@@ -18,7 +18,7 @@ class Monitor final : public ServerObserver {
 
   [[nodiscard]] const std::shared_ptr<prometheus::Registry>& registry() const { return registry_; }
 
-  /// `on_last_gpu_lost` is called before the work that found it out fails.
+  /// `on_last_gpu_lost` is called before the batch that detected the loss fails.
   [[nodiscard]] BackendEvents backend_events(const std::function<void()>& on_last_gpu_lost);
   void backend_started(const v1::GetInfoResponse& info, uint32_t gpus);
 
@@ -35,7 +35,7 @@ class Monitor final : public ServerObserver {
   [[nodiscard]] std::function<void(const std::string&)> storage_warner(const std::string& kind);
 
  private:
-  /// Found ahead, since finding a series by its labels would cost a tick more than counting does.
+  /// Cached, because a lookup by labels costs more than the update.
   struct RpcSeries {
     prometheus::Counter* answered;
     prometheus::Histogram* seconds;

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kMeshSuffix = ".mesh";
 constexpr size_t kMostMeshFiles = 65536;
-/// The folder is tidied each time that this part of its limit has been written.
+/// Old files are evicted after each 1/16 of the limit has been written.
 constexpr size_t kTidyingsPerLimit = 16;
 constexpr std::chrono::hours kAbandonedAge{1};
 constexpr std::chrono::minutes kPauseAfterFailure{1};
@@ -77,7 +77,7 @@ class MeshFolder final : public MeshArchive {
 
   bool renew(const std::string& id) override {
     if (utimensat(AT_FDCWD, path_of(id).c_str(), nullptr, 0) == 0 || errno != ENOENT) return true;
-    // A client may send a mesh with every call, and a full disk should not be tried as often.
+    // A client may send a mesh with every call, so saving is retried only after a pause.
     return std::chrono::steady_clock::now() < retry_time_.load();
   }
 
@@ -105,7 +105,8 @@ class MeshFolder final : public MeshArchive {
     if (bytes_since_tidying_ > store_.max_bytes() / kTidyingsPerLimit) tidy(charge_for(bytes));
   }
 
-  /// Leaves room for `coming_bytes`, and for all that may be written before the next time.
+  /// Evicts files until there is room for `coming_bytes` and for all writes up to the next
+  /// eviction.
   void tidy(size_t coming_bytes = 0) {
     bytes_since_tidying_ = 0;
     std::vector<Listed> files = list_meshes();

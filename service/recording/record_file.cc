@@ -16,7 +16,7 @@ constexpr size_t kRecordHeaderBytes = 12;
 constexpr size_t kCheckBytes = 4;
 
 uint32_t extend_check(uint32_t check, std::string_view bytes) {
-  if (bytes.empty()) return check;  // zlib takes a null pointer for a request to start again.
+  if (bytes.empty()) return check;  // Given a null pointer, zlib returns the initial checksum.
   return static_cast<uint32_t>(
       crc32_z(check, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
@@ -32,7 +32,7 @@ std::string RecordEncoder::encode(RecordKind kind, std::string_view content) {
   }
   append_number(kind, bytes);
   append_number(uint64_t{content.size()}, bytes);
-  // The length has a check of its own, or damage to it would pass for a file that was cut short.
+  // The length has its own checksum, so that a corrupt one is not mistaken for truncation.
   check_ = extend_check(check_, bytes);
   append_number(check_, bytes);
   bytes += content;

@@ -1,4 +1,4 @@
-// The checked records that stored meshes and recordings are made of. docs/storage.md has the
+// The checksummed records that stored meshes and recordings are made of. docs/storage.md has the
 // layout.
 #pragma once
 
@@ -24,7 +24,7 @@ struct Record {
   std::string content;
 };
 
-/// A file whose bytes are not those that were written.
+/// A corrupt file.
 class DamagedFile : public FileError {
  public:
   using FileError::FileError;
@@ -51,7 +51,7 @@ class RecordEncoder {
 
   /// The first record's bytes start with the file's header.
   [[nodiscard]] std::string encode(RecordKind kind, std::string_view content);
-  /// Of all that it has made.
+  /// The bytes encoded so far.
   [[nodiscard]] uint64_t size() const { return size_; }
 
  private:
@@ -65,17 +65,17 @@ class RecordReader {
   /// Throws FileError for a version that is too new, and DamagedFile for another kind of file.
   RecordReader(const std::filesystem::path& path, const FileFormat& format);
 
-  /// Nothing once the whole records run out. Throws DamagedFile.
+  /// Empty when no complete record is left. Throws DamagedFile.
   [[nodiscard]] std::optional<Record> next();
 
   [[nodiscard]] bool is_at_end() const { return offset_ == file_.size(); }
   [[nodiscard]] double fraction_read() const;
 
-  /// Blames the last record that `next` looked at.
+  /// Throws DamagedFile for the last record that `next` read.
   [[noreturn]] void report_damage(std::string_view problem) const;
 
  private:
-  /// The next `count` bytes, if the file has them and the check after them.
+  /// The next `count` bytes, if the file has them and their checksum.
   [[nodiscard]] std::optional<std::string> read_checked(uint64_t count);
   [[nodiscard]] bool is_blank_from(uint64_t offset) const;
 

@@ -24,7 +24,7 @@ std::string some_of(const Numbers& numbers) {
                      end != numbers.end() ? ", ..." : "");
 }
 
-/// How many ticks there are up to the last with such a shot. Damage after that does no harm.
+/// The number of ticks up to the last one with a matching shot. Corruption after that is ignored.
 size_t ticks_to_replay(const std::filesystem::path& path, const ShotChoice& choice,
                        const std::function<void(double)>& show_progress) {
   RecordingReader reader(path);
@@ -42,7 +42,7 @@ size_t ticks_to_replay(const std::filesystem::path& path, const ShotChoice& choi
       if (show_progress) show_progress(reader.records().fraction_read() / 2);
     }
   } catch (const DamagedFile&) {
-    // Beyond the damage, another shot may fit a choice that leaves anything open.
+    // Unless both shooter and tick are given, the unreadable rest could hold another match.
     if (shooters.empty() || !choice.shooter || !choice.tick) throw;
   }
   if (shooters.size() > 1) {
@@ -97,7 +97,7 @@ void for_each_recorded_shot(const std::filesystem::path& recording, const ShotCh
       continue;
     }
 
-    tick.request.clear_sight();  // It changes nothing that a shot meets.
+    tick.request.clear_sight();  // Sight queries do not affect shots.
     std::vector<RecoilState> bursts;
     const v1::PlayResponse response = replay.play(tick, [&](const Job& job) {
       if (has_wanted) bursts = bursts_continued(job, replay.match().recoil);
@@ -130,7 +130,7 @@ v1::FireRequest request_for_recorded_shot(const std::filesystem::path& recording
   const auto refuse = [&](const std::string& problem) {
     throw FileError(recording.string(), fmt::format("shot {} {}", choice.id, problem));
   };
-  // The lower, the more it is the shot that someone would mean.
+  // Lower is preferred: a whole shot, then a segment, then a dry shot, then a failed tick.
   const auto rank_of = [](const RecordedShot& found) {
     if (found.tick_error) return 3;
     const v1::Shot& shot = found.request.shots(0);

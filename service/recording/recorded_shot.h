@@ -15,13 +15,13 @@ struct ShotChoice {
 
 struct RecordedShot {
   uint64_t tick = 0;
-  /// If its tick failed, why; and the rest is then empty.
+  /// Set if its tick failed. The other members are then empty.
   std::optional<std::string> tick_error;
-  /// It needs nothing else: it has its meshes, the history as the tick saw it, and the one shot
-  /// with the recoil that it found. It asks for DETAIL_HITS.
+  /// Self-contained: it has the meshes, the history at that tick, and the one shot with its recoil
+  /// state. It asks for DETAIL_HITS.
   v1::FireRequest request;
-  v1::ShotResult recorded;  ///< What the server answered,
-  v1::ShotResult replayed;  ///< and what it should have, in the same detail.
+  v1::ShotResult recorded;  ///< What the server answered.
+  v1::ShotResult replayed;  ///< The recomputed result, in the same detail.
 };
 
 struct ShotSearch {
@@ -35,8 +35,9 @@ void for_each_recorded_shot(const std::filesystem::path& recording, const ShotCh
                             Backend& backend, const std::function<void(RecordedShot&)>& visit,
                             const ShotSearch& search = {});
 
-/// A request that gives the recorded result. Throws FileError unless the shots that fit were fired
-/// by one shooter in one tick. A dry shot gives way to any other, and so does a bullet's segment.
+/// A request that reproduces the recorded result. Throws FileError unless the matching shots are
+/// from one shooter in one tick. Dry shots and bullet segments are chosen only if nothing else
+/// matches.
 [[nodiscard]] v1::FireRequest request_for_recorded_shot(const std::filesystem::path& recording,
                                                         const ShotChoice& choice);
 [[nodiscard]] v1::FireRequest request_for_recorded_shot(const std::filesystem::path& recording,

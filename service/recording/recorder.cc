@@ -12,7 +12,7 @@
 namespace salvo {
 namespace {
 
-/// A request that failed may be half parsed, and only serves to say what became of its shots.
+/// A failed request may be half parsed, so only what identifies its shots is recorded.
 v1::PlayRequest outline_of(const v1::PlayRequest& request) {
   v1::PlayRequest outline;
   outline.set_tick(request.tick());
@@ -47,12 +47,12 @@ class MatchRecorder final : public MatchLog {
 
   void add(const v1::PlayRequest& request, const v1::PlayResponse& response,
            const Match& match) noexcept override {
-    // A stream is not a match until a tick of it succeeds.
+    // Nothing is recorded until a tick succeeds.
     if (has_ended_ || (file_ ? file_->has_failed.load() : response.code() != 0)) return;
     try {
       if (!(file_ || begin()) ||
           !writer_->offer({file_,
-                           response.code() == 0 ? new_meshes(request, *match.catalog) : Meshes{},
+                           response.code() == 0 ? new_meshes(request, *match.loaded) : Meshes{},
                            {RecordKind::kTick, content_for(request, response, match)}})) {
         end("the server's disk was too slow");
       }
@@ -89,24 +89,24 @@ class MatchRecorder final : public MatchLog {
                                 (file_ ? file_->path : folder_).string(), cause,
                                 file_ ? "the rest of this match" : "a match"));
     } catch (const std::exception&) {
-      return;  // A file with no end says that it is incomplete too.
+      return;  // A missing end record also marks the file as incomplete.
     }
   }
 
   /// Those that the request names by id, and that the file does not have yet.
-  [[nodiscard]] Meshes new_meshes(const v1::PlayRequest& request, const Catalog& catalog) {
+  [[nodiscard]] Meshes new_meshes(const v1::PlayRequest& request, const LoadedSetup& loaded) {
     Meshes meshes;
     const auto add = [&](const std::string& id, const SharedMesh& mesh) {
       if (mesh_ids_.insert(id).second) meshes.push_back(mesh);
     };
     const auto add_parts = [&](const std::string& name, const v1::Body& body) {
-      const std::vector<PartSpec>& parts = (*catalog.find_body(name))->specs();
+      const std::vector<PartSpec>& parts = (*loaded.find_body(name))->specs();
       for (int i = 0; i < body.parts_size(); ++i) {
         if (body.parts(i).has_mesh()) add(body.parts(i).mesh(), parts[i].mesh);
       }
     };
     const v1::Setup& setup = request.setup();
-    if (!setup.level().empty()) add(setup.level(), catalog.setup()->spec().level);
+    if (!setup.level().empty()) add(setup.level(), loaded.setup()->spec().level);
     for (const auto& [name, body] : setup.bodies()) {
       if (!request.add_bodies().contains(name)) add_parts(name, body);
     }

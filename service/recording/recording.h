@@ -12,7 +12,7 @@ struct RecordingStart {
   std::string salvo_version;
 };
 
-/// How much a stream remembered after a tick. This is all that a server's limits do to results.
+/// How much a stream kept after a tick. A server's limits affect results only through this.
 struct MemorySize {
   uint32_t snapshots = 0;
   uint32_t recoil_states = 0;
@@ -20,7 +20,7 @@ struct MemorySize {
 
 struct RecordedTick {
   std::vector<v1::Mesh> meshes;  ///< Those that this tick is the first to name.
-  v1::PlayRequest request;       ///< Of a tick that failed, only its shots' ids and shooters.
+  v1::PlayRequest request;       ///< A failed tick keeps only its shots' ids and shooters.
   v1::PlayResponse response;
   MemorySize memory;
 
@@ -31,7 +31,7 @@ struct RecordedTick {
 [[nodiscard]] std::string tick_content(const v1::PlayRequest& request,
                                        const v1::PlayResponse& response, MemorySize memory);
 
-/// A file's own words, fit for a terminal, where control characters would act.
+/// Text from a file, with control characters removed so that a terminal can show it.
 [[nodiscard]] std::string printable(std::string_view text);
 
 /// Throws FileError, which is a DamagedFile where bytes have changed.
@@ -41,10 +41,11 @@ class RecordingReader {
 
   [[nodiscard]] const RecordingStart& start() const { return start_; }
 
-  /// False once the whole ticks run out.
+  /// False when no complete tick is left.
   [[nodiscard]] bool next(RecordedTick& tick);
 
-  /// After the last tick: why the match may have gone on beyond it. Empty if it did not.
+  /// Call it after the last tick. Says why the recording ends before the match did; empty if it is
+  /// complete.
   [[nodiscard]] const std::string& why_incomplete() const { return why_incomplete_; }
 
   [[nodiscard]] const RecordReader& records() const { return records_; }

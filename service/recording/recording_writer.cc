@@ -76,17 +76,17 @@ void RecordingWriter::give_up(RecordingFile& file, const std::string& cause) {
   file.has_failed = true;
   warn_(cause + "; the rest of this match is not recorded");
   try {
-    // Taking back the half-written record mostly leaves room to say why.
-    OpenFile stump(file.path, O_WRONLY);
-    stump.cut(file.encoder.size());
+    // Truncating the partial record usually frees enough space for an end record.
+    OpenFile truncated(file.path, O_WRONLY);
+    truncated.cut(file.encoder.size());
     if (file.encoder.size() == 0) {
       std::filesystem::remove(file.path);
     } else {
-      append_record(stump, file.encoder, RecordKind::kEnd,
+      append_record(truncated, file.encoder, RecordKind::kEnd,
                     "the server could not write to its disk");
     }
   } catch (const std::exception&) {
-    return;  // A file with no end says that it is incomplete too.
+    return;  // A missing end record also marks the file as incomplete.
   }
 }
 

@@ -46,7 +46,8 @@ v1::PlayResponse Replay::play(const RecordedTick& tick, const Inspect& inspect) 
   return response;
 }
 
-/// What tells of the server and not of the match. Another release may word an error otherwise.
+/// Leaves out what depends on the server and not on the match, such as another release's wording of
+/// an error.
 void Replay::adopt_servers_own_words(const v1::PlayResponse& recorded,
                                      v1::PlayResponse& response) const {
   response.set_draining(recorded.draining());
@@ -76,7 +77,7 @@ void Replay::run(const v1::PlayRequest& request, uint32_t kept_snapshots,
   call.commit();
 }
 
-/// For a tick that brought more snapshots than the stream kept, which one limit cannot express.
+/// Needed when a tick sent more snapshots than the stream kept, since one limit bounds both.
 void Replay::run_snapshots_first(const RecordedTick& tick, v1::PlayResponse& response,
                                  const Inspect& inspect) {
   v1::PlayRequest world = tick.request;

@@ -8,7 +8,7 @@ namespace salvo {
 /// Plays a recording's ticks again, one after another.
 class Replay {
  public:
-  /// Is shown a tick's work once it has been run, and before the match takes it in.
+  /// Called with a tick's job after it has run, and before the tick is committed.
   using Inspect = std::function<void(const Job&)>;
 
   Replay(const RecordingStart& start, Backend& backend, const Limits& limits = highest_limits());

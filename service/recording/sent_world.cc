@@ -7,7 +7,7 @@
 namespace salvo {
 namespace {
 
-/// A name that the setup does not have yet, for a body that a later one of its name replaced.
+/// An unused name, for an old body that was replaced by another of the same name.
 std::string name_for_earlier(const std::string& name, const v1::Setup& setup) {
   const std::string stem = name.size() < kMaxNameBytes / 2 ? name : "body";
   for (size_t number = 1;; ++number) {
@@ -31,7 +31,7 @@ void bring_meshes(MeshStore& meshes, v1::Setup& setup) {
 
 void SentWorld::add(const v1::PlayRequest& request, const v1::PlayResponse& response,
                     const Match& match) {
-  add_bodies(request, *match.catalog);
+  add_bodies(request, *match.loaded);
   if (request.has_setup()) {
     setup_ = request.setup();
     setup_.clear_bodies();
@@ -57,10 +57,10 @@ void SentWorld::add(const v1::PlayRequest& request, const v1::PlayResponse& resp
   }
 }
 
-void SentWorld::add_bodies(const v1::PlayRequest& request, const Catalog& catalog) {
+void SentWorld::add_bodies(const v1::PlayRequest& request, const LoadedSetup& loaded) {
   const Bodies earlier = request.has_setup() ? std::exchange(bodies_, {}) : Bodies{};
   const auto add = [&](const std::string& name, const v1::Body& message) {
-    const SharedBody& identity = *catalog.find_body(name);
+    const SharedBody& identity = *loaded.find_body(name);
     const Bodies& known = request.has_setup() ? earlier : bodies_;
     const auto same = known.find(name);
     bodies_[name] = same != known.end() && same->second->identity == identity
@@ -105,7 +105,7 @@ v1::FireRequest SentWorld::as_request(MeshStore& meshes) const {
       if (!is_first || !entity.message.persistent()) add_entity(entity, message);
     }
     if (!is_first) continue;
-    // The first snapshot also stands for all that were dropped.
+    // The first snapshot also carries the persistent entities of the dropped ones.
     Persistent persistent = persistent_;
     carry_past(snapshot, persistent);
     for (const auto& [id, entity] : persistent) add_entity(entity, message);

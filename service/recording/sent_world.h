@@ -6,19 +6,19 @@
 
 namespace salvo {
 
-/// What a stream remembers, as the messages that it came in. A match keeps only what it made of
-/// them.
+/// A stream's state as the original messages, which a Match does not keep.
 class SentWorld {
  public:
-  /// `match` has just taken in the tick, and `response` is its answer.
+  /// Call it after the tick is committed to `match`. `response` is the tick's answer.
   void add(const v1::PlayRequest& request, const v1::PlayResponse& response, const Match& match);
 
-  /// A request with no shots, in which they would meet just what they would on the stream.
+  /// A request with no shots and the same scene as the stream.
   [[nodiscard]] v1::FireRequest as_request(MeshStore& meshes) const;
 
  private:
   struct SentBody {
-    SharedBody identity;  ///< An entity moves between two snapshots only if this is the same.
+    SharedBody identity;  ///< An entity interpolates between two snapshots only if this is the same
+                          ///< in both.
     v1::Body message;
   };
   using Bodies = ByName<std::shared_ptr<const SentBody>>;
@@ -36,7 +36,7 @@ class SentWorld {
 
   using Persistent = std::map<uint32_t, SentEntity>;
 
-  void add_bodies(const v1::PlayRequest& request, const Catalog& catalog);
+  void add_bodies(const v1::PlayRequest& request, const LoadedSetup& loaded);
   static void carry_past(const SentSnapshot& snapshot, Persistent& persistent);
 
   v1::Setup setup_;  ///< Without its bodies.

@@ -38,7 +38,7 @@ bool Access::admits(std::string_view header) const {
   constexpr std::string_view kScheme = "bearer ";
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   if (!std::ranges::equal(header.substr(0, kScheme.size()), kScheme, {}, lower)) return false;
-  // Digests all have one length, so not even a token's length shows.
+  // Digests have a fixed length, so timing does not reveal a token's length.
   const Digest given = digest_of(header.substr(kScheme.size()));
   int matches = 0;
   const std::lock_guard lock(mutex_);

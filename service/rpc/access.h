@@ -25,8 +25,7 @@ class Access {
 
   [[nodiscard]] bool needs_token() const;
 
-  /// Whether an `authorization` header carries one of the tokens. The time that this takes says
-  /// nothing of them.
+  /// Whether an `authorization` header carries one of the tokens. It compares in constant time.
   [[nodiscard]] bool admits(std::string_view header) const;
 
   /// Null without TLS. It is a new object after each change.

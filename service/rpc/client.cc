@@ -11,7 +11,7 @@ namespace {
 
 namespace hooks = grpc::experimental;
 
-/// gRPC's own call credentials need TLS, which loopback or a sidecar does without.
+/// gRPC's call credentials require TLS, which loopback and sidecar setups do not use.
 class TokenSender final : public hooks::Interceptor,
                           public hooks::ClientInterceptorFactoryInterface {
  public:

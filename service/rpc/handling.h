@@ -15,7 +15,7 @@ struct Handling {
   const ServerOptions& options;
   size_t slice_cost;
   MemoryBudget memory;
-  std::atomic<size_t> calls_in_flight = 0;  ///< One-shot ones.
+  std::atomic<size_t> calls_in_flight = 0;  ///< One-shot calls only.
   /// For parsing large requests and building BVHs, which would hold up gRPC's own threads.
   TaskQueue bulk_workers;
   /// Large ticks have their own, so that none waits behind another client's mesh.
@@ -33,8 +33,8 @@ struct Handling {
     return estimate_results(call.job(), detail, limits(), slice_cost);
   }
 
-  /// Whether an error comes of the backend's being gone for good, so that another server could
-  /// answer the request.
+  /// Whether the error is due to a permanently lost backend, so that another server could answer
+  /// the request.
   [[nodiscard]] bool is_breakdown(int code) const {
     return code == grpc::StatusCode::INTERNAL && options.health->state() == Health::State::kBroken;
   }
@@ -55,7 +55,7 @@ struct Handling {
 
 /// Whether reading them may load a mesh or build its BVH, which is too slow for gRPC's own
 /// threads.
-[[nodiscard]] inline bool may_build_bvhs(const Catalog::Bodies& bodies, MeshStore& meshes) {
+[[nodiscard]] inline bool may_build_bvhs(const LoadedSetup::Bodies& bodies, MeshStore& meshes) {
   return std::ranges::any_of(bodies, [&](const auto& named) {
     return std::ranges::any_of(named.second.parts(), [&](const v1::Part& part) {
       return part.has_mesh() && meshes.would_load(part.mesh());

@@ -7,7 +7,7 @@
 
 namespace salvo {
 
-/// Whether a server should be sent work. It only ever gets worse. Any thread may use it.
+/// Whether a server should be sent work. The state never improves. It is thread-safe.
 class Health {
  public:
   enum class State : uint8_t {

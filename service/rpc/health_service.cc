@@ -15,7 +15,8 @@ enum class Serving : uint8_t { kYes = 1, kNo = 2, kUnknownService = 3 };
 
 namespace {
 
-/// Each can leave a flow-control window of unread bytes here. Watches may be only half of them.
+/// Bounded, since each call can hold a flow-control window of unread bytes. At most half may be
+/// Watches.
 constexpr size_t kMaxUnauthenticated = 64;
 
 Serving serving_of(const std::string& service, Health::State state) {

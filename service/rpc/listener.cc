@@ -61,7 +61,7 @@ class GuardedPort final : public grpc::ServerCredentials {
             fetch_identity, this));
   }
 
-  /// gRPC asks before each handshake.
+  /// gRPC calls this before each handshake.
   static grpc_ssl_certificate_config_reload_status fetch_identity(
       void* self, grpc_ssl_server_certificate_config** config) {
     auto& port = *static_cast<GuardedPort*>(self);
@@ -76,7 +76,7 @@ class GuardedPort final : public grpc::ServerCredentials {
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 
-  /// gRPC asks as soon as a call's headers are in, and reads no message of a call that is refused.
+  /// gRPC calls this when a call's headers arrive, and reads no message of a refused call.
   static void check_call(void* self, grpc_auth_context* /*peer*/, const grpc_metadata* headers,
                          size_t count, grpc_process_auth_metadata_done_cb done, void* call) {
     const char* refusal = static_cast<const GuardedPort*>(self)->refusal_of({headers, count});

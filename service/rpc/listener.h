@@ -17,17 +17,17 @@ struct ListenerOptions {
   size_t message_bytes;
   size_t buffer_bytes;  ///< For all connections. Beyond it gRPC resets calls.
   size_t calls_per_connection;
-  size_t most_descriptors;   ///< Of the whole process. Beyond them connections are turned away.
-  size_t spare_descriptors;  ///< How many that leaves, at least, below the process's own limit.
+  size_t most_descriptors;   ///< For the whole process. Beyond it connections are refused.
+  size_t spare_descriptors;  ///< How many to keep free below the process's own limit.
   bool reflection = false;
   const Access* access = nullptr;      ///< Null for plaintext that is open to all.
-  ServerObserver* observer = nullptr;  ///< Hears of calls and connections that are turned away.
+  ServerObserver* observer = nullptr;  ///< Is told of refused calls and connections.
 };
 
 struct Listener {
   std::shared_ptr<grpc::ServerCredentials> credentials;
   std::unique_ptr<grpc::Server> server;
-  std::unique_ptr<TcpPort> port;  ///< Null for a socket file. It must go before the server stops.
+  std::unique_ptr<TcpPort> port;  ///< Null for a socket file. Destroy it before the server stops.
   std::string address;            ///< With the port that was picked.
 };
 

@@ -44,7 +44,8 @@ void Reservation::join_queue(size_t bytes) {
 }
 
 void Reservation::settle(size_t bytes) {
-  budget_.used_bytes_ += bytes - bytes_;  // It wraps round to a subtraction.
+  budget_.used_bytes_ +=
+      bytes - bytes_;  // Unsigned wraparound makes this a subtraction when shrinking.
   bytes_ = bytes;
 }
 

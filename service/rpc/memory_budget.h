@@ -36,7 +36,7 @@ class Reservation {
   /// half of the budget is used, or else those that wait would leave no room for any to start.
   void join_queue(size_t bytes);
 
-  /// Makes it `bytes`, which are taken already and so cannot be refused.
+  /// Sets it to `bytes` with no check, for memory that is already allocated.
   void settle(size_t bytes);
 
  private:

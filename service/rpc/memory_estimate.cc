@@ -15,8 +15,8 @@ using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 using google::protobuf::internal::WireFormatLite;
 
-// Bytes for each thing, in all the forms that it takes on its way. A test holds these against the
-// memory that a server really uses.
+// Bytes per item, summed over its parsed, engine and response forms. A test compares these with a
+// real server's memory use.
 constexpr size_t kBytesPerRequest = 16384;
 constexpr size_t kBytesPerNested = 256;
 /// A list doubles as it is parsed, and its arena keeps the old copies.
@@ -36,7 +36,7 @@ class WireWalk {
   WireWalk(google::protobuf::io::ZeroCopyInputStream& bytes, const Limits& limits)
       : input_(&bytes), limits_(limits) {}
 
-  /// Stops quietly at bytes that make no sense, which the parser will then refuse.
+  /// Stops at malformed bytes, which the parser will then refuse.
   void walk(const Descriptor& type) {
     const size_t indices_before = mesh_indices_;
     while (const uint32_t tag = input_.ReadTag()) {
@@ -65,7 +65,7 @@ class WireWalk {
     // Strings, lists and unknown fields each take an allocation too.
     if (is_delimited || !is_known) check(++nested_, limits_.nested_messages, "nested messages");
     if (WireFormatLite::GetTagWireType(tag) == WireFormatLite::WIRETYPE_START_GROUP) {
-      // We have no groups, and skipping one would hide all that is in it.
+      // The API has no groups, and skipping one would leave its contents uncounted.
       throw RequestError(Code::kInvalidArgument, "the bytes do not parse: they hold a group");
     }
     if (!is_delimited) {

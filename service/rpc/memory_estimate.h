@@ -1,4 +1,4 @@
-// How much memory a request will take, worked out before it is taken.
+// Estimates a request's memory before it is allocated.
 #pragma once
 
 #include <google/protobuf/descriptor.h>
@@ -9,12 +9,12 @@
 
 namespace salvo {
 
-/// For a request that is too small to be worth a walk, whether on the wire or once parsed.
+/// A quick bound for a request that is too small to be worth scanning.
 [[nodiscard]] size_t estimate_by_size(size_t wire_bytes, size_t parsed_bytes = 0);
 
-/// What a request takes from its arrival to its answer, but for `estimate_results`. It walks the
-/// bytes without parsing them, since an empty shot is two bytes on the wire and two hundred once
-/// parsed. Throws INVALID_ARGUMENT if a count is past its limit.
+/// A request's memory from arrival to answer, excluding `estimate_results`. It scans the bytes
+/// without parsing them, since an empty shot is two bytes on the wire and two hundred once parsed.
+/// Throws INVALID_ARGUMENT if a count is past its limit.
 [[nodiscard]] size_t estimate_by_content(const grpc::ByteBuffer& bytes,
                                          const google::protobuf::Descriptor& type,
                                          const Limits& limits);

@@ -6,7 +6,7 @@
 namespace salvo {
 namespace {
 
-/// Up to this size a tick is read on gRPC's own thread: several hundred players' worth.
+/// Up to this size, several hundred players, a tick is parsed on gRPC's own thread.
 constexpr size_t kUsualTickBytes = size_t{256} << 10U;
 
 }  // namespace
@@ -116,7 +116,7 @@ void PlayHandler::OnWriteDone(bool ok) {
 void PlayHandler::remember() {
   call_->commit();
   if (!handling_.options.open_match_log) return;
-  // Only now, so that a stream with no answered tick leaves no log.
+  // Opened late, so that a stream with no answered tick leaves no log.
   if (!log_) log_ = handling_.options.open_match_log();
   if (log_) log_->add(tick_->request(), tick_->response(), match_);
 }
@@ -130,7 +130,7 @@ void PlayHandler::conclude() {
       remember();
     }
   } catch (...) {
-    // The client has its answer, and now knows more than the stream does.
+    // The client has an answer that the stream failed to commit, so the stream must end.
     end(status_of(current_request_error()));
   }
   call_.reset();

@@ -27,7 +27,8 @@ constexpr std::chrono::seconds kLastCall{10};
 constexpr std::chrono::seconds kLastBytes{1};
 constexpr std::chrono::milliseconds kDrainPoll{5};
 constexpr size_t kConnectionBufferBytes = size_t{64} << 20U;
-/// So many are kept from the main port for health checks, and as many again for files and metrics.
+/// Descriptors that the main port leaves for health checks, and as many again for files and
+/// metrics.
 constexpr size_t kSpareDescriptors = 32;
 
 grpc::Status stopping_status() {
@@ -131,7 +132,7 @@ class Server::Service final : public RawService {
     const auto closed = std::async(
         std::launch::async, [&] { server.Shutdown(std::chrono::system_clock::now() + kLastCall); });
     wait_until_idle(kLastCall);
-    // gRPC also waits for each client to confirm the goodbye, which an idle one may never do.
+    // gRPC also waits for each client to acknowledge GOAWAY, which an idle one may never do.
     if (closed.wait_for(kLastBytes) == std::future_status::timeout)
       grpc_server_cancel_all_calls(server.c_server());
   }
@@ -182,18 +183,18 @@ class Server::Service final : public RawService {
     const auto stream = std::make_shared<PlayHandler>(handling_, *context,
                                                       [this](PlayHandler* done) { forget(done); });
     std::unique_lock lock(mutex_);
-    const grpc::Status welcome = welcome_for_stream();
+    const grpc::Status admission = stream_admission();
     streams_[stream.get()] = stream;
     lock.unlock();
-    if (!welcome.ok()) {
-      handling_.report(Rpc::kPlay, welcome.error_code(), welcome.error_message(), {});
-      stream->end(welcome);
+    if (!admission.ok()) {
+      handling_.report(Rpc::kPlay, admission.error_code(), admission.error_message(), {});
+      stream->end(admission);
     }
     stream->begin();
     return stream.get();
   }
 
-  [[nodiscard]] grpc::Status welcome_for_stream() const {
+  [[nodiscard]] grpc::Status stream_admission() const {
     const Health::State state = options_.health->state();
     if (state == Health::State::kBroken) return breakdown_status();
     if (state == Health::State::kDraining) return stopping_status();

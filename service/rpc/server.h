@@ -13,7 +13,7 @@ namespace salvo {
 /// Whether only this machine can reach an address such as "127.0.0.1:50051".
 [[nodiscard]] bool is_local_address(const std::string& address);
 
-/// What is pointed to must outlive the server.
+/// `access` and `observer` must outlive the server.
 struct ServerOptions {
   const Access* access = nullptr;  ///< Null for plaintext that is open to all.
   ServerObserver* observer = nullptr;

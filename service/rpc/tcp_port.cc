@@ -26,7 +26,7 @@ int listening_socket(const addrinfo& place, uint16_t& port) {
   if (made < 0) return -1;
   set_socket_option(made, SOL_SOCKET, SO_REUSEADDR, 1);
   if (place.ai_family == AF_INET6) set_socket_option(made, IPPROTO_IPV6, IPV6_V6ONLY, 0);
-  sockaddr_in6 own{};  // IPv4's has its port in the same place.
+  sockaddr_in6 own{};  // sockaddr_in has its port at the same offset.
   std::memcpy(&own, place.ai_addr, place.ai_addrlen);
   own.sin6_port = htons(port);
   socklen_t length = place.ai_addrlen;
@@ -112,7 +112,7 @@ void TcpPort::accept_until_closed(int most_descriptors, const TakeConnection& ta
       const int connection = accept4(wait.fd, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
       if (connection < 0) {
         std::this_thread::sleep_for(kAcceptPause);
-      } else if (connection >= most_descriptors) {  // A new one has the lowest free number.
+      } else if (connection >= most_descriptors) {  // The kernel assigns the lowest free number.
         close(connection);
         turned_away();
       } else {

@@ -93,7 +93,7 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
         const auto answer = [this, error] {
           error ? finish(status_of(*error)) : attempt([this] { send(); });
         };
-        // The batcher's thread has more rays to trace.
+        // A large response is serialized on a worker, to free the batcher's thread.
         is_large_ ? handling_.bulk_workers.post_first(answer) : answer();
       });
     }
@@ -105,7 +105,7 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
   }
 
   void finish(grpc::Status status) {
-    // Freed here, or else it would be on one of gRPC's threads, with ticks waiting.
+    // Freed now, because OnDone runs on a gRPC thread, where freeing would delay ticks.
     call_.reset();
     exchange_.reset();
     memory_.settle(status.ok() ? request_bytes_.Length() + response_bytes_.Length() : 0);

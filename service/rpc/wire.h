@@ -9,7 +9,7 @@
 
 namespace salvo {
 
-/// Throws INVALID_ARGUMENT. A large request is first held against the limits, and its memory is
+/// Throws INVALID_ARGUMENT. A large request is first checked against the limits, and its memory is
 /// reserved if there is a reservation, which may throw RESOURCE_EXHAUSTED.
 void parse_request(const grpc::ByteBuffer& bytes, const Limits& limits,
                    google::protobuf::Message& request, Reservation* reservation = nullptr);

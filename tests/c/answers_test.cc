@@ -18,14 +18,11 @@ void expect_scene_as_served(const std::shared_ptr<salvo_engine>& engine, uint32_
   const v1::PutMeshRequest upload = upload_of(arena_level()->data());
   expect_same_bytes(ask(salvo_put_mesh, engine, upload), live.client.put_mesh(upload));
   for (uint32_t seed = 0; seed < kConformanceVariants; ++seed) {
-    const ConformanceRequests conformance =
+    const ConformanceRequests requests =
         describe(make_conformance_scene(arena_level(), seed, {.shots = shots, .rays = 10 * shots}));
-    expect_same_bytes(ask(salvo_fire, engine, conformance.fire),
-                      live.client.fire(conformance.fire));
-    expect_same_bytes(ask(salvo_cast, engine, conformance.cast),
-                      live.client.cast(conformance.cast));
-    expect_same_bytes(ask(salvo_sight, engine, conformance.sight),
-                      live.client.sight(conformance.sight));
+    expect_same_bytes(ask(salvo_fire, engine, requests.fire), live.client.fire(requests.fire));
+    expect_same_bytes(ask(salvo_cast, engine, requests.cast), live.client.cast(requests.cast));
+    expect_same_bytes(ask(salvo_sight, engine, requests.sight), live.client.sight(requests.sight));
   }
 }
 

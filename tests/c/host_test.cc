@@ -1,4 +1,4 @@
-// What the library does to the process round it, and the process to it.
+// How the library and its host process affect each other.
 #include <pthread.h>
 
 #include <cfenv>
@@ -76,8 +76,8 @@ bool tiny_numbers_are_flushed() {
 }
 
 TEST(LibraryHost, MayFlushToZeroRoundUpAndTrap) {
-  // Flushed, this damage would be none and this aim refused. So many shots go to the engine's own
-  // threads, which were started from the odd one.
+  // With flush-to-zero, this damage would be 0 and this aim refused. This many shots go to the
+  // engine's own threads, which were started from a thread in that mode.
   v1::FireRequest tiny = shot_at_ball();
   (*tiny.mutable_setup()->mutable_weapons())["gun"].set_damage(1e-40F);
   tiny.mutable_shots(0)->mutable_aim()->set_z(-1e-40F);
@@ -88,7 +88,7 @@ TEST(LibraryHost, MayFlushToZeroRoundUpAndTrap) {
   *estimate.add_scenarios()->mutable_shot() = tiny.shots(0);
   estimate.mutable_scenarios(0)->mutable_shot()->set_target(5);
   const v1::PutMeshRequest upload = upload_of(arena_level()->data());
-  const v1::FireRequest conformance =
+  const v1::FireRequest varied =
       describe(make_conformance_scene(arena_level(), 0, {.shots = 2000})).fire;
   LiveServer live;
   (void)live.client.put_mesh(upload);
@@ -97,7 +97,7 @@ TEST(LibraryHost, MayFlushToZeroRoundUpAndTrap) {
   ASSERT_EQ(served.results(0).damage(0).amount(), 1e-40F);
 
   std::string tiny_outcome;
-  std::string conformance_outcome;
+  std::string varied_outcome;
   std::string estimate_outcome;
   std::jthread([&] {
     flush_tiny_numbers_to_zero();
@@ -106,12 +106,12 @@ TEST(LibraryHost, MayFlushToZeroRoundUpAndTrap) {
     const auto engine = open_engine();
     (void)ask(salvo_put_mesh, engine, upload);
     tiny_outcome = ask(salvo_fire, engine, tiny);
-    conformance_outcome = ask(salvo_fire, engine, conformance);
+    varied_outcome = ask(salvo_fire, engine, varied);
     estimate_outcome = ask(salvo_estimate, engine, estimate);
     EXPECT_TRUE(tiny_numbers_are_flushed()) << "the caller's mode was not put back";
   }).join();
   EXPECT_TRUE(tiny_outcome == served.SerializeAsString());
-  EXPECT_TRUE(conformance_outcome == live.client.fire(conformance).SerializeAsString());
+  EXPECT_TRUE(varied_outcome == live.client.fire(varied).SerializeAsString());
   EXPECT_TRUE(estimate_outcome == live.client.estimate(estimate).SerializeAsString());
 }
 
@@ -119,14 +119,12 @@ TEST(LibraryHost, MayCallFromAThreadWithASmallStack) {
   const auto work = [](void*) -> void* {
     const auto engine = open_engine();
     (void)ask(salvo_put_mesh, engine, upload_of(arena_level()->data()));
-    const ConformanceRequests conformance =
+    const ConformanceRequests requests =
         describe(make_conformance_scene(arena_level(), 0, {.shots = 20, .rays = 1000}));
-    EXPECT_EQ(parsed<v1::FireResponse>(ask(salvo_fire, engine, conformance.fire)).results_size(),
-              20);
-    EXPECT_EQ(parsed<v1::CastResponse>(ask(salvo_cast, engine, conformance.cast)).distances_size(),
+    EXPECT_EQ(parsed<v1::FireResponse>(ask(salvo_fire, engine, requests.fire)).results_size(), 20);
+    EXPECT_EQ(parsed<v1::CastResponse>(ask(salvo_cast, engine, requests.cast)).distances_size(),
               1000);
-    EXPECT_GT(parsed<v1::SightResponse>(ask(salvo_sight, engine, conformance.sight)).views_size(),
-              0);
+    EXPECT_GT(parsed<v1::SightResponse>(ask(salvo_sight, engine, requests.sight)).views_size(), 0);
     return nullptr;
   };
   pthread_attr_t attributes;

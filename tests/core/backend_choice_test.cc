@@ -13,10 +13,10 @@ namespace salvo {
 namespace {
 
 void expect_right_cast(Backend& backend, uint32_t rays) {
-  const ConformanceScene conformance = arena_scene(rays, {.rays = rays, .viewers = 0});
-  ConformanceRun run(conformance);
+  const ConformanceScene scene = arena_scene(rays, {.rays = rays, .viewers = 0});
+  ConformanceRun run(scene);
   run.job().run(backend);
-  EXPECT_EQ(difference_from_reference(run, conformance), "");
+  EXPECT_EQ(difference_from_reference(run, scene), "");
 }
 
 struct AutoRig {
@@ -147,21 +147,21 @@ TEST(Audit, FindsAChangeInAnyOutputAndAnswersWithTheReference) {
       {"raw rays", [](const Batch& b) { ++b.casts[0].columns.triangles[19]; }},
       {"raw rays", [](const Batch& b) { b.casts[0].columns.normals[59] += 1; }},
       {"a sight query", [](const Batch& b) { b.sights[0].seen[1] ^= 1U; }}};
-  const ConformanceScene conformance =
+  const ConformanceScene scene =
       arena_scene(0, {.shots = 20, .rays = 20, .players = 4, .viewers = 2});
-  ASSERT_FALSE(conformance.cast.any_hit);
+  ASSERT_FALSE(scene.cast.any_hit);
   for (const auto& [expected, spoil] : spoilers) {
     std::vector<std::string> reports;
     AuditedBackend backend(std::make_unique<Spoiler>(spoil), 1,
                            [&](const auto& found) { reports.push_back(found.value_or("none")); });
-    ConformanceRun run(conformance);
+    ConformanceRun run(scene);
     run.job().run(backend);
     EXPECT_THAT(reports, testing::ElementsAre(expected));
-    EXPECT_EQ(difference_from_reference(run, conformance), "");
+    EXPECT_EQ(difference_from_reference(run, scene), "");
   }
 }
 
-TEST(Audit, TakesItsShareOfEachMatchThoughTheyTickInTurn) {
+TEST(Audit, TakesItsFractionOfEachMatchThoughTheyTickInTurn) {
   constexpr int kMatches = 10;
   int match = 0;
   int audits[kMatches] = {};

@@ -16,7 +16,7 @@ constexpr ConformanceSize kLargeJob{.shots = 600, .rays = 600};
 struct Submitted {
   Submitted(Batcher& batcher, uint64_t seed, const ConformanceSize& size, bool is_tick = false,
             Interest interest = {})
-      : conformance(arena_scene(seed, size)), run(conformance) {
+      : scene(arena_scene(seed, size)), run(scene) {
     const auto promise = std::make_shared<std::promise<Ending>>();
     ending = promise->get_future();
     batcher.submit({&run.job(), is_tick, interest,
@@ -25,10 +25,10 @@ struct Submitted {
 
   void expect_right_answer() {
     ASSERT_EQ(ending.get(), Ending::kDone);
-    EXPECT_EQ(difference_from_reference(run, conformance), "");
+    EXPECT_EQ(difference_from_reference(run, scene), "");
   }
 
-  ConformanceScene conformance;
+  ConformanceScene scene;
   ConformanceRun run;
   std::future<Ending> ending;
 };

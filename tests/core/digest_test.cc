@@ -19,15 +19,15 @@ TEST(Digest, IsTheCommittedOneOnEveryCpuBackend) {
 }
 
 TEST(Digest, IgnoresAndRestoresTheCallersRoundingMode) {
-  const ConformanceScene conformance = arena_scene(0, {.shots = 200, .rays = 200});
-  ConformanceRun run(conformance);
+  const ConformanceScene scene = arena_scene(0, {.shots = 200, .rays = 200});
+  ConformanceRun run(scene);
   const auto backend = make_cpu_backend();
   std::fesetround(FE_UPWARD);
   run.job().run(*backend);
   const int mode_after = std::fegetround();
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(mode_after, FE_UPWARD);
-  EXPECT_EQ(difference_from_reference(run, conformance), "");
+  EXPECT_EQ(difference_from_reference(run, scene), "");
 }
 
 TEST(SelfCheck, RefusesABackendThatIsOneBitOff) {

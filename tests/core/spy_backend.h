@@ -63,11 +63,11 @@ inline ConformanceScene arena_scene(uint64_t seed, const ConformanceSize& size) 
   return make_conformance_scene(arena, seed, size);
 }
 
-/// Where `run` differs from the same mix run whole on the reference, or "".
+/// Where `run` differs from the same scene run unsliced on the reference, or "".
 inline std::string difference_from_reference(const ConformanceRun& run,
-                                             const ConformanceScene& conformance) {
+                                             const ConformanceScene& scene) {
   ReferenceBackend reference;
-  ConformanceRun expected(conformance);
+  ConformanceRun expected(scene);
   expected.job().run(reference);
   return run.first_difference(expected).value_or("");
 }

@@ -32,7 +32,7 @@ bool admit(const std::string& bytes, Message& request) {
     return false;
   }
   if (!request.ParseFromString(bytes)) return false;
-  require(request.SpaceUsedLong() <= estimated_bytes, "a parsed request fits what was reckoned");
+  require(request.SpaceUsedLong() <= estimated_bytes, "a parsed request fits what was estimated");
   return true;
 }
 

@@ -142,13 +142,13 @@ void name_own_meshes(v1::Setup& setup, Random& random) {
   } catch (const RequestError&) {
     return;
   }
-  const auto mend = [&](std::string& id) {
+  const auto fix = [&](std::string& id) {
     if (!ids.empty() && !id.empty() && std::ranges::count(ids, id) == 0) id = pick(ids, random);
   };
-  mend(*setup.mutable_level());
+  fix(*setup.mutable_level());
   for (auto& [name, body] : *setup.mutable_bodies()) {
     for (v1::Part& part : *body.mutable_parts()) {
-      if (part.has_mesh()) mend(*part.mutable_mesh());
+      if (part.has_mesh()) fix(*part.mutable_mesh());
     }
   }
 }

@@ -55,7 +55,7 @@ void mutate_text(std::string& text, Random& random) {
   text.replace(first, text.find_first_not_of(kDigits, digit) - first, pick(kEdgeTexts, random));
 }
 
-/// Changes one of a GLB's two chunks, and mends the lengths.
+/// Changes one of a GLB's two chunks, and fixes the lengths.
 void mutate_gltf(std::string& input, Random& random) {
   constexpr size_t kJsonLengthAt = 12;
   constexpr size_t kChunkHeaderBytes = 8;

@@ -79,18 +79,17 @@ std::vector<Calls> seed_calls() {
   const auto level = std::make_shared<const Mesh>(room);
   std::vector<Calls> seeds = {duel_calls(), {{Rpc::kPutMesh, ordered_bytes(upload_of(room))}}};
   for (uint64_t seed = 0; seed < kSeedScenes; ++seed) {
-    ConformanceRequests conformance = describe(
+    ConformanceRequests requests = describe(
         make_conformance_scene(level, seed, {.shots = 4, .rays = 6, .players = 2, .viewers = 2}));
-    drop_unused(conformance.fire);
-    *conformance.fire.mutable_setup()->add_meshes() = message_of(room);
-    *conformance.cast.mutable_setup() = *conformance.sight.mutable_setup() =
-        conformance.fire.setup();
-    seeds.push_back({{Rpc::kFire, ordered_bytes(conformance.fire)}});
+    drop_unused(requests.fire);
+    *requests.fire.mutable_setup()->add_meshes() = message_of(room);
+    *requests.cast.mutable_setup() = *requests.sight.mutable_setup() = requests.fire.setup();
+    seeds.push_back({{Rpc::kFire, ordered_bytes(requests.fire)}});
     if (seed >= kConformanceVariants) continue;
-    seeds.push_back({{Rpc::kCast, ordered_bytes(conformance.cast)}});
-    seeds.push_back({{Rpc::kSight, ordered_bytes(conformance.sight)}});
-    seeds.push_back({{Rpc::kEstimate, ordered_bytes(estimate_from(conformance.fire))}});
-    seeds.push_back(ticks_from(conformance.fire, conformance.sight.query()));
+    seeds.push_back({{Rpc::kCast, ordered_bytes(requests.cast)}});
+    seeds.push_back({{Rpc::kSight, ordered_bytes(requests.sight)}});
+    seeds.push_back({{Rpc::kEstimate, ordered_bytes(estimate_from(requests.fire))}});
+    seeds.push_back(ticks_from(requests.fire, requests.sight.query()));
   }
   for (const std::string& json : files_of("examples/requests", ".json")) {
     v1::FireRequest fire;

@@ -1,4 +1,4 @@
-// Recordings and stored meshes. Mutations change a record and then mend the checksums.
+// Recordings and stored meshes. Mutations change a record and then fix the checksums.
 #include "host/backends/reference/reference_backend.h"
 #include "host/conformance/arena.h"
 #include "service/recording/mesh_folder.h"
@@ -108,7 +108,7 @@ std::string id_for(const std::string& input) {
   return std::string(64, '0');
 }
 
-/// Rays at its own corners must meet what they would with no BVH.
+/// Rays at the mesh's own vertices must hit the same triangles as a brute-force search.
 void check_bvh(const Mesh& mesh) {
   const std::vector<Vec3>& points = mesh.data().positions;
   for (size_t i = 0; i < std::min<size_t>(points.size(), 8); ++i) {
@@ -116,7 +116,7 @@ void check_bvh(const Mesh& mesh) {
     const MeshQuery query{{origin, 0, unit_or(points[i] - origin, Vec3{0, 1, 0}), kMaxDistance}};
     require(intersect_wide_bvh(mesh.view(), query).triangle ==
                 intersect_all_triangles(mesh.view(), query).triangle,
-            "a hit does not depend on the tree");
+            "a hit does not depend on the BVH");
   }
 }
 

@@ -111,7 +111,7 @@ TEST(Inertia, FollowsAtItsRateAndSettles) {
   EXPECT_NEAR(weapon_yaw("follow_rate: 2", yaws(stops)), 30, 1e-4);
 }
 
-TEST(Inertia, TurnsTheAimByItsShareAcrossTheHalfTurn) {
+TEST(Inertia, TurnsTheAimByItsFractionAcrossTheHalfTurn) {
   const std::string shot = yaws({170, -170}) + "aim " + text_of(offset_aim(170, 0));
   EXPECT_TRUE(same_point(direction_of(Yard("inertia {follow_rate: 9}"), shot), offset_aim(170, 0)));
   EXPECT_TRUE(same_point(direction_of(Yard("inertia {follow_rate: 9 aim_share: 0.25}"), shot),

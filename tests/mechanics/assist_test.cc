@@ -52,13 +52,13 @@ TEST(Assist, AimsJustInsideTheNearestPoint) {
   EXPECT_NEAR(aim.x / -aim.z * 10, 0.805, 0.005);
 }
 
-TEST(Assist, PullClosesItsShareOfTheGap) {
+TEST(Assist, PullClosesItsFractionOfTheGap) {
   const Point aim = ray_of(assisted().entity(2, at_gap(1.75)).fire());
   EXPECT_TRUE(same_point(aim, Point{0.25 * 1.75, 0, -10}.unit()));
 }
 
 TEST(Assist, PullNeverTurnsAMissIntoAHit) {
-  // The whole share would pass 0.99 from the aim at 10, straight into a part that no circle
+  // The full pull would pass 0.99 from the aim at 10, straight into a part that no circle
   // reaches.
   EXPECT_EQ(help(assisted().entity(2, at_gap(1.1) + ball(2.97, 0, 30, 0.25))), "PULL 2.0");
 }

@@ -33,7 +33,7 @@ Yard tilted_to_hit(double chance) {
       fmt::format("tilt {{max_degrees: {} base_defense: 1}}", kBallRadians / kPerDegree / chance));
 }
 
-TEST(Estimate, AConeOnASphereHitsByItsShareOfTheSolidAngle) {
+TEST(Estimate, AConeOnASphereHitsByItsFractionOfTheSolidAngle) {
   const double chance = (1 - std::cos(kBallRadians)) / (1 - std::cos(5 * kPerDegree));
   const v1::ScenarioEstimate got =
       estimate_in(at_ball("spread {cone {half_angle_degrees: 5}}"), 100000);
@@ -44,7 +44,7 @@ TEST(Estimate, AConeOnASphereHitsByItsShareOfTheSolidAngle) {
   EXPECT_FALSE(got.has_kill());
 }
 
-TEST(Estimate, ATiltOnASphereHitsByItsShareOfTheAngleAndIsLabelledByIt) {
+TEST(Estimate, ATiltOnASphereHitsByItsFractionOfTheAngleAndIsLabelledByIt) {
   for (const auto& [chance, label] : {std::pair{0.96, v1::DIFFICULTY_TRIVIAL},
                                       {0.94, v1::DIFFICULTY_EASY},
                                       {0.77, v1::DIFFICULTY_EASY},

@@ -11,7 +11,7 @@ std::filesystem::path source_path(const std::string& path) {
   return std::filesystem::path(SALVO_SOURCE_DIR) / path;
 }
 
-/// Each stretch of `text` that lies between the two marks.
+/// Each substring of `text` between the two marks.
 std::vector<std::string> all_between(const std::string& text, const std::string& open,
                                      const std::string& close) {
   std::vector<std::string> found;

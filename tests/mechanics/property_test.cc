@@ -150,9 +150,9 @@ std::pair<double, double> cube_interval(Point center, const Turn& turn) {
   return interval;
 }
 
-TEST(AnyScene, AHeapOfBoxesCostsItsUnionAsALevelAMeshPartOrBoxParts) {
+TEST(AnyScene, OverlappingBoxesCostTheirUnionAsALevelAMeshPartOrBoxParts) {
   exact::Chance chance;
-  for (int heap = 0; heap < 200; ++heap) {
+  for (int trial = 0; trial < 200; ++trial) {
     MeshData data;
     std::string boxes;
     std::vector<std::pair<double, double>> chords;
@@ -185,7 +185,7 @@ TEST(AnyScene, AHeapOfBoxesCostsItsUnionAsALevelAMeshPartOrBoxParts) {
     for (const Yard& yard : {Yard(empty).level(mesh), Yard(empty).entity(2, mesh_part(mesh, "")),
                              Yard(empty).entity(2, boxes)}) {
       ASSERT_NEAR(yard.fire().ray_penetration_left().at(0), 20 - depth, 2e-3)
-          << heap << ": " << yard.tell();
+          << trial << ": " << yard.tell();
     }
   }
 }

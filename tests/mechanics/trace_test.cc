@@ -1,4 +1,4 @@
-// What a ray meets, and what it pays to get through.
+// What a ray hits, and what penetration costs.
 #include "tests/mechanics/yard.h"
 
 namespace salvo::mechanics {
@@ -151,7 +151,7 @@ TEST(Penetration, ARayWithNoWayOutStopsAtTheEntry) {
   EXPECT_EQ(stopped.ray_penetration_left().at(0), 4.9F);
 }
 
-TEST(Penetration, ThingsInsideASolidAreMetWithItsWholeCostPaid) {
+TEST(Penetration, ThingsInsideASolidAreHitWithItsWholeCostPaid) {
   EXPECT_EQ(piercing().solid(2, 5, "wood").sheet(3, "glass").entity(2, slab(4, 9)).tell(),
             "wood 2..5, glass 3, hitbox 2.0 4 for 10");
 }

@@ -82,9 +82,9 @@ TEST(Memory, ARequestTakesNoMoreThanWasEstimated) {
       {"Fire", volley(20, 4000, v1::DETAIL_HITS).SerializeAsString()}};
   for (const auto& [method, bytes] : requests) {
     // The refusal of a server with too little says what it estimated.
-    const Served poor({"--max-request-memory-bytes=20000000"});
+    const Served small({"--max-request-memory-bytes=20000000"});
     const std::string refusal =
-        call_with_bytes(open_channel(poor.address), method, bytes).status.error_message();
+        call_with_bytes(open_channel(small.address), method, bytes).status.error_message();
     size_t estimated = 0;
     ASSERT_EQ(std::sscanf(refusal.c_str(), "the request would take about %zu", &estimated), 1)
         << refusal;

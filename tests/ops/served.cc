@@ -60,7 +60,7 @@ std::string save_file(const std::string& name, const std::string& text) {
 }
 
 Program::Program(std::vector<std::string> arguments, std::vector<std::string> environment) {
-  grpc_init();  // For good, since shutting down after each last channel can take it ten seconds.
+  grpc_init();  // Never undone: a shutdown after each last channel can take ten seconds.
   static int programs = 0;
   output_file_ = save_file("output" + std::to_string(++programs), "");
   log_file_ = save_file("log" + std::to_string(programs), "");

@@ -55,7 +55,7 @@ TEST(Engine, AMissingMeshIsNotFoundUntilTheSetupBringsIt) {
   EXPECT_TRUE(engine.fire(request).results(0).damage().empty());
 }
 
-TEST(Engine, CastMeetsTheLevelAndRewoundEntities) {
+TEST(Engine, CastHitsTheLevelAndRewoundEntities) {
   Engine engine(make_cpu_backend());
   auto request = from_json<v1::CastRequest>("{" + kRangeSetup + "," + ball_snapshot(0, -4) +
                                             R"(, "view_time": 0.5,

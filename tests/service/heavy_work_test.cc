@@ -7,7 +7,7 @@ namespace {
 constexpr int kHeapTriangles = 100000;
 
 /// Triangles across the -Z axis, 5 away: all equal, or each inside the last.
-v1::PutMeshRequest heap_of_triangles(bool nested) {
+v1::PutMeshRequest overlapping_triangles(bool nested) {
   v1::PutMeshRequest request;
   v1::Mesh& mesh = *request.mutable_mesh();
   for (int n = 0; n < kHeapTriangles; ++n) {
@@ -51,18 +51,18 @@ v1::FireRequest shot_at_crowd(int side, float spacing) {
   return request;
 }
 
-TEST(HeavyWork, AHeapOfTrianglesIsAnsweredInSmallSlicesOrRefused) {
+TEST(HeavyWork, OverlappingTrianglesAreAnsweredInSmallSlicesOrRefused) {
   Engine engine(make_cpu_backend(), {.work = 10'000'000});
   const std::string arena = engine.put_mesh(upload_of(arena_level()->data())).id();
   EXPECT_EQ(rays_in_a_slice(engine, arena, 4096), 4096U);
   EXPECT_EQ(engine.cast(rays_along_z(arena, 100000)).distances_size(), 100000);
 
   for (const bool nested : {false, true}) {
-    const std::string heap = engine.put_mesh(heap_of_triangles(nested)).id();
-    EXPECT_NEAR(engine.cast(rays_along_z(heap, 1)).distances(0), 5, 1e-5);
+    const std::string overlapping = engine.put_mesh(overlapping_triangles(nested)).id();
+    EXPECT_NEAR(engine.cast(rays_along_z(overlapping, 1)).distances(0), 5, 1e-5);
     // Each ray tests every triangle, where one in a level tests a few dozen.
-    EXPECT_LT(rays_in_a_slice(engine, heap, 4096), 20U);
-    EXPECT_THAT(refusal_of([&] { return engine.cast(rays_along_z(heap, 100000)); }),
+    EXPECT_LT(rays_in_a_slice(engine, overlapping, 4096), 20U);
+    EXPECT_THAT(refusal_of([&] { return engine.cast(rays_along_z(overlapping, 100000)); }),
                 testing::MatchesRegex("3: rays has work worth .* the limit is 10000000"));
   }
 }
@@ -78,10 +78,10 @@ TEST(HeavyWork, ATickWithASlowShotWaitsWithTheLargeRequests) {
     return TickCall(engine.context(), match, request, response).is_tick();
   };
   EXPECT_TRUE(passes_large_requests(upload_of(arena_level()->data())));
-  EXPECT_FALSE(passes_large_requests(heap_of_triangles(false)));
+  EXPECT_FALSE(passes_large_requests(overlapping_triangles(false)));
 }
 
-TEST(HeavyWork, EntitiesCostMoreOnlyWhenHeapedOrAllInAnAssistCircle) {
+TEST(HeavyWork, EntitiesCostMoreOnlyWhenOverlappingOrAllInAnAssistCircle) {
   Engine engine(make_cpu_backend(), {.work = 128 * 1000});
   const auto outcome = [&](float spacing, const std::string& assist) {
     v1::FireRequest request = shot_at_crowd(100, spacing);

@@ -40,14 +40,11 @@ TEST(Server, AnswersEveryOneShotCallAsTheEngineDoes) {
   const v1::PutMeshRequest upload = upload_of(arena_level()->data());
   EXPECT_EQ(live.client.put_mesh(upload).id(), mesh_id(arena_level()->data()));
   for (const uint32_t size : {10U, 5000U}) {  // Read on gRPC's thread, and on a worker.
-    const ConformanceRequests conformance = describe(arena_scene(1, {size, size}));
-    EXPECT_EQ(differences(live.client.fire(conformance.fire), live.engine.fire(conformance.fire)),
+    const ConformanceRequests requests = describe(arena_scene(1, {size, size}));
+    EXPECT_EQ(differences(live.client.fire(requests.fire), live.engine.fire(requests.fire)), "");
+    EXPECT_EQ(differences(live.client.cast(requests.cast), live.engine.cast(requests.cast)), "");
+    EXPECT_EQ(differences(live.client.sight(requests.sight), live.engine.sight(requests.sight)),
               "");
-    EXPECT_EQ(differences(live.client.cast(conformance.cast), live.engine.cast(conformance.cast)),
-              "");
-    EXPECT_EQ(
-        differences(live.client.sight(conformance.sight), live.engine.sight(conformance.sight)),
-        "");
   }
   EXPECT_EQ(live.client.fire(shot_at_ball()).results(0).damage(0).amount(), 10);
   EXPECT_EQ(live.client.info().backend(), "cpu");

@@ -45,15 +45,14 @@ TEST_F(RecordedShots, WithEveryFeatureStandAlone) {
   add_box(floor, {{0, -1, 0}, no_rotation()}, {12, 1, 12}, "stone");
   add_box(floor, {{0, 4, 0}, no_rotation()}, {2, 4, 0.1F}, "wood");
   const auto level = std::make_shared<const Mesh>(floor);
-  const v1::FireRequest conformance =
+  const v1::FireRequest fire =
       describe(make_conformance_scene(level, 1, {.shots = 120, .players = 6})).fire;
-  Ticks ticks(conformance.snapshots_size() + 3);
-  *ticks[0].mutable_setup() = conformance.setup();
+  Ticks ticks(fire.snapshots_size() + 3);
+  *ticks[0].mutable_setup() = fire.setup();
   *ticks[0].add_add_meshes() = *ticks[0].mutable_setup()->add_meshes() = message_of(floor);
-  for (int i = 0; i < conformance.snapshots_size(); ++i)
-    *ticks[i].add_snapshots() = conformance.snapshots(i);
-  for (int i = 0; i < conformance.shots_size(); ++i)
-    *ticks[ticks.size() - 4 + i * 4 / conformance.shots_size()].add_shots() = conformance.shots(i);
+  for (int i = 0; i < fire.snapshots_size(); ++i) *ticks[i].add_snapshots() = fire.snapshots(i);
+  for (int i = 0; i < fire.shots_size(); ++i)
+    *ticks[ticks.size() - 4 + i * 4 / fire.shots_size()].add_shots() = fire.shots(i);
   EXPECT_GT(expect_each_shot_alone_to_give_its_result(ticks), 20);
 }
 

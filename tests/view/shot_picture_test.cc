@@ -139,7 +139,7 @@ TEST(ShotPicture, EachKindOfPartHasItsOwnColor) {
   }
 }
 
-TEST(ShotPicture, AMeshPartIsPosedWhetherOrNotItsTrianglesAreAtHand) {
+TEST(ShotPicture, AMeshPartIsPosedWhetherOrNotItsTrianglesAreKnown) {
   MeshData plank;
   add_box(plank, {{3, 0, 0}, no_rotation()}, {1, 0.5F, 0.001F}, "wood");
   // Its part is moved by 1 along x, and then its entity turns x into y.

@@ -1,4 +1,5 @@
-// CLI11 has both sources too, but lets the file beat the environment, and names no line.
+// CLI11 can read both sources, but gives the file priority over the environment, and reports no
+// line numbers.
 #include "tools/cli/flag_sources.h"
 
 #include <set>

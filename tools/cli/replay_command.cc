@@ -46,7 +46,7 @@ void note_other_results_version(const RecordingStart& start) {
       start.results_version, kResultsVersion, start.salvo_version);
 }
 
-/// Where a tick's replay first parts from its record, if it does.
+/// The first difference between a tick's replay and its record, if any.
 std::optional<std::string> tick_difference(const RecordedTick& tick, const v1::PlayResponse& got) {
   const v1::PlayResponse& recorded = tick.response;
   if (got.code() != 0) return "it fails now: " + got.error();

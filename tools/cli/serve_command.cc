@@ -25,7 +25,7 @@ struct ServeArguments {
   std::string mesh_folder;
   std::string record_folder;
   size_t gpu_min_rays = 0;
-  double audit_share = 0;
+  double audit_fraction = 0;
   CredentialFiles credentials;
   bool insecure = false;
   std::string metrics_listen;
@@ -57,7 +57,8 @@ void check_access_flags(const ServeArguments& arguments) {
   log_event(LogLevel::kWarn, "insecure", risk);
 }
 
-/// Call it before any thread starts, so that all inherit the block and only a wait gets them.
+/// Call it before any thread starts, so that all inherit the mask and only sigtimedwait gets the
+/// signals.
 sigset_t block_serve_signals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -95,7 +96,7 @@ std::unique_ptr<Engine> make_monitored_engine(const ServeArguments& arguments, M
   SelectedBackend selected =
       select_backend(name, {.cpu = {.threads = threads},
                             .gpu_min_cost = arguments.gpu_min_rays,
-                            .audit_share = arguments.audit_share,
+                            .audit_fraction = arguments.audit_fraction,
                             .events = monitor.backend_events(on_last_gpu_lost)});
   auto engine = std::make_unique<Engine>(
       std::move(selected.backend), arguments.limits,
@@ -149,7 +150,7 @@ void serve_until_stopped(const ServeArguments& arguments) {
               {{"streams", static_cast<double>(server.load().streams)}});
     server.drain(std::chrono::milliseconds(std::lround(1000 * arguments.drain_seconds)));
   }
-  log_event(LogLevel::kInfo, "stopping", "finishing the work in hand",
+  log_event(LogLevel::kInfo, "stopping", "finishing the work in flight",
             {{"streams", static_cast<double>(server.load().streams)}});
 }
 
@@ -195,8 +196,8 @@ void add_operating_flags(CLI::App& serve, ServeArguments& given) {
           CLI::IsMember(std::vector<std::string>(kLogLevelNames.begin(), kLogLevelNames.end())));
   add("--mesh-dir", given.mesh_folder, "Keep meshes here across restarts")->type_name("DIR");
   add("--record", given.record_folder, "Write each match here, for salvo replay")->type_name("DIR");
-  add_number(serve, "--audit", given.audit_share,
-             "The share of batches to run on the reference too, and compare", 0, 1)
+  add_number(serve, "--audit", given.audit_fraction,
+             "The fraction of batches to run on the reference too, and compare", 0, 1)
       ->group("Operating");
   add_number(serve, "--drain-seconds", given.drain_seconds,
              "How long streams have to move after SIGTERM", 0, 86400)

@@ -142,7 +142,7 @@ view::Picture view_file(const ViewArguments& given) {
 }
 
 int view_command(const ViewArguments& given) {
-  // So that a slip cannot overwrite a level or a request.
+  // So that a typo cannot overwrite a level or a request.
   if (!has_extension(given.output, {".png"}))
     throw CLI::ValidationError("--output", "must end in .png");
   const view::Picture picture = view_file(given);

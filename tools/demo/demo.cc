@@ -75,7 +75,7 @@ std::string demo_row(const v1::FireRequest& request, const v1::FireResponse& res
 
 }  // namespace
 
-bool run_demo(Endpoint& server, const SharedMesh& level, const std::vector<Candidate>& witnesses,
+bool run_demo(Endpoint& server, const SharedMesh& level, const std::vector<Candidate>& candidates,
               std::ostream& out) {
   const v1::PutMeshRequest upload = upload_of(level->data());
   const v1::PutMeshResponse stored = server.put_mesh(upload);
@@ -98,10 +98,10 @@ bool run_demo(Endpoint& server, const SharedMesh& level, const std::vector<Candi
   }
 
   std::string agreeing;
-  const auto agrees = [&](const std::string& name, Endpoint& witness) {
-    (void)witness.put_mesh(upload);
+  const auto agrees = [&](const std::string& name, Endpoint& other) {
+    (void)other.put_mesh(upload);
     for (const auto& [request, response] : volleys) {
-      if (const auto difference = first_difference(witness.fire(request), response)) {
+      if (const auto difference = first_difference(other.fire(request), response)) {
         out << fmt::format("\nBackends DIFFER: on {}, {}\n", name, *difference);
         return false;
       }
@@ -111,8 +111,8 @@ bool run_demo(Endpoint& server, const SharedMesh& level, const std::vector<Candi
   };
   Engine reference(std::make_unique<ReferenceBackend>());
   if (!agrees("reference", reference)) return false;
-  for (const Candidate& witness : witnesses) {
-    if (witness.endpoint && !agrees(witness.name, *witness.endpoint)) return false;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.endpoint && !agrees(candidate.name, *candidate.endpoint)) return false;
   }
   out << fmt::format("\nBackends agree, byte for byte: {}\n", agreeing);
   return true;

@@ -5,8 +5,8 @@
 namespace salvo {
 
 /// Uploads a level, fires the example weapons at posed players, and prints a table. Returns whether
-/// the reference and all `witnesses` that can run gave the same bytes as `server`.
+/// the reference and all `candidates` that can run gave the same bytes as `server`.
 [[nodiscard]] bool run_demo(Endpoint& server, const SharedMesh& level,
-                            const std::vector<Candidate>& witnesses, std::ostream& out);
+                            const std::vector<Candidate>& candidates, std::ostream& out);
 
 }  // namespace salvo

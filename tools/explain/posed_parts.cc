@@ -36,11 +36,11 @@ class Poser {
  public:
   Poser(const v1::FireRequest& request, const v1::Shot& shot, const MeshBounds& mesh_bounds)
       : shot_(shot),
-        catalog_({limits_, no_meshes_}, without_meshes(request.setup(), mesh_bounds)),
-        scene_(catalog_.setup()) {
-    read_snapshots(request.snapshots(), catalog_, limits_, scene_.history());
+        loaded_({limits_, no_meshes_}, without_meshes(request.setup(), mesh_bounds)),
+        scene_(loaded_.setup()) {
+    read_snapshots(request.snapshots(), loaded_, limits_, scene_.history());
     for (const auto& [name, body] : request.setup().bodies())
-      messages_[catalog_.find_body(name)->get()] = &body;
+      messages_[loaded_.find_body(name)->get()] = &body;
   }
 
   [[nodiscard]] Instant locate(std::optional<double> time) const { return scene_.locate(time); }
@@ -67,7 +67,7 @@ class Poser {
 
  private:
   [[nodiscard]] const Tactical& tactical() const {
-    return catalog_.setup()->spec().weapons.at(shot_.weapon()).view.tactical;
+    return loaded_.setup()->spec().weapons.at(shot_.weapon()).view.tactical;
   }
 
   void add_parts(const QueryFilter& filter, const PosedEntity& entity,
@@ -112,7 +112,7 @@ class Poser {
   const v1::Shot& shot_;
   const Limits limits_ = highest_limits();
   MeshStore no_meshes_{limits_, [](const SharedMesh& /*mesh*/) {}};
-  Catalog catalog_;
+  LoadedSetup loaded_;
   Scene scene_;
   std::map<const BodyView*, const v1::Body*> messages_;
 };

@@ -17,7 +17,7 @@ const v1::Body& body_message_of(const TracedShot& traced, uint32_t id) {
       if (entity.id() == id) return traced.request.setup().bodies().at(entity.body());
     }
   }
-  throw std::logic_error("a shot met an entity that is in no snapshot");
+  throw std::logic_error("a shot hit an entity that is in no snapshot");
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ std::string turn_words(Space space, Vec3 from, Vec3 to) {
   const Offset offset = offset_between(space, from, to);
   std::string words;
   const auto add = [&](float degrees, const char* more, const char* less) {
-    // Any less is the rounding of the other half of the turn.
+    // Smaller than this is rounding error from the other axis.
     if (abs(degrees) <= 1e-4F * size_degrees(offset)) return;
     words += fmt::format("{}{:.4g}° {}", words.empty() ? "" : " and ", abs(degrees),
                          degrees > 0 ? more : less);

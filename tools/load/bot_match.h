@@ -22,7 +22,7 @@ class BotMatch {
   [[nodiscard]] const v1::PlayRequest& next_tick();
 
  private:
-  /// Bots remember this many ticks, and lag by less.
+  /// Bots keep this many ticks of history, which exceeds their lag.
   static constexpr uint32_t kTrailTicks = 16;
 
   struct Bot {

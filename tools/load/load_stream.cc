@@ -23,7 +23,8 @@ LoadStream::LoadStream(const std::string& address, bool parse_only, const Client
     : stub_(open_channel(address, access)) {
   if (parse_only) context_.AddMetadata(kParseOnlyHeader, "1");
   stub_.PrepareBidiStreamingCall(&context_, "/salvo.v1.SalvoService/Play", {}, this);
-  AddHold();  // Writes start from the caller's thread, so the stream must outlast a failure.
+  AddHold();  // Writes start on the caller's thread, so a hold keeps the stream alive after a
+              // failure.
   StartRead(&incoming_);
   StartCall();
 }

@@ -10,7 +10,7 @@
 namespace salvo {
 namespace {
 
-/// Messages are destroyed and serialized by recursion.
+/// Bounded, because protobuf destroys and serializes messages recursively.
 constexpr size_t kMaxJsonDepth = 100;
 
 const google::protobuf::FieldDescriptor* find_json_field(const google::protobuf::Descriptor& type,

@@ -32,9 +32,10 @@ class MessageBuilder {
     enum class Kind { kMessage, kList, kMap };
     Kind kind;
     google::protobuf::Message* message;
-    const google::protobuf::FieldDescriptor* field = nullptr;  ///< In a message: the one in flight.
-    size_t first_seen = 0;                                     ///< Its start in `seen_fields_`.
-    google::protobuf::Message* map_entry = nullptr;            ///< The one in flight.
+    const google::protobuf::FieldDescriptor* field =
+        nullptr;                                     ///< In a message: the field being read.
+    size_t first_seen = 0;                           ///< Its start in `seen_fields_`.
+    google::protobuf::Message* map_entry = nullptr;  ///< The key being read.
     std::string map_key;
     size_t values_read = 0;
   };

@@ -5,8 +5,8 @@
 
 namespace salvo {
 
-/// A line on standard error that says how far a long command has come, and is wiped at its end.
-/// It shows only on a terminal, and only once the work has taken long enough to wonder.
+/// A progress line on standard error, erased at the end. It shows only on a terminal, and only
+/// after half a second.
 class Progress {
  public:
   explicit Progress(std::string activity);

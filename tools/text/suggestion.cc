@@ -16,7 +16,8 @@ std::string bare_name(std::string_view name) {
   return bare;
 }
 
-/// Insertions, deletions, replacements and swaps of neighbours, each counted as one.
+/// Damerau-Levenshtein distance: an insertion, deletion, replacement or swap of neighbours counts
+/// as one.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
   for (size_t i = 0; i <= a.size(); ++i) {
@@ -45,7 +46,7 @@ std::string suggest_among(std::string_view misspelt, const std::vector<std::stri
     all.append(all.empty() ? "" : ", ").append(name);
     const std::string bare = bare_name(name);
     size_t cost = 2 * edit_distance(written, bare);
-    // A missing unit or prefix is a likelier slip than two typos, and less likely than one.
+    // A missing unit or prefix ranks between one typo and two.
     if (written.size() >= 3 && (bare.starts_with(written) || bare.ends_with(written) ||
                                 (bare.size() >= 3 && written.starts_with(bare)))) {
       cost = std::min<size_t>(cost, 3);

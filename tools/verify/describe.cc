@@ -37,8 +37,8 @@ void add_attachment(v1::Weapon& weapon) {
   modifier.set_multiply(1.1F);
 }
 
-v1::Setup describe_setup(const ConformanceScene& conformance) {
-  const SetupSpec& spec = conformance.setup;
+v1::Setup describe_setup(const ConformanceScene& scene) {
+  const SetupSpec& spec = scene.setup;
   v1::Setup setup;
   setup.mutable_space()->set_up(spec.rules.space.z_up ? v1::UP_AXIS_Z : v1::UP_AXIS_Y);
   setup.mutable_space()->set_left_handed(spec.rules.space.left_handed);
@@ -56,7 +56,7 @@ v1::Setup describe_setup(const ConformanceScene& conformance) {
   }
   for (const auto& [name, weapon] : spec.weapons)
     add_attachment((*setup.mutable_weapons())[name] = describe(weapon));
-  for (const auto& [name, body] : conformance.bodies) add_body(name, *body, setup);
+  for (const auto& [name, body] : scene.bodies) add_body(name, *body, setup);
   for (const Voxel& voxel : spec.voxels) {
     v1::Voxel& message = *setup.add_voxels();
     message.set_x(voxel.index.along[0]);
@@ -69,21 +69,21 @@ v1::Setup describe_setup(const ConformanceScene& conformance) {
   return setup;
 }
 
-void describe_snapshot(const ConformanceScene& conformance, const ConformanceSnapshot& snapshot,
+void describe_snapshot(const ConformanceScene& scene, const ConformanceSnapshot& snapshot,
                        v1::Snapshot& message) {
   message.set_time(snapshot.time);
   append_all(snapshot.removed, message.mutable_removed());
   for (const EntitySpec& entity : snapshot.entities) {
     const auto body = std::ranges::find_if(
-        conformance.bodies, [&](const auto& named) { return named.second == entity.body; });
+        scene.bodies, [&](const auto& named) { return named.second == entity.body; });
     describe(entity, body->first, *message.add_entities());
   }
 }
 
-void describe_shot(const ConformanceScene& conformance, const ShotSpec& shot, v1::Shot& message) {
+void describe_shot(const ConformanceScene& scene, const ShotSpec& shot, v1::Shot& message) {
   message.set_id(shot.id);
   message.set_shooter(shot.shooter);
-  message.set_weapon(std::next(conformance.setup.weapons.begin(), shot.weapon)->first);
+  message.set_weapon(std::next(scene.setup.weapons.begin(), shot.weapon)->first);
   write(shot.origin, *message.mutable_origin());
   if (shot.aim) write(*shot.aim, *message.mutable_aim());
   message.set_time(shot.time);
@@ -111,13 +111,13 @@ void describe_shot(const ConformanceScene& conformance, const ShotSpec& shot, v1
     message.mutable_segment()->set_penetration_left(*shot.segment->penetration_left);
 }
 
-void describe_cast(const ConformanceScene& conformance, v1::CastRequest& request) {
-  if (conformance.cast.view_time) request.set_view_time(*conformance.cast.view_time);
-  append_all(conformance.rays, request.mutable_rays());
-  append_all(conformance.ranges, request.mutable_ranges());
-  append_all(conformance.cast.ignore, request.mutable_ignore());
-  request.set_min_distance(conformance.cast.min_distance);
-  request.set_any_hit(conformance.cast.any_hit);
+void describe_cast(const ConformanceScene& scene, v1::CastRequest& request) {
+  if (scene.cast.view_time) request.set_view_time(*scene.cast.view_time);
+  append_all(scene.rays, request.mutable_rays());
+  append_all(scene.ranges, request.mutable_ranges());
+  append_all(scene.cast.ignore, request.mutable_ignore());
+  request.set_min_distance(scene.cast.min_distance);
+  request.set_any_hit(scene.cast.any_hit);
 }
 
 void describe_sight(const SightSpec& sight, v1::SightQuery& query) {
@@ -200,18 +200,17 @@ void describe(const EntitySpec& entity, const std::string& body, v1::Entity& mes
   message.set_persistent(entity.persistent);
 }
 
-ConformanceRequests describe(const ConformanceScene& conformance) {
+ConformanceRequests describe(const ConformanceScene& scene) {
   ConformanceRequests all;
   *all.fire.mutable_setup() = *all.cast.mutable_setup() = *all.sight.mutable_setup() =
-      describe_setup(conformance);
-  for (const ConformanceSnapshot& snapshot : conformance.snapshots)
-    describe_snapshot(conformance, snapshot, *all.fire.add_snapshots());
+      describe_setup(scene);
+  for (const ConformanceSnapshot& snapshot : scene.snapshots)
+    describe_snapshot(scene, snapshot, *all.fire.add_snapshots());
   *all.cast.mutable_snapshots() = *all.sight.mutable_snapshots() = all.fire.snapshots();
-  for (const ShotSpec& shot : conformance.shots)
-    describe_shot(conformance, shot, *all.fire.add_shots());
+  for (const ShotSpec& shot : scene.shots) describe_shot(scene, shot, *all.fire.add_shots());
   all.fire.set_detail(v1::DETAIL_HITS);
-  describe_cast(conformance, all.cast);
-  describe_sight(conformance.sight, *all.sight.mutable_query());
+  describe_cast(scene, all.cast);
+  describe_sight(scene.sight, *all.sight.mutable_query());
   all.estimate = bursts_from(all.fire);
   return all;
 }

@@ -21,6 +21,6 @@ struct ConformanceRequests {
   v1::EstimateRequest estimate;  ///< Short bursts of a few of the shots that have a target.
 };
 
-[[nodiscard]] ConformanceRequests describe(const ConformanceScene& conformance);
+[[nodiscard]] ConformanceRequests describe(const ConformanceScene& scene);
 
 }  // namespace salvo

@@ -43,8 +43,8 @@ Layer::Layer(Endpoint& endpoint, const RenderScene& scene, bool with_level,
       entity = snapshot.add_entities();
       entity->set_id(snapshot.entities_size());
       entity->set_body(std::to_string(entity->id()));
-      // An entity's bounds hold its unposed parts too, so it must stand among them to be culled
-      // well.
+      // An entity's AABB includes its unposed parts, so its origin must be near the posed ones for
+      // culling to work.
       write(pose_of(part).position, *entity->mutable_pose()->mutable_position());
     }
     parts_.back().push_back(&part);
@@ -72,15 +72,15 @@ std::vector<Sample> Layer::cast(std::span<const Ray> rays, bool any_hit) {
   }
   if (sent.empty()) return samples;
 
-  const v1::CastResponse met = endpoint_.cast(request_);
-  for (int i = 0; i < met.distances_size(); ++i) {
-    if (met.distances(i) < 0) continue;
+  const v1::CastResponse hits = endpoint_.cast(request_);
+  for (int i = 0; i < hits.distances_size(); ++i) {
+    if (hits.distances(i) < 0) continue;
     Sample& sample = samples[sent[i]];
-    sample.distance = rays[sent[i]].start + met.distances(i);
+    sample.distance = rays[sent[i]].start + hits.distances(i);
     if (any_hit) continue;
-    sample.normal = {met.normals(3 * i), met.normals(3 * i + 1), met.normals(3 * i + 2)};
-    sample.triangle = met.triangles(i);
-    if (met.entities(i) != 0) sample.part = parts_[met.entities(i) - 1][met.parts(i)];
+    sample.normal = {hits.normals(3 * i), hits.normals(3 * i + 1), hits.normals(3 * i + 2)};
+    sample.triangle = hits.triangles(i);
+    if (hits.entities(i) != 0) sample.part = parts_[hits.entities(i) - 1][hits.parts(i)];
   }
   return samples;
 }

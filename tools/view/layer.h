@@ -7,7 +7,7 @@
 
 namespace salvo::view {
 
-/// What one ray of a picture met.
+/// What one ray of a picture hit.
 struct Sample {
   float distance = kInfinity;
   Vec3 normal{};
@@ -18,15 +18,16 @@ struct Sample {
   [[nodiscard]] bool is_level() const { return exists() && part == nullptr; }
 };
 
-/// Some of a scene, traced by itself so that the rest cannot hide it. The scene outlives it.
+/// Some parts of a scene, traced separately so that the rest cannot occlude them. The scene must
+/// outlive it.
 class Layer {
  public:
   Layer(Endpoint& endpoint, const RenderScene& scene, bool with_level,
         std::initializer_list<PartKind> kinds);
 
-  /// Each ray's nearest hit. `start` may be below zero, and a ray with no length meets nothing.
+  /// Each ray's closest hit. `start` may be negative, and a ray of zero length hits nothing.
   [[nodiscard]] std::vector<Sample> nearest(std::span<const Ray> rays) { return cast(rays, false); }
-  /// The same, but a sample says only whether it exists.
+  /// An occlusion query: each sample says only whether there was a hit.
   [[nodiscard]] std::vector<Sample> any(std::span<const Ray> rays) { return cast(rays, true); }
 
  private:
@@ -35,7 +36,7 @@ class Layer {
   Endpoint& endpoint_;
   v1::CastRequest request_;
   std::vector<std::vector<const PosedPart*>>
-      parts_;  ///< By the request's entity, less 1, and part.
+      parts_;  ///< Indexed by the request's entity id minus 1, and by part.
 };
 
 }  // namespace salvo::view

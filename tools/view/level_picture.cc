@@ -20,7 +20,8 @@ std::pair<Vec3, Vec3> measured_edge(const Aabb& bounds, Space space, uint32_t ax
   return {corner(bounds, end & ~bit), corner(bounds, end)};
 }
 
-/// From above the corner where both level axes are greatest, and as near as still shows it all.
+/// Looks down from the corner where both horizontal axes are greatest, from the least distance that
+/// shows the whole level.
 void step_back_from(const MeshData& level, Space space, Camera& camera) {
   const Vec3 front = space.z_up ? Vec3{0, 1, 0} : Vec3{0, 0, 1};
   const AimFrame frame = frame_of(space, -unit(Vec3{0.6F, 0, 0} + front + up_of(space) * 0.85F));

@@ -44,7 +44,7 @@ void draw_axes(Canvas& canvas, const Camera& camera, float scale) {
   };
   for (uint32_t axis = 0; axis < 3; ++axis) {
     const Vec3 seen = seen_along(axis);
-    // One that points along the view, or hides behind a longer one, would only be clutter.
+    // Skip an axis that points along the view, or is hidden behind a longer one.
     bool is_clear = length(seen) > 0.1F;
     for (uint32_t other = 0; other < 3; ++other) {
       const bool longer =

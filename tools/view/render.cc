@@ -20,8 +20,9 @@ class Renderer {
         cover_(endpoint, scene, true, {PartKind::kObstacle}),
         bodies_(endpoint, scene, false,
                 {PartKind::kHitbox, PartKind::kCritical, PartKind::kTeammate}),
-        veils_(endpoint, scene, false,
-               {PartKind::kVolume, PartKind::kCosmetic, PartKind::kGrazeBox, PartKind::kIgnored}),
+        translucent_(
+            endpoint, scene, false,
+            {PartKind::kVolume, PartKind::kCosmetic, PartKind::kGrazeBox, PartKind::kIgnored}),
         newest_(endpoint, scene, false, {PartKind::kNewest}),
         shading_(scene, camera, usual_distance()) {}
 
@@ -29,7 +30,7 @@ class Renderer {
 
   /// Draws the rows of pixels from `top` to just before `bottom`.
   void draw_band(int top, int bottom, Canvas& canvas) {
-    // One more column and row of samples, for the last pixels to find their edges against.
+    // One extra column and row, for edge detection at the last pixels.
     const int columns = kSamplesAcrossAPixel * camera_.width + 1;
     const int rows = kSamplesAcrossAPixel * (bottom - top) + 1;
     Band band{rays_in_grid(columns, rows, 1.0F / kSamplesAcrossAPixel, top), columns};
@@ -41,7 +42,7 @@ class Renderer {
       band.is_shaded = shadows_of(band);
     }
     band.bodies = bodies_.nearest(band.rays);
-    band.veils = veils_.nearest(band.rays);
+    band.translucent = translucent_.nearest(band.rays);
     band.newest = newest_.nearest(band.rays);
 
     for (int y = 0; y < bottom - top; ++y) {
@@ -136,9 +137,9 @@ class Renderer {
 
   [[nodiscard]] static std::vector<bool> either(const std::vector<Sample>& a,
                                                 const std::vector<Sample>& b) {
-    std::vector<bool> met(a.size());
-    for (size_t n = 0; n < a.size(); ++n) met[n] = a[n].exists() || b[n].exists();
-    return met;
+    std::vector<bool> is_hit(a.size());
+    for (size_t n = 0; n < a.size(); ++n) is_hit[n] = a[n].exists() || b[n].exists();
+    return is_hit;
   }
 
   const RenderScene& scene_;
@@ -146,7 +147,7 @@ class Renderer {
   const RenderOptions& options_;
   Layer cover_;
   Layer bodies_;
-  Layer veils_;
+  Layer translucent_;
   Layer newest_;
   Shading shading_;
 };

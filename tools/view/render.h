@@ -1,4 +1,4 @@
-// RenderScene as a camera sees it. Every ray is a Cast on the endpoint.
+// Renders a scene through a camera. Every ray is a Cast on the endpoint.
 #pragma once
 
 #include <functional>
@@ -9,7 +9,7 @@
 
 namespace salvo::view {
 
-/// Hears what share of the work is done.
+/// Called with the fraction of the work that is done.
 using OnProgress = std::function<void(double)>;
 
 struct RenderOptions {

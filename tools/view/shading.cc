@@ -7,7 +7,8 @@
 namespace salvo::view {
 namespace {
 
-/// The grid's step is the power of ten that comes out nearest to this, at the usual distance.
+/// The grid's step is the power of ten that spans closest to this many pixels at the median
+/// distance.
 constexpr float kGridPixels = 40;
 
 /// Whether `differ(this sample's index, a neighbour's)`.
@@ -66,7 +67,7 @@ float Shading::grid_strength(const Band& band, int n) const {
   float strength = 0;
   for (uint32_t axis = 0; axis < 3; ++axis) {
     if (abs(band.cover[n].normal[axis]) > 0.8F) continue;
-    // Lines fade where they crowd, before they can make a moire.
+    // Lines fade where they are dense, to avoid moire.
     if (abs(here[axis] - std::round(here[axis])) < span[axis])
       strength = max(strength, clamp(1 - 9 * span[axis], 0, 1));
   }
@@ -126,11 +127,12 @@ Color Shading::color_of(const Band& band, int n) const {
   if (is_outline(band, band.bodies, n))
     color = lerp(color, style_of(outlined_part(band, band.bodies, n).kind).color * 0.4F, 0.8F);
 
-  const Sample& veil = band.veils[n];
-  if (veil.exists())
-    color = lerp(color, style_of(veil.part->kind).color, veil.distance <= nearest ? 0.3F : 0.1F);
-  if (is_outline(band, band.veils, n))
-    color = style_of(outlined_part(band, band.veils, n).kind).color;
+  const Sample& overlay = band.translucent[n];
+  if (overlay.exists())
+    color =
+        lerp(color, style_of(overlay.part->kind).color, overlay.distance <= nearest ? 0.3F : 0.1F);
+  if (is_outline(band, band.translucent, n))
+    color = style_of(outlined_part(band, band.translucent, n).kind).color;
 
   const auto& newest = band.newest;
   if (newest[n].exists() && !body.exists())

@@ -1,4 +1,4 @@
-// From what rays met to colours.
+// Turns ray hits into colours.
 #pragma once
 
 #include "tools/view/camera.h"
@@ -6,13 +6,13 @@
 
 namespace salvo::view {
 
-/// Rows of rays, and what each met in each layer.
+/// Rows of rays, and what each hit in each layer.
 struct Band {
   std::vector<Ray> rays;
   int columns;
   std::vector<Sample> cover;  ///< The level and obstacles.
   std::vector<Sample> bodies;
-  std::vector<Sample> veils;  ///< Parts that rays pass through.
+  std::vector<Sample> translucent;  ///< Parts that rays pass through.
   std::vector<Sample> newest;
   std::vector<bool> is_shaded;  ///< In perspective: whether the cover is in shadow.
   std::vector<bool> is_cut;     ///< In a section: whether the cover crosses its plane here.
@@ -23,7 +23,7 @@ class Shading {
   /// `usual_distance` is that of the level, or 0 if none of it shows.
   Shading(const RenderScene& scene, const Camera& camera, float usual_distance);
 
-  /// Toward it.
+  /// Toward the light.
   [[nodiscard]] Vec3 sun() const { return sun_; }
   [[nodiscard]] float grid_step() const { return grid_step_; }
 

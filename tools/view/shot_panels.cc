@@ -5,10 +5,11 @@ namespace {
 
 constexpr int kGutterPixels = 2;
 constexpr float kShooterViewDegrees = 75;
-/// Of a panel's width and height, so that titles and rulers cover nothing that matters.
+/// The part of a panel's width and height that the subject fills, leaving room for titles and
+/// rulers.
 constexpr float kFilledFraction = 0.72F;
 
-/// The box round some points, in a camera's right, above and forward.
+/// The AABB of the points in camera space: right, up and forward.
 Aabb seen_extent(std::span<const Vec3> points, Vec3 origin, const AimFrame& frame) {
   Aabb box = empty_aabb();
   for (const Vec3 point : points) {
@@ -57,7 +58,7 @@ std::vector<Vec3> points_of_interest(const ShotAccount& account, const RenderSce
 void zoom_in(std::span<const Vec3> points, Space space, Camera& camera) {
   const Vec3 middle = center(seen_extent(points, camera.eye, camera.frame));
   const AimFrame old = camera.frame;
-  // By the least turn, so that the close-up of a shot straight up is not rolled.
+  // Use the shortest rotation, so that the close-up of a vertical shot does not roll.
   const Vec3 forward =
       unit_or(old.right * middle.x + old.above * middle.y + old.forward * middle.z, old.forward);
   const Vec3 right = unit_or(across(old.right, forward), old.forward);

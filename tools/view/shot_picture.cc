@@ -10,10 +10,10 @@
 namespace salvo::view {
 namespace {
 
-/// Two of words, and the legend.
+/// Two caption lines and the legend.
 constexpr int kShotFooterLines = 3;
 
-/// So that the many calls of a picture need not each carry them.
+/// Uploads them once, so that the many Casts of a picture need not carry them.
 void upload_inline_meshes(Endpoint& endpoint, v1::Setup& setup, MeshesById& meshes) {
   for (v1::Mesh& message : *setup.mutable_meshes()) {
     v1::PutMeshRequest upload;
@@ -30,7 +30,7 @@ void upload_inline_meshes(Endpoint& endpoint, v1::Setup& setup, MeshesById& mesh
   setup.clear_meshes();
 }
 
-/// Of all other shots, only those before it with its shooter and weapon leave it any recoil.
+/// Keeps only the shots that can affect its recoil: earlier ones with the same shooter and weapon.
 void keep_burst_up_to(int index, v1::FireRequest& request) {
   const v1::Shot& last = request.shots(index);
   google::protobuf::RepeatedPtrField<v1::Shot> burst;
@@ -89,7 +89,7 @@ void draw_rays_side_on(Canvas& canvas, const Camera& camera, const ShotAccount& 
     draw_mark(canvas, spot_at(flown.ray, flown.ray.end), flown.fate, scale);
 }
 
-/// Shows where a close-up is, with room round it even if it is smaller than a pixel.
+/// Outlines the area that a close-up shows, at a least size so that it stays visible.
 void draw_frame_of(const Camera& close, Canvas& canvas, const Camera& camera, float scale) {
   const auto middle =
       close.is_parallel ? camera.spot_of(close.eye) : camera.spot_toward(close.frame.forward);

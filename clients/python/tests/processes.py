@@ -5,6 +5,8 @@ import signal
 import grpc
 
 TIMEOUT_SECONDS = 60
+"""Long, so that a busy machine is not mistaken for a stalled server."""
+
 _NOT_SERVING = b"\x08\x02"  # A serialized HealthCheckResponse.
 
 

@@ -43,14 +43,16 @@ def test_sight_stops_at_a_wall(client):
     assert {view.viewer: list(view.visible) for view in views} == {1: [2], 2: [1], 3: []}
 
 
-def test_estimate_gives_the_share_of_a_cone_that_a_ball_covers(client):
+def test_estimate_gives_the_fraction_of_a_cone_that_a_ball_covers(client):
     setup = ball_setup()
     setup.weapons["rifle"].spread.cone.half_angle_degrees = 5
     scenario = v1.Scenario(shot=shot_ahead(target=7))
     request = v1.EstimateRequest(setup=setup, snapshots=[ball_at(-20)], scenarios=[scenario])
-    share = (1 - math.cos(math.asin(1 / 20))) / (1 - math.cos(math.radians(5)))
-    four_sigma = 4 * math.sqrt(share * (1 - share) / 10000)
-    assert client.estimate(request).estimates[0].hit.chance == pytest.approx(share, abs=four_sigma)
+    fraction = (1 - math.cos(math.asin(1 / 20))) / (1 - math.cos(math.radians(5)))
+    four_sigma = 4 * math.sqrt(fraction * (1 - fraction) / 10000)
+    assert client.estimate(request).estimates[0].hit.chance == pytest.approx(
+        fraction, abs=four_sigma
+    )
 
 
 def test_a_bad_setup_raises_with_its_field(client):

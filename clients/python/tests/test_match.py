@@ -14,9 +14,6 @@ from salvo import v1
 from salvo._asyncio_transport import AsyncioStream
 from salvo._blocking_transport import BlockingStream, finish
 
-PATIENT = 60
-"""Seconds, so that a busy machine does not pass for a stalled server."""
-
 
 def distance_tick(**fields):
     return v1.PlayRequest(shots=[shot_ahead()], detail=v1.DETAIL_RAYS, **fields)
@@ -36,7 +33,7 @@ def distance(response):
 
 def assert_same_on_a_new_stream_every_tick(address, ticks):
     expected = unbroken_answers(address, ticks)
-    with salvo.Client(address) as client, client.play(stall_seconds=PATIENT) as match:
+    with salvo.Client(address) as client, client.play(stall_seconds=TIMEOUT_SECONDS) as match:
         for tick, wanted in zip(ticks, expected, strict=True):
             assert answer(match, tick) == wanted, f"tick {tick.tick}"
             finish(match._link._hang_up())
@@ -78,10 +75,14 @@ def test_a_body_that_changed_and_changed_back_is_not_swept_after_resuming(server
     assert_same_on_a_new_stream_every_tick(server.address, ticks)
 
 
-def test_a_match_outlives_a_killed_server_and_a_draining_one(connect, start_server, server, monkeypatch):
+def test_a_match_outlives_a_killed_server_and_a_draining_one(
+    connect, start_server, server, monkeypatch
+):
     ticks = random_ticks(11, 60)
     killed, draining, last = (start_server("--drain-seconds", "600") for _ in range(3))
-    match = connect([killed.address, draining.address, last.address]).play(stall_seconds=PATIENT)
+    match = connect([killed.address, draining.address, last.address]).play(
+        stall_seconds=TIMEOUT_SECONDS
+    )
     answers = [answer(match, tick) for tick in ticks[:20]]
 
     freeze(killed)  # So that it dies with a tick unanswered.
@@ -99,7 +100,7 @@ def test_a_match_outlives_a_killed_server_and_a_draining_one(connect, start_serv
 
 def test_a_match_leaves_a_silent_server(connect, start_server):
     servers = [start_server(), start_server()]
-    client = connect([each.address for each in servers], retry_seconds=PATIENT)
+    client = connect([each.address for each in servers], retry_seconds=TIMEOUT_SECONDS)
     match = client.play(stall_seconds=0.2)
     match.tick(v1.PlayRequest(setup=ball_setup(), snapshots=[ball_at(-10)]))
     freeze(servers[0])
@@ -109,7 +110,7 @@ def test_a_match_leaves_a_silent_server(connect, start_server):
 def test_a_match_waits_for_its_one_server_to_come_back(connect, program, tmp_path):
     address = f"unix:{tmp_path}/salvo"
     command = [program, "serve", "--backend", "reference", "--listen", address]
-    client = connect(address, retry_seconds=PATIENT)
+    client = connect(address, retry_seconds=TIMEOUT_SECONDS)
     match = client.play()
     for generation in range(2):
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
@@ -135,7 +136,7 @@ def test_an_added_body_brings_its_mesh(connect, start_server):
 def test_a_full_server_is_passed_over(connect, start_server):
     servers = [start_server("--max-streams", "1") for _ in range(2)]
     client = connect([each.address for each in servers])
-    matches = [client.play(stall_seconds=PATIENT) for _ in range(3)]
+    matches = [client.play(stall_seconds=TIMEOUT_SECONDS) for _ in range(3)]
     for match in matches[:2]:
         assert distance(match.tick(distance_tick(setup=ball_setup()))) == 100
     with pytest.raises(salvo.ResourceExhaustedError):
@@ -144,7 +145,7 @@ def test_a_full_server_is_passed_over(connect, start_server):
 
 def test_a_tick_that_fails_or_runs_out_of_time_leaves_no_trace(connect, start_server):
     server = start_server()
-    match = connect(server.address).play(stall_seconds=PATIENT)
+    match = connect(server.address).play(stall_seconds=TIMEOUT_SECONDS)
     match.tick(v1.PlayRequest(setup=ball_setup(), snapshots=[ball_at(-10, time=1)]))
     with pytest.raises(salvo.InvalidRequestError, match=r"snapshots\[0\].time"):
         match.tick(v1.PlayRequest(snapshots=[ball_at(-20, time=0)]))

@@ -39,8 +39,8 @@ def test_a_cone_on_a_ball_has_its_closed_form_at_every_distance(findings_of):
     weapon = {"range": 30, "damage": 10, "spread": {"cone": {"half_angle_degrees": 5}}}
     findings = findings_of(weapon, "--trials", "2000", rounds=1)
     for distance, point in findings.points.items():
-        share = (1 - math.cos(math.asin(1 / distance))) / (1 - math.cos(math.radians(5)))
-        expected = min(share, 1) if distance <= 30 else 0
+        fraction = (1 - math.cos(math.asin(1 / distance))) / (1 - math.cos(math.radians(5)))
+        expected = min(fraction, 1) if distance <= 30 else 0
         if not 30 < distance < 31:
             assert point.first_round.hit.chance == pytest.approx(expected, abs=0.045)  # 4 sigma.
     assert {30, 32} <= findings.points.keys()

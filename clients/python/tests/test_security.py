@@ -12,13 +12,13 @@ TOKEN = "0123456789abcdef0123456789abcdef"
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("security")
-    authority, stranger = trustme.CA(), trustme.CA()
+    authority, untrusted = trustme.CA(), trustme.CA()
     authority.cert_pem.write_to_path(folder / "ca.pem")
-    stranger.cert_pem.write_to_path(folder / "stranger-ca.pem")
+    untrusted.cert_pem.write_to_path(folder / "untrusted-ca.pem")
     for name, certificate in (
         ("server", authority.issue_cert("127.0.0.1", "salvo.test")),
         ("client", authority.issue_cert("game.test")),
-        ("stranger", stranger.issue_cert("game.test")),
+        ("untrusted", untrusted.issue_cert("game.test")),
     ):
         certificate.cert_chain_pems[0].write_to_path(folder / f"{name}.pem")
         certificate.private_key_pem.write_to_path(folder / f"{name}.key")
@@ -66,7 +66,8 @@ def test_a_missing_or_wrong_token_is_refused(connect, guarded, files, token):
 
 
 @pytest.mark.parametrize(
-    "fault", [{"ca": "stranger-ca"}, {"own": "stranger"}, {"own": None}, {"server_name": "b.test"}]
+    "fault",
+    [{"ca": "untrusted-ca"}, {"own": "untrusted"}, {"own": None}, {"server_name": "b.test"}],
 )
 def test_a_wrong_certificate_makes_no_connection(connect, guarded, files, fault):
     client = connect(guarded.address, tls=tls(files, **fault), token=TOKEN, retry_seconds=0)

@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: salvo
 spec:
-  # A rollout must not wait for a spare card.
+  # A rollout must not wait for a spare GPU.
   strategy:
     rollingUpdate:
       maxSurge: 0
@@ -17,7 +17,7 @@ spec:
       containers:
         - name: salvo
           env:
-            # Small batches stay on the CPU, and so do all if the card is lost.
+            # Small batches stay on the CPU, and so do all if the GPU is lost.
             - name: SALVO_BACKEND
               value: auto
             # Where the driver keeps what it compiles. Its default is on the read-only root.

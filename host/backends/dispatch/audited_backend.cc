@@ -15,7 +15,8 @@ bool has_same_bytes(const std::vector<T>& expected, const T* got) {
 }  // namespace
 
 bool AuditedBackend::is_due() {
-  // Steps of the golden ratio fill [0, 1) evenly, and fall in step with no cycle of matches.
+  // A golden-ratio sequence covers [0, 1) evenly, and cannot alias with a periodic pattern of
+  // batches.
   constexpr uint64_t kGoldenStep = 0x9e3779b97f4a7c15U;
   return std::ldexp(static_cast<double>(batches_++ * kGoldenStep >> 11U), -53) < fraction_;
 }

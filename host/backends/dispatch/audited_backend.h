@@ -7,8 +7,8 @@
 
 namespace salvo {
 
-/// Runs a share of the batches on the reference too, before it returns. Where the two differ, the
-/// outputs are the reference's.
+/// Also runs a fraction of the batches on the reference before it returns. If the two differ, the
+/// reference's outputs are used.
 class AuditedBackend final : public WrappedBackend {
  public:
   using Report = decltype(BackendEvents::audited);

@@ -24,9 +24,8 @@ double seconds_for(Backend& backend, const Batch& batch) {
 }
 
 Timing time_both(Backend& host, Backend& device, const SharedMesh& level, uint32_t shots) {
-  const ConformanceScene conformance =
-      make_conformance_scene(level, 0, {.shots = shots, .viewers = 0});
-  ConformanceRun run(conformance, Detail::kDamage);
+  const ConformanceScene scene = make_conformance_scene(level, 0, {.shots = shots, .viewers = 0});
+  ConformanceRun run(scene, Detail::kDamage);
   Batch batch;
   const size_t cost = run.job().take_slice(run.job().cost_left(), batch);
   return {static_cast<double>(cost), seconds_for(host, batch), seconds_for(device, batch)};
@@ -37,7 +36,7 @@ Timing time_both(Backend& host, Backend& device, const SharedMesh& level, uint32
 size_t measure_crossover(Backend& host, Backend& device) {
   const auto arena = std::make_shared<const Mesh>(make_arena());
   const Timing small = time_both(host, device, arena, 32);
-  // A device this slow at a few shots would only hold up the start by timing many.
+  // If the GPU is this slow on a few shots, timing many would only delay the start.
   constexpr double kHopelessSeconds = 0.02;
   if (small.device_seconds > kHopelessSeconds) return kNeverOffload;
   return crossover_of(small, time_both(host, device, arena, 8192));

@@ -17,8 +17,8 @@ struct Timing {
   double device_seconds;
 };
 
-/// The least cost of a batch at which the device is faster, taking each side's time to be a
-/// straight line in the cost; or kNeverOffload.
+/// The least batch cost at which the GPU is faster, assuming that time is linear in cost on both
+/// sides; or kNeverOffload.
 [[nodiscard]] size_t crossover_of(const Timing& small, const Timing& large);
 
 /// The same, from timing both on two batches.
@@ -28,7 +28,7 @@ struct Timing {
 /// batch that fails on the device is simply run again on the host.
 class AutoBackend final : public Backend {
  public:
-  /// Hears of each piece of work that the host takes over.
+  /// Called whenever work fails over to the CPU.
   using Warn = std::function<void(const std::string&)>;
 
   AutoBackend(std::unique_ptr<Backend> host, std::unique_ptr<Backend> device, size_t crossover_cost,
@@ -42,8 +42,8 @@ class AutoBackend final : public Backend {
   void run(const Batch& batch) override;
 
  private:
-  /// After this many failures in a row the device is left alone for a while, since a batch that
-  /// fails takes the time of both sides.
+  /// After this many consecutive failures the GPU is not used for a while, since a failed batch
+  /// takes both the GPU's time and the CPU's.
   static constexpr uint32_t kMaxFailures = 3;
 
   [[nodiscard]] bool try_device(const std::function<void()>& work);

@@ -10,19 +10,19 @@ namespace salvo {
 
 using BatchMeter = std::function<void(const Batch&, std::chrono::steady_clock::duration)>;
 
-/// What an operator wants to hear of a backend. Each may be called on any thread.
+/// Callbacks for logs and metrics. Each may be called on any thread.
 struct BackendEvents {
   using Notice = std::function<void(const std::string&)>;
 
   /// Some work failed on a GPU, or one is left out because it failed at the start.
   Notice gpu_failed = [](const std::string&) {};
-  /// A GPU will get no more work, and so many others are left.
+  /// A GPU is lost. The number is how many remain.
   std::function<void(const std::string&, uint32_t)> gpu_lost = [](const std::string&, uint32_t) {};
   /// The CPU took over work that was meant for a GPU.
   Notice failed_over = [](const std::string&) {};
-  /// With what differed from the reference, if anything did.
+  /// A batch was audited. The text says what differed, if anything did.
   std::function<void(const std::optional<std::string>&)> audited = [](const auto&) {};
-  /// If set, it is asked once for the CPU and once for each GPU.
+  /// If set, it is called once for the CPU and once for each GPU.
   std::function<BatchMeter(const std::string& backend, std::optional<uint32_t> gpu)> make_meter;
 };
 

@@ -5,7 +5,7 @@
 namespace salvo {
 namespace {
 
-/// Twice, since once may only mean that another batch had all the memory.
+/// Tried twice, since the first failure may only mean that another batch held all the memory.
 bool passes_self_check(Backend& gpu) {
   for (int attempt = 0; attempt < 2; ++attempt) {
     try {
@@ -66,7 +66,7 @@ void GpuPool::examine(Gpu& gpu, const BackendError& error) {
   events_.gpu_failed(cause);
   const std::lock_guard lock(gpu.examining);
   if (gpu.is_lost || passes_self_check(*gpu.backend)) return;
-  // Told first, so that whoever then finds no GPU left fails on a server that knows why.
+  // Report first, so that health has changed before any request fails for lack of a GPU.
   events_.gpu_lost(cause, --sound_gpus_);
   gpu.is_lost = true;
 }

@@ -14,14 +14,14 @@ class GpusLost : public BackendError {
   using BackendError::BackendError;
 };
 
-/// One or more GPUs as one backend. Each batch goes to the least busy. A GPU on which work fails is
-/// given the self-check, and if it fails that too it is lost, and gets no more.
+/// One or more GPUs as one backend. Each batch goes to the least busy. After a failure a GPU reruns
+/// the self-check, and if that fails too it is marked lost and never used again.
 class GpuPool final : public Backend {
  public:
-  /// Whether failed work is tried again here, or left to a caller that has a CPU for it.
+  /// Whether failed work is retried here, or left to a caller that can fail over to the CPU.
   enum class Retry : bool { kNo, kYes };
 
-  /// `gpus` are by their numbers, with null for any that is not to be used.
+  /// `gpus` is indexed by device number, with null for any that must not be used.
   GpuPool(std::vector<std::unique_ptr<Backend>> gpus, Retry retry, BackendEvents events);
 
   [[nodiscard]] std::string name() const override { return "cuda"; }
@@ -41,7 +41,7 @@ class GpuPool final : public Backend {
 
   [[nodiscard]] Gpu& least_busy();
 
-  /// False if the GPU turned out to be lost. Throws if the work failed on one that is sound.
+  /// False if the GPU is lost. Throws if the work failed on a healthy one.
   [[nodiscard]] bool try_on(Gpu& gpu, const std::function<void()>& work);
   void examine(Gpu& gpu, const BackendError& error);
 

@@ -25,7 +25,7 @@ std::unique_ptr<Backend> metered(std::unique_ptr<Backend> backend, const Backend
 
 bool is_usable(const std::unique_ptr<Backend>& gpu) { return gpu != nullptr; }
 
-/// By their numbers, with null for one that does not work. Throws if none does.
+/// Indexed by device number, with null for a GPU that does not work. Throws if none does.
 Gpus open_gpus(uint32_t count, const BackendEvents& events) {
   Gpus gpus(count);
   for (uint32_t number = 0; number < count; ++number) {
@@ -59,7 +59,7 @@ SelectedBackend select_auto(const BackendOptions& options) {
     if (crossover == 0)
       crossover = measure_crossover(*host, **std::ranges::find_if(gpus, is_usable));
   } catch (const BackendError& error) {
-    // Having no GPU is ordinary. Having one that does not work is news.
+    // Having no GPU is normal, so only a broken one is reported.
     if (visible > 0) events.failed_over(std::string(error.what()) + "; using the CPU");
     return {metered(std::move(host), events)};
   }
@@ -84,9 +84,9 @@ SelectedBackend select_unaudited(std::string_view name, const BackendOptions& op
 
 SelectedBackend select_backend(std::string_view name, const BackendOptions& options) {
   SelectedBackend selected = select_unaudited(name, options);
-  if (options.audit_share > 0) {
+  if (options.audit_fraction > 0) {
     selected.backend = std::make_unique<AuditedBackend>(
-        std::move(selected.backend), options.audit_share, options.events.audited);
+        std::move(selected.backend), options.audit_fraction, options.events.audited);
   }
   return selected;
 }

@@ -8,8 +8,8 @@ namespace salvo {
 
 struct BackendOptions {
   CpuOptions cpu;
-  size_t gpu_min_cost = 0;  ///< From which "auto" sends a batch to a GPU; 0 to measure it.
-  double audit_share = 0;   ///< Of the batches, to run on the reference too.
+  size_t gpu_min_cost = 0;    ///< The least cost that "auto" sends to a GPU; 0 measures it.
+  double audit_fraction = 0;  ///< Of the batches, to also run on the reference.
   BackendEvents events;
 };
 
@@ -23,7 +23,7 @@ struct SelectedBackend {
 /// use every visible GPU that passes the check.
 [[nodiscard]] SelectedBackend select_backend(std::string_view name, const BackendOptions& options);
 
-/// The same, for those who only want to be warned of trouble with a GPU.
+/// The same, with GPU faults reported as warnings.
 [[nodiscard]] std::unique_ptr<Backend> make_backend(
     std::string_view name, const CpuOptions& cpu = {},
     const AutoBackend::Warn& warn = [](const std::string&) {});

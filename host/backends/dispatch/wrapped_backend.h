@@ -4,7 +4,7 @@
 
 namespace salvo {
 
-/// Another backend in all but what is added round `run`.
+/// A decorator that forwards everything but `run` to another backend.
 class WrappedBackend : public Backend {
  public:
   explicit WrappedBackend(std::unique_ptr<Backend> inner) : inner_(std::move(inner)) {}

@@ -8,7 +8,7 @@
 namespace salvo::gltf {
 namespace {
 
-/// No meshopt codec packs tighter, so a count beyond it is refused before it is allocated.
+/// No meshopt codec compresses more than this, so a larger count is refused before allocating.
 constexpr uint64_t kMaxMeshoptRatio = 2048;
 
 void undo_meshopt_filter(const Value& filter, std::string& bytes, size_t stride) {

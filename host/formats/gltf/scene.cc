@@ -215,7 +215,7 @@ class SceneReader {
       level_.positions.push_back(
           {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
     }
-    // A mirror turns triangles inside out, and swapping two corners turns them back.
+    // Mirroring reverses the winding order, and swapping two corners restores it.
     const size_t swap = transform.mirrors() ? 1 : 0;
     for (size_t i = 0; i < indices.size(); i += 3) {
       level_.indices.insert(

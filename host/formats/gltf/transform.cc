@@ -24,7 +24,7 @@ Transform Transform::from_node(const Value& node) {
     std::array<double, 16> m{};
     matrix.read_numbers(m);
     if (std::abs(m[3]) + std::abs(m[7]) + std::abs(m[11]) >
-        1e-4) {  // Exporters leave rounding here.
+        1e-4) {  // Exporters leave rounding errors in the last row.
       matrix.fail("is not affine; glTF stores a matrix column by column");
     }
     return {{{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}}, {m[12], m[13], m[14]}};

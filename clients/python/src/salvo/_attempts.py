@@ -1,4 +1,4 @@
-"""One call's deadline, and its patience with servers that cannot be reached."""
+"""One call's deadline, and its retries on servers that cannot be reached."""
 
 import math
 import time

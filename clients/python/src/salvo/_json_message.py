@@ -41,7 +41,7 @@ def suggest(misspelt: str, names: Collection[str]) -> str:
 
     written = bare(misspelt)
     by_bare = {bare(name): name for name in names}
-    # A missing unit or prefix is a likelier slip than several typos.
+    # A missing unit or prefix is likelier than several typos.
     clipped = [
         name
         for name in by_bare

@@ -67,14 +67,14 @@ class MatchLink:
             raise SalvoError("this match is closed")
         addresses = self._caller.settings.addresses
         attempts = Attempts(self._caller.settings, self._caller.transport, timeout)
-        patience = self._stall_seconds
+        stall_timeout = self._stall_seconds
         refusals = 0
         while True:
             self._caller.check_open()
             address = addresses[self._address_index]
             try:
-                line = self._line or await self._resume(address, attempts, patience)
-                response = await self._ask(line.stream, request, attempts, patience)
+                line = self._line or await self._resume(address, attempts, stall_timeout)
+                response = await self._ask(line.stream, request, attempts, stall_timeout)
                 if not response.code:
                     self._record(request, response, line.limits)
                 break
@@ -84,7 +84,7 @@ class MatchLink:
                 if error.code in _FINAL_CODES or refusals == len(addresses):
                     raise
                 if error.code == StatusCode.DEADLINE_EXCEEDED:
-                    patience *= 2  # The tick may be slow, and the server well.
+                    stall_timeout *= 2  # The tick may be slow, and the server healthy.
                 await attempts.failed(address, error)
             except BaseException:
                 # After an interruption, an answer may be on its way that no tick is waiting for.
@@ -111,31 +111,33 @@ class MatchLink:
         self._address_index = (self._address_index + 1) % len(self._caller.settings.addresses)
         await self._hang_up()
 
-    async def _resume(self, address: str, attempts: Attempts, patience: float) -> _Line:
+    async def _resume(self, address: str, attempts: Attempts, stall_timeout: float) -> _Line:
         self._channel = channel = self._caller.lend_channel(address)
-        info = await channel.call("GetInfo", b"", attempts.seconds_left(patience))
+        info = await channel.call("GetInfo", b"", attempts.seconds_left(stall_timeout))
         line = _Line(channel.open_stream(), v1.GetInfoResponse.FromString(info).limits)
         unanswered = 0
         for request in self._memory.replay(line.limits):
             is_setup = request.HasField("setup")
             while unanswered >= (1 if is_setup else _REPLAY_WINDOW):
-                answer = await line.stream.receive(attempts.seconds_left(patience))
+                answer = await line.stream.receive(attempts.seconds_left(stall_timeout))
                 _raise_if_failed(v1.PlayResponse.FromString(answer))
                 unanswered -= 1
             if is_setup:  # It may need its meshes, before anything else is sent. It is last, too.
-                _raise_if_failed(await self._ask(line.stream, request, attempts, patience))
+                _raise_if_failed(await self._ask(line.stream, request, attempts, stall_timeout))
             else:
-                await line.stream.send(request.SerializeToString(), attempts.seconds_left(patience))
+                await line.stream.send(
+                    request.SerializeToString(), attempts.seconds_left(stall_timeout)
+                )
                 unanswered += 1
         self._line = line
         self.streams_opened += 1
         return line
 
     async def _ask(
-        self, stream: Stream, request: v1.PlayRequest, attempts: Attempts, patience: float
+        self, stream: Stream, request: v1.PlayRequest, attempts: Attempts, stall_timeout: float
     ) -> v1.PlayResponse:
         async def exchange(payload: bytes, has_meshes: bool) -> v1.PlayResponse:
-            at_most = math.inf if has_meshes else patience  # A large level takes its time.
+            at_most = math.inf if has_meshes else stall_timeout  # A large level takes its time.
             await stream.send(payload, attempts.seconds_left(at_most))
             return v1.PlayResponse.FromString(await stream.receive(attempts.seconds_left(at_most)))
 

@@ -18,7 +18,7 @@ class _Kept:
     weapons: v1.Setup
     """The weapons of that moment, which say when it comes to rest."""
     horizon: float = -math.inf
-    """The latest horizon that it has met, if that is later than the present one."""
+    """The latest horizon that it has been under, if that is later than the present one."""
 
 
 class RecoilMemory:

@@ -37,7 +37,7 @@ def _choose_entries(files: Sequence[WeaponFile], options: Namespace) -> list[Ent
 
 
 def _check_outputs(outputs: Sequence[str], inputs: Sequence[str]) -> None:
-    """Before the long wait, and so that no weapon file is lost to a slip."""
+    """Before the long wait, and so that no weapon file is overwritten by a typo."""
     taken = {Path(name).resolve() for name in inputs if name != "-"}
     for name in outputs:
         path = Path(name).resolve()

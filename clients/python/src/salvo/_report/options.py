@@ -77,7 +77,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--aim", choices=("chest", "head"), default="chest", help="(default %(default)s)")
     add("--aim-error", type=_number(float, 0, 45), default=0, metavar="DEGREES",
         help="aim this far to the right, to see what assist does (default %(default)s)")
-    add("--recoil-control", type=_number(float, 0, 1), default=0, metavar="SHARE",
+    add("--recoil-control", type=_number(float, 0, 1), default=0, metavar="FRACTION",
         help="how much of each kick is pulled back, from 0 to 1 (default %(default)s)")
     add("--spread-scale", type=_number(float, 0, 100), default=1, metavar="X",
         help="for moving, crouching or sights (default %(default)s)")

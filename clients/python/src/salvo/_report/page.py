@@ -36,14 +36,14 @@ def _number(value: float, digits: int = 6) -> str:
     return f"{float(f'{value:.{digits}g}'):,.9f}".rstrip("0").rstrip(".")
 
 
-def _percent(share: float, decimals: int = 0) -> str:
+def _percent(fraction: float, decimals: int = 0) -> str:
     """Rounding never makes a thing certain or impossible."""
     least = 10.0 ** -(decimals + 2)
-    if 0 < share < least / 2:
+    if 0 < fraction < least / 2:
         return f"<{least:.{decimals}%}"
-    if 1 - least / 2 <= share < 1:
+    if 1 - least / 2 <= fraction < 1:
         return f">{1 - least:.{decimals}%}"
-    return f"{share:.{0 if share in (0, 1) else decimals}%}"
+    return f"{fraction:.{0 if fraction in (0, 1) else decimals}%}"
 
 
 def _multipliers(target: Target) -> dict[float, list[str]]:

@@ -159,8 +159,8 @@ class Panels:
             lowest, highest = np.quantile(places, [left_out, 1 - left_out], axis=0)
             below, above = np.maximum(low - lowest, 0), np.maximum(highest - high, 0)
             room = widest * size - (high - low)
-            share = room / np.maximum(below + above, room)
-            low, high = low - share * below, high + share * above
+            fraction = room / np.maximum(below + above, room)
+            low, high = low - fraction * below, high + fraction * above
 
         figure = Figure((_INCHES, _INCHES), facecolor=_BACKGROUND)
         axes = figure.add_axes((0, 0, 1, 1))
