@@ -1,0 +1,1 @@
+"""What `gpu_counts.py` and `count` are made of."""
