@@ -28,7 +28,7 @@ need_build_packages() {
     libhwy-dev libssl-dev libfmt-dev libspdlog-dev libcli11-dev \
     draco libdraco-dev libmeshoptimizer-dev nlohmann-json3-dev rapidjson-dev \
     prometheus-cpp-dev libstb-dev libtomlplusplus-dev zlib1g-dev \
-    libgtest-dev libgmock-dev librandom123-dev
+    libgtest-dev libgmock-dev librandom123-dev libzstd-dev liblz4-dev
 }
 
 # need_conda_tools NAME[=VERSION]...: installs conda-forge packages into $tools_dir.
