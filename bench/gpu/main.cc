@@ -12,7 +12,7 @@ constexpr const char* kGpuBenchUsage =
     "usage: gpu_bench check SHOTS [LEVEL...]          compare the GPU with the reference\n"
     "       gpu_bench time [LEVEL...]                 print rates and latencies\n"
     "       gpu_bench count RAYS_A_LAUNCH [LEVEL...]  for bench/gpu/count\n"
-    "Without a level it uses a generated one.";
+    "Without a level it uses the built-in arena, tiled.";
 
 constexpr uint32_t kCountedRays = 8192;
 

@@ -131,7 +131,8 @@ void report_agreement(const bench::Level& level, uint32_t shots) {
     require_same_scene(run, expected);
   }
   std::printf(
-      "%s on %s: %u mixes of %u shots, as many rays and a sight query equal the reference.\n",
+      "%s on %s: %u conformance scenes of %u shots, as many rays and a sight query equal the "
+      "reference.\n",
       level.name.c_str(), gpu.device().c_str(), kConformanceVariants, shots);
 }
 
@@ -164,20 +165,20 @@ void report_rays(const bench::Level& level, const BenchOptions& options) {
 void report_shots(const bench::Level& level, const BenchOptions& options) {
   DeviceBackend salvo(make_cuda_device());
   DeviceBackend baseline(make_cuda_device(make_baseline_launcher(*level.mesh)));
-  const std::unique_ptr<Backend> processor = make_host_backend();
+  const std::unique_ptr<Backend> cpu = make_host_backend();
   std::printf(
       "\n### %s: shotguns of 20 pellets among 100 players\n\nThe CPU runs the %s backend "
       "(%s).\n\n"
       "| shots | cuda, ms | with the baseline kernel, ms | CPU, ms | cuda, thousand shots a "
       "second |\n"
       "|---|---|---|---|---|\n",
-      level.name.c_str(), processor->name().c_str(), processor->device().c_str());
+      level.name.c_str(), cpu->name().c_str(), cpu->device().c_str());
   const ConformanceScene all = make_shotgun_scene(level, options.shots);
   uint32_t crossover = 0;
   for (uint32_t shots = 1; shots <= options.shots; shots *= 4) {
     ConformanceScene conformance = all;
     conformance.shots.resize(shots);
-    Backend* const backends[] = {&salvo, &baseline, processor.get()};
+    Backend* const backends[] = {&salvo, &baseline, cpu.get()};
     ConformanceRun runs[] = {ConformanceRun(conformance, Detail::kDamage),
                              ConformanceRun(conformance, Detail::kDamage),
                              ConformanceRun(conformance, Detail::kDamage)};

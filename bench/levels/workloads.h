@@ -1,22 +1,11 @@
 // A shooter's rays in a level, from a fixed seed.
 #pragma once
 
-#include <filesystem>
-
+#include "bench/levels/level.h"
 #include "host/conformance/seeded_random.h"
-#include "host/scene/mesh.h"
 #include "kernels/scene/weapon.h"
 
 namespace salvo::bench {
-
-struct Level {
-  std::string name;
-  SharedMesh mesh;
-  std::vector<Vec3> eyes;
-};
-
-/// Reads a level, and the eye points in the `.eyes.csv` beside it.
-[[nodiscard]] Level load_level(const std::filesystem::path& path);
 
 /// Uniform on the way from a random eye, in a uniform direction, to 90% of the distance to the
 /// first surface or to 5 m.

@@ -156,7 +156,7 @@ void EmbreePeer::build(const MeshData& mesh) {
   rtcCommitScene(scene_.get());
   bvh_bytes_ = allocated_bytes_ - before;
   if (rtcGetDeviceError(device_.get()) != RTC_ERROR_NONE) {
-    throw std::runtime_error("Embree could not build its tree");
+    throw std::runtime_error("Embree could not build its BVH");
   }
 }
 

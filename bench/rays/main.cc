@@ -7,15 +7,16 @@
 namespace salvo::bench {
 namespace {
 
-constexpr const char* kUsage = R"(Usage: scripts/bench [OPTION...] LEVEL...
+constexpr const char* kUsage = R"(Usage: scripts/bench [OPTION...] [LEVEL...]
        scripts/bench --service ARGUMENT...
-Each level needs its eye points beside it, in NAME.eyes.csv. With no measure named, Salvo's rays
+Rays start near the points of NAME.eyes.csv if that is beside a level, and otherwise near standing
+places found in it. With no level it uses the built-in arena. With no measure named, Salvo's rays
 race Embree's.
 
   --json                  that race as one JSON line for each level and workload
   --threads               two threads against one
   --shots                 whole shotgun shots against their bare rays
-  --builds                time and memory to build trees, also for ten times the triangles
+  --builds                time and memory to build BVHs, also for ten times the triangles
   --instruction-set NAME  for both sides: avx2, avx512, neon or scalar (default: the fastest)
   --rays COUNT            in each workload (default: 1048320)
 )";
@@ -75,10 +76,10 @@ void run_benchmarks(std::span<char*> arguments) {
       levels.push_back(load_level(argument));
     }
   }
-  if (levels.empty()) throw std::invalid_argument("no level is named");
   if (settings.json && !reports.empty()) {
     throw std::invalid_argument("--json goes with no other measure");
   }
+  if (levels.empty()) levels.push_back(make_arena_level());
   if (reports.empty()) reports.push_back(report_rays);
   for (const Report report : reports) report(levels, settings);
 }

@@ -17,6 +17,7 @@ void measure_cast(const SharedMesh& level);
 void flood(const SharedMesh& level, const std::string& address);
 
 /// A 100-player tick among 5,000 obstacles against its floor, alone and during a flood.
+/// An empty `level_file` stands for the built-in arena.
 void measure_ticks(const SharedMesh& level, const std::string& level_file);
 
 /// How many matches one core holds at 64 Hz.

@@ -1,4 +1,6 @@
-#include "bench/levels/workloads.h"
+#include "bench/levels/level.h"
+
+#include "host/conformance/arena.h"
 
 #if defined(SALVO_LEVEL_FILES)
 #include "host/formats/level_file.h"
@@ -6,6 +8,22 @@
 #endif
 
 namespace salvo::bench {
+namespace {
+
+std::vector<Vec3> find_eyes(const Mesh& level) {
+  constexpr size_t kEyeCount = 256;
+  SeededRandom random(1);
+  std::vector<Vec3> eyes(kEyeCount);
+  for (Vec3& eye : eyes) eye = find_standing_place(level, random) + Vec3{0, kPlayerEyeHeight, 0};
+  return eyes;
+}
+
+}  // namespace
+
+Level make_arena_level() {
+  const auto mesh = std::make_shared<const Mesh>(make_arena());
+  return {"arena", mesh, find_eyes(*mesh)};
+}
 
 #if defined(SALVO_LEVEL_FILES)
 
@@ -24,8 +42,10 @@ std::vector<Vec3> read_eyes(const std::filesystem::path& path) {
 }  // namespace
 
 Level load_level(const std::filesystem::path& path) {
-  return {path.stem().string(), std::make_shared<Mesh>(read_level(path)),
-          read_eyes(std::filesystem::path(path).replace_extension(".eyes.csv"))};
+  const auto mesh = std::make_shared<const Mesh>(read_level(path));
+  const auto listed = std::filesystem::path(path).replace_extension(".eyes.csv");
+  return {path.stem().string(), mesh,
+          std::filesystem::exists(listed) ? read_eyes(listed) : find_eyes(*mesh)};
 }
 
 #else
