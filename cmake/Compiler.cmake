@@ -23,7 +23,7 @@ if(SALVO_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
-    # Machine code for sm_75, and PTX that any later card compiles when the server starts.
+    # Machine code for sm_75, and PTX that any later GPU compiles when the server starts.
     set(CMAKE_CUDA_ARCHITECTURES "75" CACHE STRING "CUDA architectures")
     set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
     enable_language(CUDA)

@@ -26,7 +26,7 @@ endif()
 
 if(SALVO_CUDA)
   # No Debian package has this runtime, and without it the program would not start even on the
-  # processor. It is small, NVIDIA allows it to be shipped, and it needs no driver to load.
+  # CPU. It is small, NVIDIA allows it to be shipped, and it needs no driver to load.
   set(private_dir ${CMAKE_INSTALL_LIBDIR}/salvo)
   file(REAL_PATH ${CUDA_cudart_LIBRARY} cudart)
   install(FILES ${cudart} DESTINATION ${private_dir} RENAME libcudart.so.${CUDAToolkit_VERSION_MAJOR})
