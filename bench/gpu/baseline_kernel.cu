@@ -17,11 +17,10 @@ __device__ RayInterval interval_within(const Aabb& box, const ClosestTriangle& c
 }
 
 __global__ void __launch_bounds__(kBaselineBlockThreads)
-    trace_baseline(const BaselineBvhView bvh, const RayQueue queue) {
+    trace_baseline(const BaselineBvhView bvh, const TraceLevel stage, const Count count) {
   const uint32_t index = blockIdx.x * kBaselineBlockThreads + threadIdx.x;
-  if (index >= *queue.count) return;
-  const Ray ray = queue.rays[index];
-  const bool any_hit = queue.searches[queue.tasks[index]].any_hit;
+  if (index >= count.get()) return;
+  const auto [ray, first_triangle, any_hit] = stage.begin(index).query;
   const Vec3 inverse = finite_inverse(ray.direction);
   ClosestTriangle closest = ClosestTriangle::of(closest_along(ray));
 
@@ -53,13 +52,13 @@ __global__ void __launch_bounds__(kBaselineBlockThreads)
       next = any_hit && closest.has_hit() ? kNone : stack[--height];
     }
   }
-  queue.level_hits[index] = closest.best;
+  stage.finish(index, closest.best);
 }
 
-cudaError_t launch_baseline(BaselineBvhView bvh, const RayQueue& queue, uint32_t most_rays,
+cudaError_t launch_baseline(BaselineBvhView bvh, const TraceLevel& stage, const Count& count,
                             cudaStream_t stream) {
-  const uint32_t blocks = (most_rays - 1) / kBaselineBlockThreads + 1;
-  trace_baseline<<<blocks, kBaselineBlockThreads, 0, stream>>>(bvh, queue);
+  const uint32_t blocks = (count.most - 1) / kBaselineBlockThreads + 1;
+  trace_baseline<<<blocks, kBaselineBlockThreads, 0, stream>>>(bvh, stage, count);
   return cudaGetLastError();
 }
 

@@ -4,7 +4,8 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/pipeline/trace_step.h"
+#include "kernels/bvh/compact_bvh.h"
+#include "kernels/pipeline/intersect_stages.h"
 
 namespace salvo {
 
@@ -24,7 +25,6 @@ struct BaselineBvhView {
 };
 
 /// Every ray searches this BVH, whatever its task's level.
-[[nodiscard]] cudaError_t launch_baseline(BaselineBvhView bvh, const RayQueue& queue,
-                                          uint32_t most_rays, cudaStream_t stream);
+[[nodiscard]] cudaError_t launch_baseline(BaselineBvhView bvh, const TraceLevel& stage, const Count& count, cudaStream_t stream);
 
 }  // namespace salvo

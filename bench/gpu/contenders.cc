@@ -25,10 +25,16 @@ std::vector<BaselineNode> baseline_nodes(const BinaryBvh& bvh) {
   return nodes;
 }
 
-struct BaselineMemory {
-  std::unique_ptr<Device> device = make_cuda_device();
-  Upload upload{*device, kBlockForEachArray};
-};
+template <class T>
+std::shared_ptr<T> copy_to_device(const std::vector<T>& items) {
+  T* memory = nullptr;
+  check_cuda(cudaMalloc(reinterpret_cast<void**>(&memory), items.size() * sizeof(T)), "to allocate device memory");
+  std::shared_ptr<T> copy(memory, cudaFree);
+  check_cuda(cudaMemcpy(memory, items.data(), items.size() * sizeof(T), cudaMemcpyHostToDevice),
+             "to copy to the device");
+  check_cuda(cudaDeviceSynchronize(), "to copy to the device");
+  return copy;
+}
 
 std::shared_ptr<CUevent_st> make_event() {
   cudaEvent_t event = nullptr;
@@ -47,12 +53,10 @@ TraceLauncher make_baseline_launcher(const Mesh& level) {
   for (const uint32_t index : bvh.triangles) {
     triangles.push_back({triangle_of(level.view(), index), index});
   }
-  const auto memory = std::make_shared<BaselineMemory>();
-  const BaselineBvhView view{memory->upload.put(nodes.data(), nodes.size()),
-                             memory->upload.put(triangles.data(), triangles.size())};
-  memory->upload.make_resident();
-  return [memory, view](const RayQueue& queue, uint32_t most_rays, cudaStream_t stream) {
-    check_cuda(launch_baseline(view, queue, most_rays, stream), "to launch the baseline");
+  return [on_device = std::pair(copy_to_device(nodes), copy_to_device(triangles))](
+             const TraceLevel& stage, const Count& count, cudaStream_t stream) {
+    check_cuda(launch_baseline({on_device.first.get(), on_device.second.get()}, stage, count, stream),
+               "to launch the baseline");
   };
 }
 
@@ -60,9 +64,9 @@ Contender::Contender(TraceLauncher trace)
     : start_(make_event()),
       end_(make_event()),
       backend_(make_cuda_device([this, trace = std::move(trace)](
-                                    const RayQueue& queue, uint32_t rays, cudaStream_t stream) {
+                                    const TraceLevel& stage, const Count& count, cudaStream_t stream) {
         check_cuda(cudaEventRecord(start_.get(), stream), "to record an event");
-        trace(queue, rays, stream);
+        trace(stage, count, stream);
         check_cuda(cudaEventRecord(end_.get(), stream), "to record an event");
       })) {}
 

@@ -1,6 +1,7 @@
 #include "host/conformance/conformance_run.h"
 
 #include <algorithm>
+#include <cstddef>
 
 #include "host/conformance/arena.h"
 #include "host/threads/float_mode.h"
@@ -56,7 +57,11 @@ std::vector<ConformanceRun::Record> ConformanceRun::records() const {
   job_.fire.for_each_report([&](const ShotReport& report) {
     all.push_back({"outcome of shot", shot, std::as_bytes(std::span(&report.outcome, 1))});
     all.push_back({"rays of shot", shot, std::as_bytes(report.rays)});
-    all.push_back({"hits of shot", shot, std::as_bytes(report.hits)});
+    for (const Hit& hit : report.hits) {
+      const auto bytes = std::as_bytes(std::span(&hit, 1));
+      all.push_back({"hits of shot", shot, bytes.first(offsetof(Hit, unused))});
+      all.push_back({"materials of shot", shot, bytes.subspan(offsetof(Hit, unused)), false});
+    }
     all.push_back({"damage of shot", shot++, std::as_bytes(report.damage)});
   });
   const auto add_column = [&](const char* kind, const auto& column, size_t width) {
@@ -75,21 +80,23 @@ std::vector<ConformanceRun::Record> ConformanceRun::records() const {
 
 uint64_t ConformanceRun::digest() const {
   uint64_t digest = kDigestStart;
-  for (const Record& record : records()) digest = digest_with(digest, record.bytes);
+  for (const Record& record : records()) {
+    if (record.is_hashed) digest = digest_with(digest, record.bytes);
+  }
   return digest;
 }
 
 std::optional<std::string> ConformanceRun::first_difference(const ConformanceRun& other) const {
   const std::vector<Record> ours = records();
   const std::vector<Record> theirs = other.records();
-  if (ours.size() != theirs.size()) return "the number of results";
-  for (size_t i = 0; i < ours.size(); ++i) {
+  for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) {
     const auto [our_end, their_end] = std::ranges::mismatch(ours[i].bytes, theirs[i].bytes);
     if (our_end != ours[i].bytes.end() || their_end != theirs[i].bytes.end()) {
       return std::string("the ") + ours[i].kind + " " + std::to_string(ours[i].index) +
              ", at byte " + std::to_string(our_end - ours[i].bytes.begin());
     }
   }
+  if (ours.size() != theirs.size()) return "the number of results";
   return std::nullopt;
 }
 

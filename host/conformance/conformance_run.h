@@ -32,6 +32,7 @@ class ConformanceRun {
     const char* kind;
     size_t index;
     std::span<const std::byte> bytes;
+    bool is_hashed = true;  ///< A hit's material follows from the rest, so it is only compared.
   };
 
   [[nodiscard]] std::vector<Record> records() const;

@@ -1,2 +1,10 @@
-add_library(salvo_pipeline INTERFACE)
-target_link_libraries(salvo_pipeline INTERFACE salvo_scene salvo_threads)
+salvo_library(salvo_pipeline
+  arena.cc
+  assist_driver.cc
+  cast_driver.cc
+  cost.cc
+  executor.cc
+  fire_driver.cc
+  sight_driver.cc
+  wavefront.cc)
+target_link_libraries(salvo_pipeline PUBLIC salvo_scene salvo_threads)

@@ -79,7 +79,7 @@ class Backend {
   /// hide each other's copies.
   [[nodiscard]] virtual bool is_offloaded() const { return false; }
 
-  /// Whether a batch of this cost, in rays' worth, would run on the CPU.
+  /// Whether a batch of this cost (see cost.h) would run on the CPU.
   [[nodiscard]] virtual bool stays_on_host(size_t /*cost*/) const { return !is_offloaded(); }
 
   /// Does ahead of time what the first batch that uses a mesh would have to.

@@ -22,6 +22,7 @@ Body::Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds, Vec3 e
   for (const PartSpec& spec : specs_) {
     Shape shape = spec.shape;
     if (spec.mesh) {
+      has_meshes_ = true;
       const Aabb& box = spec.mesh->bounds();
       shape = {ShapeKind::kMesh, {center(box), no_rotation()}, reach_from(box, center(box)), 0};
     }

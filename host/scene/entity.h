@@ -24,7 +24,8 @@ struct EntitySpec {
   bool persistent = false;
 };
 
-/// One entity in one snapshot, and in later ones if it is persistent.
+/// One entity in one snapshot, and in later ones if it is persistent. Every EntityState on the
+/// host is an Entity.
 class Entity : public EntityState {
  public:
   explicit Entity(EntitySpec spec);
@@ -32,6 +33,10 @@ class Entity : public EntityState {
   Entity(EntitySpec spec, std::span<Pose> moves);
   Entity(const Entity&) = delete;
   Entity& operator=(const Entity&) = delete;
+
+  [[nodiscard]] static const Entity& of(const EntityState& state) {
+    return static_cast<const Entity&>(state);
+  }
 
   [[nodiscard]] bool teleported() const { return teleported_; }
   [[nodiscard]] bool persistent() const { return persistent_; }
@@ -43,7 +48,10 @@ class Entity : public EntityState {
   /// In its own frame, holding its parts however they turn about their centres. Needs `pose_parts`.
   [[nodiscard]] Aabb turning_extent() const;
 
+  [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }
+
  private:
+  DeviceCopies device_copies_;
   SharedBody body_;
   std::vector<Pose> own_moves_;
   std::vector<uint32_t> disabled_parts_;

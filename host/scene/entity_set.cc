@@ -25,6 +25,12 @@ namespace {
   return grown(swept, (max_abs(reach_from(swept, {})) + radius) * kEntitySlack);
 }
 
+EntityNode node_of(const Aabb& bounds, Roles roles, size_t track) {
+  constexpr uint32_t kMaxTrack = (1U << 28U) - 1;
+  SALVO_ASSERT(track <= kMaxTrack);
+  return {bounds, 0, roles & kAllRoles, static_cast<uint32_t>(track) & kMaxTrack};
+}
+
 }  // namespace
 
 /// Halves the leaves along their longest axis. Ticks cannot wait for a better BVH.
@@ -47,7 +53,7 @@ Visits EntitySet::append_subtree(std::span<const EntityNode*> leaves) {
     const Visits in_second = append_subtree(leaves.subspan(half));
     const EntityNode& first = nodes_[at + 1];
     const EntityNode& second = nodes_[first.after];
-    nodes_[at] = {merged(first.bounds, second.bounds), 0, kNone, first.roles | second.roles};
+    nodes_[at] = node_of(merged(first.bounds, second.bounds), first.roles | second.roles, 0);
     visits.add_child(in_first, first.bounds, nodes_[at].bounds);
     visits.add_child(in_second, second.bounds, nodes_[at].bounds);
   }
@@ -67,9 +73,10 @@ EntitySet::EntitySet(std::vector<Member> members) : members_(std::move(members))
     const Entity& end = to ? *to : *from;
     from->pose_parts();
     end.pose_parts();
-    order.push_back(&leaves.emplace_back(EntityNode{
-        swept_bounds(*from, end), 0, static_cast<uint32_t>(tracks_.size()), from->body->roles}));
+    order.push_back(
+        &leaves.emplace_back(node_of(swept_bounds(*from, end), from->body->roles, tracks_.size())));
     tracks_.push_back({from.get(), &end});
+    has_meshes_ = has_meshes_ || Body::of(*from->body).has_meshes();
     if ((from->body->roles & kHitboxes) != 0) hitbox_count_ += from->body->parts.size;
   }
   nodes_.reserve(2 * leaves.size());

@@ -26,10 +26,15 @@ class EntitySet {
   [[nodiscard]] EntitySetView view() const;
   /// How many nodes and parts a ray visits in the worst spot.
   [[nodiscard]] double overlap() const { return overlap_; }
+  [[nodiscard]] Roles roles() const { return nodes_.empty() ? 0 : nodes_[0].roles; }
+  [[nodiscard]] bool has_meshes() const { return has_meshes_; }
   /// The parts of the entities that have any hitbox.
   [[nodiscard]] size_t hitbox_count() const { return hitbox_count_; }
 
+  [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }
+
  private:
+  DeviceCopies device_copies_;
   Visits append_subtree(std::span<const EntityNode*> leaves);
 
   std::vector<Member> members_;
@@ -37,6 +42,7 @@ class EntitySet {
   std::vector<EntityNode> nodes_;
   double overlap_ = 0;
   size_t hitbox_count_ = 0;
+  bool has_meshes_ = false;
 };
 
 }  // namespace salvo

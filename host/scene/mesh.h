@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string_view>
 
 #include "host/bvh/wide_builder.h"
+#include "host/scene/device_copies.h"
 #include "host/scene/mesh_data.h"
 
 namespace salvo {
@@ -32,7 +34,13 @@ class Mesh {
   /// How many nodes and leaves a ray visits in its worst spot.
   [[nodiscard]] double overlap() const { return overlap_; }
 
+  [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }
+  /// Held while a device's BVH is built, so that it is built once.
+  [[nodiscard]] std::mutex& copying() const { return copying_; }
+
  private:
+  DeviceCopies device_copies_;
+  mutable std::mutex copying_;
   MeshData data_;
   std::vector<MaterialKey> material_keys_;
   WideBvh bvh_;

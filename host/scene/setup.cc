@@ -26,6 +26,7 @@ Setup::Setup(SetupSpec spec) : spec_(std::move(spec)), voxels_(sorted_and_merged
   for (const auto& [name, material] : spec_.materials) {
     materials_.push_back(material);
     materials_.back().key = material_key_of(name);
+    if (material.passage != Passage::kStops || material.see_through) has_open_materials_ = true;
   }
   std::sort(materials_.begin(), materials_.end(),
             [](const Material& a, const Material& b) { return a.key < b.key; });

@@ -39,19 +39,26 @@ class Setup {
   /// A scene with no entities or lists yet.
   [[nodiscard]] const SceneView& view() const { return view_; }
 
+  /// Whether bullets or sight get through any of its materials.
+  [[nodiscard]] bool has_open_materials() const { return has_open_materials_; }
+
   /// Weapons are numbered in order of name.
   [[nodiscard]] std::optional<uint32_t> find_weapon(std::string_view name) const;
   [[nodiscard]] const std::string& weapon_name(uint32_t index) const {
     return weapon_names_[index];
   }
 
+  [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }
+
  private:
+  DeviceCopies device_copies_;
   SetupSpec spec_;
   std::vector<Material> materials_;
   std::vector<WeaponView> weapons_;
   std::vector<std::string> weapon_names_;
   std::vector<Voxel> voxels_;
   SceneView view_;
+  bool has_open_materials_ = false;
 };
 
 using SharedSetup = std::shared_ptr<const Setup>;

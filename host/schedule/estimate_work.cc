@@ -1,6 +1,6 @@
 #include "host/schedule/estimate_work.h"
 
-#include "host/schedule/cost.h"
+#include "host/pipeline/cost.h"
 #include "host/span.h"
 
 namespace salvo {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/schedule/cost.h"
+#include "host/pipeline/cost.h"
 #include "host/span.h"
 #include "kernels/ballistics/tactical.h"
 
@@ -15,15 +15,11 @@ void check_touch_check_size(const SceneView& scene, Vec3 origin, const PosedEnti
   if (max_abs(reach_from(merged(around, origin), {})) / size >= kMaxVoxelIndex) {
     throw InvalidShot("target or origin is over 4194304 voxels from zero: raise setup.voxel_size");
   }
-  const VoxelIndex low = voxel_of(around.low, size);
-  const VoxelIndex high = voxel_of(around.high, size);
-  double voxels = 1;
-  for (uint32_t axis = 0; axis < 3; ++axis) voxels *= high.along[axis] - low.along[axis] + 1;
-  if (voxels > kMaxTargetVoxels) {
+  const TargetVoxels voxels(target, size);
+  if (static_cast<double>(voxels.size(0)) * voxels.size(1) * voxels.size(2) > kMaxTargetVoxels) {
     throw InvalidShot("target spans over 4096 voxels: raise setup.voxel_size");
   }
-  const Vec3 steps = reach_from(around, origin) / size;
-  if (!scene.voxels.empty() && voxels * (steps.x + steps.y + steps.z) > kMaxVoxelSteps) {
+  if (voxel_steps(scene, origin, voxels) > kMaxVoxelSteps) {
     throw InvalidShot("target needs over 262144 voxel steps to check: raise setup.voxel_size");
   }
 }
@@ -174,18 +170,14 @@ size_t FireWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
 }
 
 std::string_view material_name(const Scene& scene, const Shot& shot, const Hit& hit) {
-  if (hit.kind == HitKind::kLevel)
+  if (hit.material == kNoMaterial) return {};
+  if (hit.kind == HitKind::kLevel) {
     return material_name(scene.setup().spec().level->data(), hit.triangle);
+  }
   const SceneView view = scene.view();
-  const QueryFilter filter = filter_of(view, shot);
-  const PosedEntity entity = find_entity(filter, hit.entity);
-  const bool is_part = hit.kind == HitKind::kObstacle || hit.kind == HitKind::kVolume ||
-                       hit.kind == HitKind::kCosmetic ||
-                       !exposure_of(filter, entity.state()).as_bounds;
-  if (!is_part) return {};
-  const PartSpec& part = Body::of(entity.body()).specs()[hit.part];
-  return part.material.empty() && part.mesh ? material_name(part.mesh->data(), hit.triangle)
-                                            : part.material;
+  const Track track = find_unposed(filter_of(view, shot), hit.entity).track;
+  const PartSpec& part = Body::of(*track.from->body).specs()[hit.part];
+  return part.material.empty() ? material_name(part.mesh->data(), hit.triangle) : part.material;
 }
 
 }  // namespace salvo

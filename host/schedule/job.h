@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "host/schedule/cost.h"
+#include "host/pipeline/cost.h"
 #include "host/schedule/estimate_work.h"
 #include "host/schedule/query_work.h"
 

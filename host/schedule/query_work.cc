@@ -50,7 +50,7 @@ IndexRange SightWork::list_entities(Scene& scene, const std::vector<uint32_t>& w
   if (wanted.empty()) {
     for_each_track(
         interval, kHitboxes, [](const Aabb&) { return true; },
-        [&](Track track) {
+        [&](Track track, const Aabb& /*bounds*/) {
           if (Body::of(*track.from->body).has_hitboxes()) ids.push_back(track.from->id);
         });
   }

@@ -1,8 +1,8 @@
 // One request's raw rays or sight query.
 #pragma once
 
+#include "host/pipeline/cost.h"
 #include "host/scene/scene.h"
-#include "host/schedule/cost.h"
 
 namespace salvo {
 

@@ -1,4 +1,4 @@
-// Finds the hitbox that an aim is drawn to: the nearest in a circle that a straight ray can reach.
+// The hitboxes that an aim may be drawn to, and the points on them that assist tries to reach.
 #pragma once
 
 #include "kernels/aim/frame.h"
@@ -7,7 +7,7 @@
 
 namespace salvo {
 
-/// One of a weapon's circles.
+/// One of a weapon's circles: a cone round the aim, which closes again past the effective range.
 struct Circle {
   float slope;
   float effective_range;
@@ -33,149 +33,142 @@ struct Circle {
   }
 };
 
-/// A hitbox that touches a circle and can be reached.
-struct Attractor {
-  CrossingKey rank;  ///< With gap / along for its distance. The least wins.
-  Approach approach;
-  Pose entity_pose;
-  Shape shape;     ///< In the entity's frame, as is `approach.nearest`.
-  Vec3 direction;  ///< A ray this way hits it.
-
-  [[nodiscard]] SALVO_HD bool exists() const { return rank.part != kNone; }
-};
-
-enum class Wanted : uint8_t { kAnyPart, kCriticalPart, kMajorPart };
-
-/// Searches round one aim line, which is as long as the weapon's range.
-class AttractorSearch {
+/// Culls entities' AABBs for a circle round an aim line.
+class CircleAabbTest {
  public:
-  SALVO_HD AttractorSearch(const QueryFilter& filter, const Ray& line)
-      : filter_(filter), line_(line) {
-    filter_.tactical = false;
-  }
+  SALVO_HD CircleAabbTest(const Circle& circle, Vec3 origin, Vec3 direction)
+      : circle_(circle), origin_(origin), line_(origin, finite_inverse(direction)) {}
 
-  [[nodiscard]] SALVO_HD const QueryFilter& filter() const { return filter_; }
-
-  [[nodiscard]] SALVO_HD_CALLED Attractor best(const Circle& circle, Wanted wanted) {
-    Attractor best{{kInfinity, kNone, kNone, 0}, {}, {}, {}, {}};
-    if (circle.slope == 0) return best;
-    const RayAabbTest<float> test{line_.origin, finite_inverse(line_.direction)};
-    const auto is_near = [&](const Aabb& box) {
-      const float margin = circle.widest_within(length(reach_from(box, line_.origin)));
-      return test.reaches(box, 0, circle.falloff_range, margin);
-    };
-    for_each_entity(filter_, is_near, [&](const PosedEntity& entity) {
-      if (!is_teammate(filter_, entity.state())) consider(entity, circle, wanted, best);
-    });
-    return best;
+  [[nodiscard]] SALVO_HD bool operator()(const Aabb& box) const {
+    const float margin = circle_.widest_within(length(reach_from(box, origin_)));
+    return line_.reaches(grown(box, margin), 0, circle_.falloff_range);
   }
 
  private:
-  /// When a part's nearest point is covered, this many points round its outline are tried.
-  static constexpr uint32_t kOutlinePoints = 16;
-
-  SALVO_HD void consider(const PosedEntity& entity, const Circle& circle, Wanted wanted,
-                         Attractor& best) {
-    const Ray line = to_local(entity.pose, line_);
-    const Span<const Part> parts = entity.body().parts;
-    for (uint32_t index = 0; index < parts.size; ++index) {
-      const Part& part = parts[index];
-      if ((wanted == Wanted::kCriticalPart && !part.critical) ||
-          (wanted == Wanted::kMajorPart && !part.major) || part.mesh != nullptr ||
-          !has_part(entity, index, kHitboxes)) {
-        continue;
-      }
-      const Vec3 to_center = part_center(entity, index) - line.origin;
-      const float reach = part.reach + circle.widest_within(length(to_center) + part.reach);
-      if (!may_pass_within(to_center, line.direction, reach)) continue;
-
-      Attractor next{{}, {}, entity.pose, part_shape(entity, index), {}};
-      next.approach = approach_to(next.shape, line);
-      if (!circle.touches(next.approach)) continue;
-      next.rank = {next.approach.gap / next.approach.along, entity.state().id, index, 0};
-      if (next.rank < best.rank && find_direction(next, line, circle, wanted)) best = next;
-    }
-  }
-
-  /// Tries the part's nearest point, and then others of it inside the circle. Of those that can be
-  /// reached, it takes the nearest to the aim.
-  [[nodiscard]] SALVO_HD bool find_direction(Attractor& target, const Ray& line,
-                                             const Circle& circle, Wanted wanted) {
-    const Shape inner = inset(target.shape, target.approach.along);
-    const Vec3 anchor = nearest_in(inner, target.approach.nearest);
-    if (aim_at(target, anchor, line, wanted)) return true;
-
-    const AimFrame frame = frame_of(filter_.scene->rules.space, line_.direction);
-    float least_gap = kInfinity;
-    for (uint32_t n = 0; n <= kOutlinePoints; ++n) {
-      Vec3 point = inner.pose.position;
-      if (n < kOutlinePoints) {
-        const SinCos side = sincos_degrees(static_cast<float>(n) * (360.0F / kOutlinePoints));
-        const Vec3 outward = rotate(inverse(target.entity_pose.rotation),
-                                    frame.right * side.cos + frame.above * side.sin);
-        point = nearest_in(inner, point + outward * (2 * bounding_radius(inner)));
-      }
-      point = last_within(circle, line, anchor, point);
-      const Approach approach = approach_to_point(point, line);
-      if (approach.gap < least_gap && circle.touches(approach) &&
-          aim_at(target, point, line, wanted)) {
-        least_gap = approach.gap;
-        target.approach = approach;
-      }
-    }
-    return least_gap < kInfinity;
-  }
-
-  /// The point as far from `from` toward `to` as stays inside the circle.
-  [[nodiscard]] SALVO_HD static Vec3 last_within(const Circle& circle, const Ray& line, Vec3 from,
-                                                 Vec3 to) {
-    if (circle.touches(approach_to_point(to, line))) return to;
-    for (int halving = 0; halving < 10; ++halving) {
-      const Vec3 middle = lerp(from, to, 0.5F);
-      (circle.touches(approach_to_point(middle, line)) ? from : to) = middle;
-    }
-    return from;
-  }
-
-  /// Sets the target's direction if a ray toward `point`, in the entity's frame, reaches it.
-  [[nodiscard]] SALVO_HD_CALLED bool aim_at(Attractor& target, Vec3 point, const Ray& line,
-                                            Wanted wanted) {
-    Ray ray = line_;
-    ray.direction = without_negative_zero(
-        unit_or(rotate(target.entity_pose.rotation, point - line.origin), line_.direction));
-    ray.end = first_inside(intersect_shape(target.shape, to_local(target.entity_pose, ray)), ray);
-    if (ray.end == kInfinity || is_behind_last_cover(ray)) return false;
-
-    CrossingCursor cursor(filter_, ray, first_crossings(filter_, ray));
-    for (SearchAllowance allowance; cursor.current().exists() && allowance.take();
-         cursor.advance()) {
-      const Crossing& at = cursor.current();
-      if (at.entity == target.rank.entity && at.role() == Role::kHitbox) {
-        if (at.part == target.rank.part) {
-          target.direction = ray.direction;
-          return true;
-        }
-        if (wanted != Wanted::kAnyPart || at.body_part()->yields) continue;
-      }
-      if (hinders(filter_, at)) {
-        if (at.is_level()) last_cover_ = at.triangle;
-        return false;
-      }
-    }
-    return false;
-  }
-
-  /// A hidden player's parts are mostly behind one triangle, and testing it saves a search.
-  [[nodiscard]] SALVO_HD bool is_behind_last_cover(const Ray& ray) const {
-    if (last_cover_ == kNone) return false;
-    ClosestTriangle closest = ClosestTriangle::of(any_along(ray));
-    closest.enter(triangle_of(*filter_.scene->level, last_cover_), last_cover_);
-    return closest.has_hit();
-  }
-
-  QueryFilter filter_;
-  Ray line_;
-  uint32_t last_cover_ = kNone;
+  Circle circle_;
+  Vec3 origin_;
+  RayAabbTest<float> line_;
 };
+
+/// Assist looks for the best hitbox in each of four circles. The first three are magnetism's, in
+/// the order of its rules.
+enum Search : uint32_t { kCriticalSearch, kHitSearch, kPullSearch, kStickySearch, kSearchCount };
+
+/// A bit for each Search.
+using Searches = uint32_t;
+inline constexpr Searches kBodySearches = 1U << kHitSearch | 1U << kPullSearch;
+inline constexpr Searches kAllSearches = (1U << kSearchCount) - 1;
+
+[[nodiscard]] SALVO_HD inline Circle circle_of(const Assist& assist, uint32_t search) {
+  float degrees = search == kCriticalSearch ? assist.critical_degrees : assist.hit_degrees;
+  if (search == kPullSearch) degrees = assist.pull_degrees;
+  if (search == kStickySearch) degrees = assist.sticky_outer_degrees;
+  return Circle::of(assist, degrees);
+}
+
+/// The searches that consider one of an entity's parts.
+[[nodiscard]] SALVO_HD inline Searches searches_for(const PosedEntity& entity, uint32_t index) {
+  const Part& part = entity.body().parts[index];
+  if (part.mesh != nullptr || !has_part(entity, index, kHitboxes)) return 0;
+  return kBodySearches | (part.critical ? 1U << kCriticalSearch : 0) |
+         (part.major ? 1U << kStickySearch : 0);
+}
+
+/// Whether anything in a sphere may touch a circle round a line.
+[[nodiscard]] SALVO_HD inline bool may_touch(const Circle& circle, const Sphere& sphere,
+                                             const Ray& line) {
+  const Vec3 to_center = sphere.center - line.origin;
+  return may_pass_within(to_center, line.direction,
+                         sphere.radius + circle.widest_within(length(to_center) + sphere.radius));
+}
+
+/// An entity near an aim line, and the line in its frame.
+struct AimedEntity {
+  Ray local_line;
+  PosedEntity entity;
+};
+
+/// A hitbox against an aim line, in its entity's frame.
+struct Attractor {
+  CrossingKey rank;  ///< With gap / along for its distance. The least wins.
+  Approach approach;
+  Shape shape;
+  Vec3 anchor;  ///< Just inside its nearest point.
+};
+
+[[nodiscard]] SALVO_HD inline Attractor attractor_of(const AimedEntity& aimed, uint32_t part) {
+  const Shape shape = part_shape(aimed.entity, part);
+  const Approach approach = approach_to(shape, aimed.local_line);
+  return {{approach.gap / approach.along, aimed.entity.state().id, part, 0},
+          approach,
+          shape,
+          nearest_in(inset(shape, approach.along), approach.nearest)};
+}
+
+/// When a part's anchor is occluded, this many other points are tried: 16 round its outline, and
+/// its centre.
+inline constexpr uint32_t kOutlinePoints = 17;
+
+/// In the entity's frame. `frame` is the aim's.
+[[nodiscard]] SALVO_HD inline Vec3 outline_point(const AimFrame& frame, const AimedEntity& aimed,
+                                                 const Attractor& attractor, uint32_t n) {
+  constexpr uint32_t kSides = kOutlinePoints - 1;
+  const Shape inner = inset(attractor.shape, attractor.approach.along);
+  if (n == kSides) return inner.pose.position;
+  const SinCos side = sincos_degrees(static_cast<float>(n) * (360.0F / kSides));
+  const Vec3 outward =
+      rotate(inverse(aimed.entity.pose.rotation), frame.right * side.cos + frame.above * side.sin);
+  return nearest_in(inner, inner.pose.position + outward * (2 * bounding_radius(inner)));
+}
+
+/// The point as far from `from` toward `to` as stays inside the circle.
+[[nodiscard]] SALVO_HD inline Vec3 last_within(const Circle& circle, const Ray& line, Vec3 from,
+                                               Vec3 to) {
+  if (circle.touches(approach_to_point(to, line))) return to;
+  for (int halving = 0; halving < 10; ++halving) {
+    const Vec3 middle = lerp(from, to, 0.5F);
+    const bool is_inside = circle.touches(approach_to_point(middle, line));
+    from = choose(is_inside, middle, from);
+    to = choose(is_inside, to, middle);
+  }
+  return from;
+}
+
+/// From the origin of `line` toward a point in the entity's frame.
+[[nodiscard]] SALVO_HD inline Vec3 direction_toward(const Ray& line, const AimedEntity& aimed,
+                                                    Vec3 point) {
+  return without_negative_zero(
+      unit_or(rotate(aimed.entity.pose.rotation, point - aimed.local_line.origin), line.direction));
+}
+
+/// The ray that way, which ends where it hits the part: at infinity if it does not.
+[[nodiscard]] SALVO_HD inline Ray probe_toward(const Ray& line, const AimedEntity& aimed,
+                                               const Attractor& attractor, Vec3 point) {
+  Ray probe = line;
+  probe.direction = direction_toward(line, aimed, point);
+  probe.end =
+      first_inside(intersect_shape(attractor.shape, to_local(aimed.entity.pose, probe)), probe);
+  return probe;
+}
+
+/// The searches for which a probe gets to its part unhindered. For the critical and sticky ones,
+/// the entity's other hitboxes are never in the way.
+[[nodiscard]] SALVO_HD inline Searches searches_reaching(CrossingList& probe, uint32_t entity,
+                                                         uint32_t part) {
+  Searches open = kAllSearches;
+  CrossingKey after = before_everything();
+  for (LookupBudget budget; budget.take();) {
+    const Crossing at = probe.next(after);
+    if (!at.exists()) break;
+    after = at;
+
+    const bool is_own = at.entity == entity && at.role() == Role::kHitbox;
+    if (is_own && at.part == part) return open;
+    if ((is_own && at.body_part()->yields) || !hinders(probe.scene(), at)) continue;
+    if (!is_own) break;
+    open &= ~kBodySearches;
+  }
+  return 0;
+}
 
 }  // namespace salvo

@@ -43,7 +43,7 @@ struct AimFrame {
   return unit(frame.forward * angle.cos + toward * angle.sin);
 }
 
-[[nodiscard]] SALVO_HD_CALLED inline Vec3 turn(Space space, Vec3 direction, Offset offset) {
+[[nodiscard]] SALVO_HD inline Vec3 turn(Space space, Vec3 direction, Offset offset) {
   const float degrees = size_degrees(offset);
   if (degrees == 0) return direction;
   return lean(frame_of(space, direction), sincos_degrees(degrees),

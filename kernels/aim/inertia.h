@@ -27,9 +27,8 @@ namespace salvo {
 }
 
 /// `look` holds at least one rotation of the eye, oldest first.
-[[nodiscard]] SALVO_HD_CALLED inline Quat weapon_rotation(const Inertia& inertia,
-                                                          Span<const Quat> look,
-                                                          float interval_seconds) {
+[[nodiscard]] SALVO_HD inline Quat weapon_rotation(const Inertia& inertia, Span<const Quat> look,
+                                                   float interval_seconds) {
   const float follow = min(inertia.follow_rate * interval_seconds, 1);
   Quat weapon = look[0];
   for (uint32_t frame = 1; frame < look.size; ++frame) {

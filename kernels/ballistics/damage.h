@@ -1,7 +1,7 @@
 // What a ray reports, and how hard it hits.
 #pragma once
 
-#include "kernels/math/vec3.h"
+#include "kernels/geometry/mesh.h"
 #include "kernels/scene/weapon.h"
 
 namespace salvo {
@@ -25,6 +25,15 @@ struct Hit {
   Vec3 normal;
   float damage;
   Harm harm;
+  uint32_t unused;
+  MaterialKey material;
+};
+
+struct RayOutcome {
+  Vec3 direction;
+  float distance;
+  float penetration_left;
+  uint32_t stopped;
 };
 
 /// One shot's damage to one entity.
@@ -54,25 +63,23 @@ struct Damage {
   return weapon.damage * falloff_at(weapon.falloff, distance) * scale * energy;
 }
 
-/// Sums one shot's hits by entity, in the order of the hits. `totals` has room for one entry a
-/// hit; returns how many it holds, in order of id.
-[[nodiscard]] SALVO_HD inline uint32_t sum_damage(Span<const Hit> hits, Damage* totals) {
-  uint32_t count = 0;
-  for (const Hit& hit : hits) {
-    if (hit.harm == Harm::kHarmless) continue;
-    const uint32_t at =
-        partition_point(count, [&](uint32_t i) { return totals[i].entity < hit.entity; });
-    if (at == count || totals[at].entity != hit.entity) {
-      for (uint32_t i = count++; i > at; --i) totals[i] = totals[i - 1];
-      totals[at] = {hit.entity, 0, 0, hit.part, hit.damage};
-    }
-    Damage& total = totals[at];
-    total.amount += hit.damage;
-    if (hit.harm == Harm::kCriticalDamage) total.critical = 1;
-    if (hit.damage > total.largest_hit) {
-      total.largest_hit = hit.damage;
-      total.part = hit.part;
-    }
+/// Adds a hit to one shot's `count` totals, which are in order of id and have room for one more.
+/// Returns how many there are then.
+[[nodiscard]] SALVO_HD inline uint32_t add_damage(const Hit& hit, Damage* totals, uint32_t count) {
+  if (hit.harm == Harm::kHarmless) return count;
+  const uint32_t at =
+      partition_point(count, [&](uint32_t i) { return totals[i].entity < hit.entity; });
+  if (at == count || totals[at].entity != hit.entity) {
+    for (uint32_t i = count++; i > at; --i) totals[i] = totals[i - 1];
+    totals[at] = {hit.entity, 0, 0, hit.part, hit.damage};
+  }
+
+  Damage& total = totals[at];
+  total.amount += hit.damage;
+  if (hit.harm == Harm::kCriticalDamage) total.critical = 1;
+  if (hit.damage > total.largest_hit) {
+    total.largest_hit = hit.damage;
+    total.part = hit.part;
   }
   return count;
 }

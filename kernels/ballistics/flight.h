@@ -1,174 +1,161 @@
-// One ray's flight: what it passes, what it pays, whom it harms and where it stops.
+// One hitscan ray's flight: what it passes, what it pays, whom it harms and where it stops.
 #pragma once
 
+#include "kernels/aim/assist.h"
 #include "kernels/ballistics/damage.h"
 #include "kernels/query/solid.h"
 
 namespace salvo {
 
-/// A ray stops at this many crossings, so it reports no more hits than this.
+/// A ray stops at this many contacts, so it reports no more hits than this.
 inline constexpr uint32_t kMaxCrossings = 64;
 
 struct Bullet {
-  const WeaponView* weapon;
-  uint32_t ray_index;
-  float travelled;
   float penetration;
   /// The critical part that aim assist chose, if any. That entity's other hitboxes yield to it.
-  uint32_t favoured_entity;
-  uint32_t favoured_part;
+  uint32_t favoured_entity = 0;
+  uint32_t favoured_part = 0;
 };
 
-/// Collects hits. It counts those that it has no room for, so that a caller can come back with
-/// more.
-struct HitLog {
-  Span<Hit> room;
-  bool everything;  ///< Or only what sums of damage need.
-  uint32_t count;
+/// A crossing that counts: the ray was stopped there, paid to pass, or went into a volume.
+struct Contact {
+  Crossing at;
+  MaterialKey paid_material;  ///< kNoMaterial if nothing was paid for.
+  float free_until;           ///< Other crossings of the same thing are free up to here.
+  float exit_distance;
+  float penetration;  ///< On arrival.
+  Harm harm;
+  bool is_solid;
+  bool is_front_face;  ///< Of a sheet.
+  bool is_true_hit;
 };
 
-struct RayOutcome {
-  Vec3 direction;
-  float distance;
-  float penetration_left;
-  uint32_t stopped;
-};
+/// A Flight's memory. It is apart from the Flight so that the rest can stay in registers.
+using ContactRoom = Contact[kMaxCrossings];
 
+/// Its results are void if the crossings ran out.
 class Flight {
  public:
-  SALVO_HD Flight(const QueryFilter& filter, const Ray& ray, const Bullet& bullet, HitLog& log)
-      : filter_(filter), ray_(ray), bullet_(bullet), log_(log), penetration_(bullet.penetration) {}
+  SALVO_HD Flight(CrossingList& crossings, const Bullet& bullet, ContactRoom& room)
+      : crossings_(crossings), scene_(crossings.scene()), bullet_(bullet), contacts_(room) {}
 
-  [[nodiscard]] SALVO_HD_CALLED RayOutcome fly(const FirstCrossings& first) {
-    const uint32_t first_hit = log_.count;
-    RayOutcome outcome{ray_.direction, max(ray_.end, 0), 0, 0};
-    CrossingCursor cursor(filter_, ray_, first);
-    for (; cursor.current().exists(); cursor.advance()) {
-      if (!gets_past(cursor) || passed_count_ == kMaxCrossings || !allowance_.take()) {
-        outcome.distance = cursor.current().distance;
-        outcome.stopped = 1;
-        break;
-      }
+  SALVO_HD RayOutcome fly() {
+    const Ray& ray = crossings_.ray();
+    for (CrossingKey after = before_everything();;) {
+      const Crossing at = crossings_.next(after);
+      if (!at.exists()) return {ray.direction, max(ray.end, 0), bullet_.penetration, 0};
+      if (!gets_past(at) || count_ == kMaxCrossings || !budget_.take()) return stopped_at(at);
+      after = at;
     }
-    outcome.penetration_left = penetration_;
-    for (uint32_t at = first_hit; at < log_.count && at < log_.room.size; ++at) {
-      Hit& hit = log_.room[at];
-      if (hit.kind == HitKind::kVolume)
-        hit.exit_distance = min(hit.exit_distance, outcome.distance);
-    }
-    return outcome;
   }
 
   /// Ends the flight at a tactical target's bounds, whatever is in the way.
-  [[nodiscard]] SALVO_HD RayOutcome strike(const Crossing& bounds) {
-    report(bounds, HitKind::kTrueHit, harm_at(bounds), kNoExit);
-    return {ray_.direction, bounds.distance, penetration_, 1};
+  SALVO_HD RayOutcome strike(const Crossing& bounds) {
+    add_contact(bounds, harm_at(bounds)).is_true_hit = true;
+    return stopped_at(bounds);
   }
 
-  [[nodiscard]] SALVO_HD bool hit_hostile() const { return hit_hostile_; }
-  [[nodiscard]] SALVO_HD bool hit_critical() const { return hit_critical_; }
+  [[nodiscard]] SALVO_HD Span<const Contact> contacts() const { return {contacts_, count_}; }
+
+  [[nodiscard]] SALVO_HD Victims victims() const {
+    Victims victims{};
+    for (const Contact& contact : contacts()) {
+      if (contact.harm == Harm::kHarmless || contact.at.role() != Role::kHitbox ||
+          is_teammate(crossings_.filter(), contact.at.owner().state())) {
+        continue;
+      }
+      victims = {true, victims.critical || contact.harm == Harm::kCriticalDamage};
+    }
+    return victims;
+  }
 
  private:
-  /// Something that the ray has reported and got past.
-  struct Passed {
-    MaterialKey material;
-    uint32_t entity;
-    uint32_t part;
-    float until;  ///< What else belongs to it is free up to here.
-    Role role;
-    bool is_solid;
-    bool is_face;
-    bool front_face;  ///< Of a sheet.
-  };
+  [[nodiscard]] SALVO_HD RayOutcome stopped_at(const Crossing& at) const {
+    return {crossings_.ray().direction, at.distance, bullet_.penetration, 1};
+  }
 
-  [[nodiscard]] SALVO_HD bool gets_past(const CrossingCursor& cursor) {
-    const Crossing& at = cursor.current();
+  [[nodiscard]] SALVO_HD bool gets_past(const Crossing& at) {
     const Role role = at.role();
     if (role == Role::kVolume || role == Role::kCosmetic) {
       pass_through(at);
       return true;
     }
-    if (role == Role::kHitbox && gives_way(cursor)) return true;
+    if (role == Role::kHitbox && gives_way(at)) return true;
 
-    const Material material = material_at(filter_, at);
+    const Material material = material_at(scene_, at);
     const Harm harm = harm_at(at);
-    const bool blocked = role == Role::kHitbox && only_blocks(filter_, at.owner.state());
-    if (!blocked && is_paid_for(at, material.key)) {
-      // Armour and the body inside it may be one solid, and the body is still hurt.
-      if (role == Role::kHitbox && harm != Harm::kHarmless) {
-        report(at, kind_of(at), harm, kNoExit);
-        remember(at, material, at.distance);
+    const bool is_free = !at.only_blocks() && is_paid_for(at, material.key);
+    // Armour and the body inside it may be one solid, and the body is still hurt.
+    if (is_free && (role != Role::kHitbox || harm == Harm::kHarmless)) return true;
+
+    Contact& contact = add_contact(at, harm);
+    float exit = at.distance;
+    const bool is_sheet = at.is_face() && material.passage == Passage::kSheet;
+    if (!is_free) {
+      if (at.only_blocks() || material.passage == Passage::kStops ||
+          material.surface_cost > bullet_.penetration) {
+        return false;
       }
-      return true;
+      if (!is_sheet) exit = affordable_exit(at, material);
+      if (!pay(material, at.distance, exit)) return false;
+      if (!is_sheet) contact.exit_distance = exit;
     }
-    if (blocked || material.passage == Passage::kStops || material.surface_cost > penetration_) {
-      report(at, kind_of(at), harm, kNoExit);
-      return false;
-    }
-    return penetrate(at, material, harm);
+    contact.paid_material = material.key;
+    contact.free_until = end_of_face(exit);
+    contact.is_solid = material.passage == Passage::kSolid;
+    contact.is_front_face = is_sheet && hits_front_face(at);
+    return true;
   }
 
-  [[nodiscard]] SALVO_HD bool penetrate(const Crossing& at, const Material& material, Harm harm) {
-    const bool is_sheet = at.is_face() && material.passage == Passage::kSheet;
-    float exit = at.distance;
-    if (!is_sheet) {
-      const float affordable = material.depth_cost > 0
-                                   ? (penetration_ - material.surface_cost) / material.depth_cost
-                                   : kMaxDistance;
-      const float limit = min(end_of_face(at.distance + affordable), kMaxDistance);
-      exit = SolidWalk(filter_, at, ray_, material, limit, allowance_).exit();
-    }
-    const float cost = exit < kInfinity
-                           ? material.surface_cost + material.depth_cost * (exit - at.distance)
-                           : kInfinity;
-    const bool through = cost <= penetration_;
-    report(at, kind_of(at), harm, through && !is_sheet ? exit : kNoExit);
-    if (through) {
-      penetration_ -= cost;
-      remember(at, material, exit);
-    }
-    return through;
+  /// Looks for the way out of a solid no deeper than the bullet could pay for.
+  [[nodiscard]] SALVO_HD float affordable_exit(const Crossing& at, const Material& material) {
+    const float depth = material.depth_cost > 0
+                            ? (bullet_.penetration - material.surface_cost) / material.depth_cost
+                            : kMaxDistance;
+    const float limit = min(end_of_face(at.distance + depth), kMaxDistance);
+    return SolidWalk(crossings_, at, material, limit, budget_).exit();
+  }
+
+  [[nodiscard]] SALVO_HD bool pay(const Material& material, float entry, float exit) {
+    if (!(exit < kInfinity)) return false;
+    const float cost = material.surface_cost + material.depth_cost * (exit - entry);
+    if (!(cost <= bullet_.penetration)) return false;
+    bullet_.penetration -= cost;
+    return true;
   }
 
   SALVO_HD void pass_through(const Crossing& at) {
-    for (uint32_t i = 0; i < passed_count_; ++i) {
-      const Passed& passed = passed_[i];
-      if (passed.entity == at.entity && passed.part == at.part && at.distance <= passed.until)
-        return;
+    for (const Contact& earlier : contacts()) {
+      const bool same_part = earlier.at.entity == at.entity && earlier.at.part == at.part;
+      if (same_part && at.distance <= earlier.free_until) return;
     }
-    const bool is_volume = at.role() == Role::kVolume;
-    float exit = kInfinity;  // A cape is reported once, however it is folded.
-    if (is_volume) {
-      exit = at.is_face() ? mesh_exit(filter_, at, ray_, ray_.end, allowance_)
-                          : without_negative_zero(at.interval.exit);
-    }
-    report(at, is_volume ? HitKind::kVolume : HitKind::kCosmetic, Harm::kHarmless,
-           is_volume ? exit : kNoExit);
-    remember(at, Material{}, exit);
+    Contact& contact = add_contact(at, Harm::kHarmless);
+    contact.free_until = kInfinity;  // A cape is reported once, however it is folded.
+    if (at.role() != Role::kVolume) return;
+    contact.exit_distance = at.is_face() ? mesh_exit(crossings_, at, crossings_.ray().end, budget_)
+                                         : without_negative_zero(at.source->interval.exit);
+    contact.free_until = end_of_face(contact.exit_distance);
   }
 
-  /// Whether the hitbox at the cursor yields to one of the same entity behind it.
-  [[nodiscard]] SALVO_HD bool gives_way(const CrossingCursor& cursor) {
-    const Crossing& at = cursor.current();
+  /// Whether a hitbox yields to one of the same entity behind it.
+  [[nodiscard]] SALVO_HD bool gives_way(const Crossing& at) {
     if (at.is_bounds()) return false;
     if (at.entity == bullet_.favoured_entity) {
       if (at.part == bullet_.favoured_part) return false;
-      if (leads_to_hitbox(cursor, bullet_.favoured_part)) return true;
+      if (leads_to_hitbox(at, bullet_.favoured_part)) return true;
     }
-    return at.body_part()->yields && leads_to_hitbox(cursor, kNone);
+    return at.body_part()->yields && leads_to_hitbox(at, kNone);
   }
 
   /// Whether the next hindrance, the entity's other hitboxes aside, is its part `wanted`. For
   /// kNone, any of its hitboxes that does not yield will do.
-  [[nodiscard]] SALVO_HD_CALLED bool leads_to_hitbox(CrossingCursor ahead, uint32_t wanted) {
-    const uint32_t entity = ahead.current().entity;
-    while (allowance_.take()) {
-      ahead.advance();
-      const Crossing& next = ahead.current();
+  [[nodiscard]] SALVO_HD bool leads_to_hitbox(const Crossing& from, uint32_t wanted) {
+    for (Crossing next = from; budget_.take();) {
+      next = crossings_.next(next);
       if (!next.exists()) return false;
-      if (next.entity == entity && next.role() == Role::kHitbox) {
+      if (next.entity == from.entity && next.role() == Role::kHitbox) {
         if (wanted == kNone ? !next.body_part()->yields : next.part == wanted) return true;
-      } else if (hinders(filter_, next) && !is_paid_for(next, material_key(filter_, next))) {
+      } else if (hinders(scene_, next) && !is_paid_for(next, material_key(scene_, next))) {
         return false;
       }
     }
@@ -177,97 +164,60 @@ class Flight {
 
   /// Whether a crossing belongs to a solid that the ray is in, or doubles a face just passed.
   [[nodiscard]] SALVO_HD bool is_paid_for(const Crossing& at, MaterialKey material) const {
-    for (uint32_t i = 0; i < passed_count_; ++i) {
-      const Passed& passed = passed_[i];
-      if (passed.entity != at.entity || passed.material != material || material == kNoMaterial ||
-          at.distance > passed.until) {
+    for (const Contact& earlier : contacts()) {
+      if (earlier.at.entity != at.entity || earlier.paid_material != material ||
+          material == kNoMaterial || at.distance > earlier.free_until) {
         continue;
       }
-      if (passed.is_solid || (passed.is_face == at.is_face() &&
-                              (!at.is_face() || passed.front_face == hits_front_face(at)))) {
+      if (earlier.is_solid || (earlier.at.is_face() == at.is_face() &&
+                               (!at.is_face() || earlier.is_front_face == hits_front_face(at)))) {
         return true;
       }
     }
     return false;
   }
 
-  [[nodiscard]] SALVO_HD_CALLED bool hits_front_face(const Crossing& at) const {
-    return is_front_face(mesh_frame(filter_, at, ray_), at.triangle);
-  }
-
-  SALVO_HD void remember(const Crossing& at, const Material& material, float exit) {
-    const bool is_sheet = at.is_face() && material.passage == Passage::kSheet;
-    passed_[passed_count_++] = {material.key, at.entity,
-                                at.part,      end_of_face(exit),
-                                at.role(),    material.passage == Passage::kSolid,
-                                at.is_face(), is_sheet && hits_front_face(at)};
+  [[nodiscard]] SALVO_HD bool hits_front_face(const Crossing& at) const {
+    return is_front_face(mesh_frame(scene_, at, crossings_.ray()), at.triangle);
   }
 
   /// A ray damages an entity by one hitbox at most, and by each obstacle part once.
   [[nodiscard]] SALVO_HD Harm harm_at(const Crossing& at) const {
-    if (at.is_level()) return Harm::kHarmless;
+    if (at.is_level() || at.only_blocks()) return Harm::kHarmless;
     const bool is_hitbox = at.role() == Role::kHitbox;
-    if (is_hitbox && only_blocks(filter_, at.owner.state())) return Harm::kHarmless;
-    for (uint32_t i = 0; i < passed_count_; ++i) {
-      const Passed& passed = passed_[i];
-      const bool again = is_hitbox ? passed.role == Role::kHitbox : passed.part == at.part;
-      if (passed.entity == at.entity && again) return Harm::kHarmless;
+    for (const Contact& earlier : contacts()) {
+      if (earlier.at.entity != at.entity) continue;
+      const bool again =
+          is_hitbox ? earlier.at.role() == Role::kHitbox : earlier.at.part == at.part;
+      if (again) return Harm::kHarmless;
     }
     return !at.is_bounds() && at.body_part()->critical ? Harm::kCriticalDamage : Harm::kDamage;
   }
 
-  [[nodiscard]] SALVO_HD HitKind kind_of(const Crossing& at) const {
-    if (at.is_level()) return HitKind::kLevel;
-    if (!at.is_bounds()) return at.role() == Role::kHitbox ? HitKind::kHitbox : HitKind::kObstacle;
-    const Shape inner = bounds_shape(at.owner.body(), bullet_.weapon->tactical.inner_fraction);
-    const RayInterval interval = intersect_shape(inner, to_local(at.owner.pose, ray_));
-    return interval.entry <= interval.exit ? HitKind::kHitbox : HitKind::kGraze;
+  SALVO_HD Contact& add_contact(const Crossing& at, Harm harm) {
+    SALVO_ASSERT(count_ < kMaxCrossings);
+    return contacts_[count_++] = {at, kNoMaterial, -1, kNoExit, bullet_.penetration, harm};
   }
 
-  SALVO_HD_CALLED void report(const Crossing& at, HitKind kind, Harm harm, float exit_distance) {
-    if (harm != Harm::kHarmless && at.role() == Role::kHitbox &&
-        !is_teammate(filter_, at.owner.state())) {
-      hit_hostile_ = true;
-      hit_critical_ = hit_critical_ || harm == Harm::kCriticalDamage;
-    }
-    if (harm == Harm::kHarmless && !log_.everything) return;
-    const uint32_t slot = log_.count++;
-    if (slot >= log_.room.size) return;
-
-    Hit hit{bullet_.ray_index,
-            kind,
-            at.entity,
-            at.is_bounds() ? 0 : at.part,
-            at.is_face() ? at.triangle : 0,
-            at.distance,
-            exit_distance,
-            {},
-            {},
-            0,
-            harm};
-    if (harm != Harm::kHarmless) {
-      const WeaponView& weapon = *bullet_.weapon;
-      float scale = kind == HitKind::kGraze ? weapon.tactical.graze_scale : 1;
-      if (!at.is_bounds()) scale = at.body_part()->damage_multiplier;
-      hit.damage = damage_of(weapon, bullet_.travelled + at.distance, scale, penetration_);
-    }
-    if (log_.everything) {
-      hit.position = without_negative_zero(point_at(ray_, at.distance));
-      hit.normal = normal_at(filter_, at, ray_);
-    }
-    log_.room[slot] = hit;
-  }
-
-  const QueryFilter& filter_;
-  const Ray& ray_;
-  const Bullet& bullet_;
-  HitLog& log_;
-  float penetration_;
-  SearchAllowance allowance_;
-  bool hit_hostile_ = false;
-  bool hit_critical_ = false;
-  uint32_t passed_count_ = 0;
-  Passed passed_[kMaxCrossings];
+  CrossingList& crossings_;
+  const SceneView& scene_;
+  Bullet bullet_;
+  Contact* contacts_;
+  uint32_t count_ = 0;
+  LookupBudget budget_;
 };
+
+/// What a ray would do, for the steps that try one before they fire.
+struct DryRun {
+  bool stopped;
+  Victims victims;
+};
+
+[[nodiscard]] SALVO_HD inline DryRun dry_run(CrossingList& crossings, const WeaponView& weapon) {
+  ContactRoom room;
+  Flight flight(crossings, {weapon.penetration}, room);
+  const bool stopped = flight.fly().stopped != 0;
+  return {stopped, flight.victims()};
+}
 
 }  // namespace salvo

@@ -2,12 +2,12 @@
 // Infusion).
 #pragma once
 
-#include "kernels/ballistics/flight.h"
 #include "kernels/ballistics/voxel_path.h"
+#include "kernels/query/ray_part.h"
 
 namespace salvo {
 
-/// An overlap thinner than this share of a voxel is rounding, not volume.
+/// An overlap thinner than this fraction of a voxel is rounding, not volume.
 inline constexpr float kLeastVoxelOverlap = 1e-4F;
 
 /// The host refuses a shot whose voxels lie beyond what a float counts exactly.
@@ -48,68 +48,97 @@ inline constexpr float kMaxVoxelIndex = 0x1p22F;
   return true;
 }
 
-/// Whether a weapon can get from the origin of `from` to a point, through the level and obstacles.
-[[nodiscard]] SALVO_HD inline bool can_penetrate_to(QueryFilter filter, const WeaponView& weapon,
-                                                    const Ray& from, Vec3 point) {
+/// The touch check's lines pass everything but the level and obstacles other than the target.
+[[nodiscard]] SALVO_HD inline QueryFilter touch_filter(QueryFilter filter) {
   filter.roles = kObstacles;
   filter.destination = filter.target;
-  Ray line = segment_between(from.origin, point);
-  line.start = from.start;
-  HitLog no_log{};
-  const Bullet bullet{&weapon, 0, 0, weapon.penetration, 0, 0};
-  return Flight(filter, line, bullet, no_log).fly(first_crossings(filter, line)).stopped == 0;
+  return filter;
 }
 
-/// The touch check: whether there is a path from the muzzle to any voxel that the target occupies.
-[[nodiscard]] SALVO_HD_CALLED inline bool has_path(const QueryFilter& filter,
-                                                   const WeaponView& weapon, const Ray& muzzle) {
-  const SceneView& scene = *filter.scene;
-  const float size = scene.rules.voxel_size;
-  const PosedEntity target = find_entity(filter, filter.target);
-  const Aabb& bounds = target.body().bounds;
-  const Aabb around = to_world(target.pose, bounds);
+/// The voxels round a target. The touch check passes if there is a path to any that it occupies.
+class TargetVoxels {
+ public:
+  TargetVoxels() = default;
 
-  const auto reaches = [&](VoxelIndex index, const Aabb& voxel) {
-    if (!scene.voxels.empty()) {
-      return VoxelPath(scene.voxels, voxel_of(muzzle.origin, size), index).is_open();
-    }
-    const Vec3 middle = center({max(voxel.low, around.low), min(voxel.high, around.high)});
-    const Vec3 inside = clamp(to_local(target.pose, middle), bounds.low, bounds.high);
-    return can_penetrate_to(filter, weapon, muzzle, to_world(target.pose, inside));
-  };
-
-  const VoxelIndex low = voxel_of(around.low, size);
-  const VoxelIndex high = voxel_of(around.high, size);
-  // The voxel at the centre always counts, so that a flat target on a boundary has one.
-  const VoxelIndex middle = voxel_of(center(around), size);
-  for (int32_t x = low.along[0]; x <= high.along[0]; ++x) {
-    for (int32_t y = low.along[1]; y <= high.along[1]; ++y) {
-      for (int32_t z = low.along[2]; z <= high.along[2]; ++z) {
-        const VoxelIndex index{{x, y, z}};
-        const Aabb voxel = voxel_box(index, size);
-        const bool is_middle = !(index < middle) && !(middle < index);
-        if ((is_middle || occupies(target, voxel)) && reaches(index, voxel)) return true;
-      }
-    }
+  /// The target's AABB must lie within kMaxVoxelIndex voxels of zero.
+  SALVO_HD TargetVoxels(const PosedEntity& target, float voxel_size)
+      : target_(target),
+        around_(to_world(target.pose, target.body().bounds)),
+        voxel_size_(voxel_size),
+        low_(voxel_of(around_.low, voxel_size)) {
+    const VoxelIndex high = voxel_of(around_.high, voxel_size);
+    for (uint32_t axis = 0; axis < 3; ++axis)
+      sizes_[axis] = high.along[axis] - low_.along[axis] + 1;
   }
-  return false;
-}
 
-/// Where a ray enters the target's full box, if it goes on to meet the inner one within its length.
-[[nodiscard]] SALVO_HD inline Crossing true_hit(const QueryFilter& filter, const Tactical& tactical,
-                                                const Ray& ray) {
-  ClosestPart closest{before_everything(), no_crossing(ray.end)};
-  const PosedEntity target = find_entity(filter, filter.target);
+  [[nodiscard]] SALVO_HD const Aabb& around() const { return around_; }
+
+  /// How many voxels the target's AABB spans along an axis.
+  [[nodiscard]] SALVO_HD uint32_t size(uint32_t axis) const { return sizes_[axis]; }
+  [[nodiscard]] SALVO_HD uint32_t count() const { return sizes_[0] * sizes_[1] * sizes_[2]; }
+
+  [[nodiscard]] SALVO_HD VoxelIndex operator[](uint32_t n) const {
+    const auto from_low = [&](uint32_t axis, uint32_t steps) {
+      return low_.along[axis] + static_cast<int32_t>(steps % sizes_[axis]);
+    };
+    return {{from_low(0, n), from_low(1, n / sizes_[0]), from_low(2, n / sizes_[0] / sizes_[1])}};
+  }
+
+  /// It always counts as occupied, so that a flat target on a boundary has a voxel.
+  [[nodiscard]] SALVO_HD VoxelIndex middle() const {
+    return voxel_of(center(around_), voxel_size_);
+  }
+
+  [[nodiscard]] SALVO_HD bool is_occupied(VoxelIndex index) const {
+    return index == middle() || occupies(target_, voxel_box(index, voxel_size_));
+  }
+
+  /// For a setup that lists voxels.
+  [[nodiscard]] SALVO_HD bool has_voxel_path(const SceneView& scene, Vec3 muzzle,
+                                             VoxelIndex index) const {
+    return VoxelPath(scene.voxels, voxel_of(muzzle, voxel_size_), index).is_open();
+  }
+
+  /// For one that does not: the line that the weapon must be able to penetrate. It leads to the
+  /// middle of the target's part of the voxel.
+  [[nodiscard]] SALVO_HD Ray line_to(Vec3 muzzle, float min_distance, VoxelIndex index) const {
+    const Aabb voxel = voxel_box(index, voxel_size_);
+    const Aabb& bounds = target_.body().bounds;
+    const Vec3 middle = center({max(voxel.low, around_.low), min(voxel.high, around_.high)});
+    const Vec3 inside = clamp(to_local(target_.pose, middle), bounds.low, bounds.high);
+    Ray line = segment_between(muzzle, to_world(target_.pose, inside));
+    line.start = min_distance;
+    return line;
+  }
+
+ private:
+  PosedEntity target_;
+  Aabb around_;
+  float voxel_size_;
+  VoxelIndex low_;
+  uint32_t sizes_[3];
+};
+
+/// A ray against the target's full box. It hits only if it goes on to the inner box within its
+/// length.
+[[nodiscard]] SALVO_HD inline RayPart true_hit(const QueryFilter& filter, const Tactical& tactical,
+                                               const PosedEntity& target, const Ray& ray) {
   const Exposure exposure = exposure_of(filter, target.state());
-  if (is_ignored(filter, filter.target) || !exposure.as_bounds) return closest.best;
-  const Ray inner_ray = to_local(target.pose, ray);
-  const RayInterval inner =
-      intersect_shape(bounds_shape(target.body(), tactical.inner_fraction), inner_ray);
-  if (first_inside(inner, ray) < kInfinity) {
-    closest.enter_shape(target, kBoundsPart, bounds_shape(target.body(), 1), inner_ray,
-                        exposure.only_blocks);
+  const Ray local_ray = to_local(target.pose, ray);
+  const Shape inner = bounds_shape(target.body(), tactical.inner_fraction);
+  if (is_ignored(filter, filter.target) || !exposure.as_bounds ||
+      first_inside(intersect_shape(inner, local_ray), ray) == kInfinity) {
+    return {kInfinity};
   }
-  return closest.best;
+  return intersect_part(target, exposure, kBoundsPart, bounds_shape(target.body(), 1), local_ray);
+}
+
+/// Whether a ray's line misses an entity's inner box.
+[[nodiscard]] SALVO_HD inline bool only_grazes(const Tactical& tactical, const PosedEntity& entity,
+                                               const Ray& ray) {
+  const RayInterval inner = intersect_shape(bounds_shape(entity.body(), tactical.inner_fraction),
+                                            to_local(entity.pose, ray));
+  return !(inner.entry <= inner.exit);
 }
 
 }  // namespace salvo

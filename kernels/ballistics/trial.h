@@ -1,4 +1,4 @@
-// An estimate's trials: each burst's hits, boiled down to what it did to the target.
+// An estimate's trials: each burst's hits, reduced to what it did to the target.
 #pragma once
 
 #include "kernels/ballistics/damage.h"
@@ -24,22 +24,21 @@ struct TrialOutcome {
   SALVO_HD void mark(Mark what) { marks |= 1U << static_cast<uint32_t>(what); }
 };
 
-/// Takes in a trial's rounds, in order. A round's damage is summed as `sum_damage` does it.
+/// Takes in a trial's rounds, in order. `for_each_hit(visit)` gives the round's hits, whose damage
+/// is summed as `add_damage` does it.
+template <class ForEachHit>
 SALVO_HD inline void add_round(const Trials& trials, uint32_t round, bool no_path,
-                               Span<const Hit> hits, TrialOutcome& trial) {
+                               ForEachHit for_each_hit, TrialOutcome& trial) {
   if (no_path) trial.mark(Mark::kNoPath);
   float damage = 0;
-  for (const Hit& hit : hits) {
-    if (hit.harm == Harm::kHarmless) continue;
-    if (hit.entity != trials.target) {
-      trial.mark(Mark::kCollateral);
-      continue;
-    }
+  for_each_hit([&](const Hit& hit) {
+    if (hit.harm == Harm::kHarmless) return;
+    if (hit.entity != trials.target) return trial.mark(Mark::kCollateral);
     damage += hit.damage;
     trial.mark(Mark::kDamaged);
     trial.mark(hit.kind == HitKind::kGraze ? Mark::kGraze : Mark::kHit);
     if (hit.harm == Harm::kCriticalDamage) trial.mark(Mark::kCritical);
-  }
+  });
   trial.damage += damage;
   if (trial.killing_round == kNone && trial.damage >= trials.health) trial.killing_round = round;
 }

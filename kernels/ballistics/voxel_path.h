@@ -16,26 +16,22 @@ class VoxelPath {
     }
   }
 
-  [[nodiscard]] SALVO_HD_CALLED bool is_open() const {
+  [[nodiscard]] SALVO_HD bool is_open() const {
     VoxelIndex at = from_;
     for (uint32_t axes = next_axes(at); axes != 0; axes = next_axes(at)) {
       if (touches_blocked_edge(at, axes) || !has_way_round(at, axes)) return false;
       for (uint32_t axis = 0; axis < 3; ++axis) {
-        if (has(axes, axis)) at = stepped(at, axis);
+        if (has_bit(axes, axis)) at = stepped(at, axis);
       }
     }
     return true;
   }
 
  private:
-  [[nodiscard]] SALVO_HD static bool has(uint32_t bits, uint32_t bit) {
-    return (bits >> bit & 1U) != 0;
-  }
-
   [[nodiscard]] SALVO_HD Voxel voxel_at(VoxelIndex index) const {
     const uint32_t at =
         partition_point(voxels_.size, [&](uint32_t i) { return voxels_[i].index < index; });
-    return at < voxels_.size && !(index < voxels_[at].index) ? voxels_[at] : Voxel{};
+    return at < voxels_.size && voxels_[at].index == index ? voxels_[at] : Voxel{};
   }
 
   [[nodiscard]] SALVO_HD VoxelIndex stepped(VoxelIndex index, uint32_t axis) const {
@@ -66,8 +62,8 @@ class VoxelPath {
     const VoxelIndex next = stepped(at, axis);
     const Voxel entered = voxel_at(next);
     const uint32_t side = 2 * axis + (sign_[axis] > 0 ? 1 : 0);
-    const bool is_last = !(next < to_) && !(to_ < next);
-    return !has(voxel_at(at).sides, side) && !has(entered.sides, side ^ 1U) &&
+    const bool is_last = next == to_;
+    return !has_bit(voxel_at(at).sides, side) && !has_bit(entered.sides, side ^ 1U) &&
            (is_last || !entered.core);
   }
 
@@ -79,7 +75,7 @@ class VoxelPath {
       bool open = true;
       for (uint32_t n = 0; n < 3 && open; ++n) {
         const uint32_t axis = (order + (order < 3 ? n : 2 * n)) % 3;
-        if (!has(axes, axis)) continue;
+        if (!has_bit(axes, axis)) continue;
         open = can_step(at, axis);
         at = stepped(at, axis);
       }
@@ -105,9 +101,9 @@ class VoxelPath {
     const uint32_t ahead = (sign_[first] > 0 ? 1U : 0U) | (sign_[second] > 0 ? 2U : 0U);
     for (uint32_t neighbour = 0; neighbour < 4; ++neighbour) {
       VoxelIndex sharer = at;
-      if (has(neighbour, 0)) sharer = stepped(sharer, first);
-      if (has(neighbour, 1)) sharer = stepped(sharer, second);
-      if (has(voxel_at(sharer).edges, 4 * along + (ahead ^ neighbour))) return true;
+      if (has_bit(neighbour, 0)) sharer = stepped(sharer, first);
+      if (has_bit(neighbour, 1)) sharer = stepped(sharer, second);
+      if (has_bit(voxel_at(sharer).edges, 4 * along + (ahead ^ neighbour))) return true;
     }
     return false;
   }

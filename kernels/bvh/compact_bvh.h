@@ -38,16 +38,6 @@ struct CompactBvhView {
   const CompactTriangle* triangles;
 };
 
-/// A copy of something that is not in a thread's own memory. nvcc cannot tell that from a pointer
-/// which it has loaded, and would use the slower loads that work for any memory.
-template <class T>
-[[nodiscard]] SALVO_HD inline T load_global(const T* from) {
-#if defined(__CUDA_ARCH__)
-  __builtin_assume(__isGlobal(from));
-#endif
-  return *from;
-}
-
 /// One ray's way through the BVH, in steps that a warp can interleave.
 class CompactTraversal {
  public:
@@ -65,16 +55,15 @@ class CompactTraversal {
     stack[0] = {-kInfinity, kFinished};
   }
 
-  SALVO_HD void begin(CompactBvhView bvh, const MeshQuery& query) {
-    bvh_ = bvh;
+  /// Without a mesh it is finished at once, with a miss.
+  SALVO_HD void begin(const MeshView* mesh, const MeshQuery& query) {
+    if (mesh != nullptr) bvh_ = {mesh->compact_nodes, mesh->compact_triangles};
     closest_ = ClosestTriangle::of(query);
     inverse_direction_ = finite_inverse(query.ray.direction);
     exit_weight_ = query.any_hit ? -1 : 0;
     top_ = bottom_ + 1;
-    next_ = 0;
+    next_ = mesh != nullptr ? 0 : kFinished;
   }
-
-  SALVO_HD void abandon() { next_ = kFinished; }
 
   [[nodiscard]] SALVO_HD bool is_at_node() const { return next_ < kFinished; }
   [[nodiscard]] SALVO_HD bool is_at_triangle() const { return next_ > kFinished; }
@@ -82,7 +71,7 @@ class CompactTraversal {
   [[nodiscard]] SALVO_HD const ClosestTriangle& closest() const { return closest_; }
 
   SALVO_HD void visit_node() {
-    const CompactNode node = load_global(bvh_.nodes + next_);
+    const CompactNode& node = load_global(bvh_.nodes + next_);
     const AxisPlanes axes[3] = {planes_along(node, 0), planes_along(node, 1),
                                 planes_along(node, 2)};
     Pending first{rank_of<0>(axes), node.children[0]};
@@ -94,18 +83,18 @@ class CompactTraversal {
     put_in_order(first, third);
     put_in_order(second, last);
     put_in_order(second, third);
-    push_if_met(last);
-    push_if_met(third);
-    push_if_met(second);
+    push_if_hit(last);
+    push_if_hit(third);
+    push_if_hit(second);
     next_ = first.child;
     if (first.rank == kInfinity) pop();
   }
 
   SALVO_HD void visit_triangle() {
-    const CompactTriangle triangle = load_global(bvh_.triangles + (next_++ & ~kLeafBit));
+    const CompactTriangle& triangle = load_global(bvh_.triangles + (next_++ & ~kLeafBit));
     closest_.enter(triangle.corners, triangle.index);
     if (exit_weight_ != 0 && closest_.has_hit()) {
-      abandon();
+      next_ = kFinished;
     } else if (triangle.ends_leaf != 0) {
       pop();
     }
@@ -165,7 +154,8 @@ class CompactTraversal {
     a = earlier;
   }
 
-  SALVO_HD void push_if_met(Pending pending) {
+  SALVO_HD void push_if_hit(Pending pending) {
+    SALVO_ASSERT(top_ < bottom_ + sizeof(Stack) / sizeof(Pending) || pending.rank == kInfinity);
     if (pending.rank < kInfinity) *top_++ = pending;
   }
 
@@ -185,21 +175,17 @@ class CompactTraversal {
   float exit_weight_ = 0;
 };
 
-[[nodiscard]] SALVO_HD_CALLED inline TriangleHit traverse_compact_bvh(CompactBvhView bvh,
-                                                                      const MeshQuery& query) {
-  CompactTraversal::Stack stack;
-  CompactTraversal search(stack);
-  search.begin(bvh, query);
-  while (!search.is_finished()) {
-    while (search.is_at_node()) search.visit_node();
-    while (search.is_at_triangle()) search.visit_triangle();
-  }
-  return search.closest().best;
-}
-
+/// One whole traversal. The trace kernel takes the same steps for a warp of rays.
 [[nodiscard]] SALVO_HD inline TriangleHit intersect_compact_bvh(const MeshView& mesh,
                                                                 const MeshQuery& query) {
-  return traverse_compact_bvh({mesh.compact_nodes, mesh.compact_triangles}, query);
+  CompactTraversal::Stack stack;
+  CompactTraversal traversal(stack);
+  traversal.begin(&mesh, query);
+  while (!traversal.is_finished()) {
+    while (traversal.is_at_node()) traversal.visit_node();
+    while (traversal.is_at_triangle()) traversal.visit_triangle();
+  }
+  return traversal.closest().best;
 }
 
 }  // namespace salvo

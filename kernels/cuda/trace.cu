@@ -2,6 +2,7 @@
 // (2009). Rays end at very different times, so a warp gives its idle lanes new ones.
 #include "kernels/cuda/trace.h"
 
+#include "kernels/bvh/compact_bvh.h"
 #include "kernels/cuda/block.h"
 
 namespace salvo {
@@ -26,38 +27,39 @@ __device__ uint32_t claim_rays(uint32_t* taken, bool wants) {
   return __shfl_sync(kWholeWarp, first, 0) + __popc(wanting & ((1U << lane) - 1));
 }
 
-__global__ void __launch_bounds__(kBlockThreads) trace_rays(const RayQueue queue) {
-  const uint32_t ray_count = *queue.count;
+template <class Stage>
+__global__ void __launch_bounds__(kBlockThreads, 1)
+    trace_rays(const Stage stage, const Count count) {
+  const uint32_t ray_count = count.get();
   CompactTraversal::Stack stack;
-  CompactTraversal search(stack);
+  CompactTraversal traversal(stack);
   uint32_t ray = kNone;
 
   for (bool more_rays = true; more_rays;) {
-    const bool is_idle = search.is_finished();
-    const uint32_t claimed = claim_rays(queue.taken, is_idle);
+    const bool is_idle = traversal.is_finished();
+    const bool goes_on = is_idle && ray < ray_count && stage.finish(ray, traversal.closest().best);
+    const uint32_t claimed = claim_rays(stage.wave.rays_taken, is_idle && !goes_on);
     if (is_idle) {
-      if (ray < ray_count) queue.level_hits[ray] = search.closest().best;
-      ray = claimed;
+      if (!goes_on) ray = claimed;
       if (ray < ray_count) {
-        const LevelSearch level = queue.searches[queue.tasks[ray]];
-        search.begin(level.bvh, {queue.rays[ray], 0, level.any_hit});
-        if (level.bvh.nodes == nullptr) search.abandon();
+        const auto [mesh, query] = stage.begin(ray);
+        traversal.begin(mesh, query);
       }
     }
-    more_rays = count_lanes(ray >= ray_count) == 0;
-    const uint32_t least_busy = more_rays ? kWarpLanes - kLanesToRefill + 1 : 1;
+    const uint32_t lanes_with_rays = count_lanes(ray < ray_count);
+    more_rays = lanes_with_rays != 0;
+    const uint32_t least_busy = lanes_with_rays == kWarpLanes ? kWarpLanes - kLanesToRefill + 1 : 1;
 
-    uint32_t busy = count_lanes(!search.is_finished());
+    uint32_t busy = count_lanes(!traversal.is_finished());
     do {
-      if (search.is_at_node()) search.visit_node();
+      if (traversal.is_at_node()) traversal.visit_node();
       const uint32_t may_wait = busy * kMostLanesAwaitingTriangles / kWarpLanes;
-      while (count_lanes(search.is_at_triangle()) > may_wait) {
-        if (search.is_at_triangle()) search.visit_triangle();
+      while (count_lanes(traversal.is_at_triangle()) > may_wait) {
+        if (traversal.is_at_triangle()) traversal.visit_triangle();
       }
-      busy = count_lanes(!search.is_finished());
+      busy = count_lanes(!traversal.is_finished());
     } while (busy >= least_busy);
   }
-  if (ray < ray_count) queue.level_hits[ray] = search.closest().best;
 }
 
 cudaError_t count_resident_trace_blocks(uint32_t& blocks) {
@@ -69,18 +71,22 @@ cudaError_t count_resident_trace_blocks(uint32_t& blocks) {
     status = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device);
   }
   if (status == cudaSuccess) {
-    status =
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, trace_rays, kBlockThreads, 0);
+    status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, trace_rays<TraceLevel>,
+                                                           kBlockThreads, 0);
   }
   blocks = static_cast<uint32_t>(processors * blocks_each);
   return status;
 }
 
-cudaError_t launch_trace(const RayQueue& queue, uint32_t most_rays, uint32_t resident_blocks,
+template <TracingStage Stage>
+cudaError_t launch_trace(const Stage& stage, const Count& count, uint32_t resident_blocks,
                          cudaStream_t stream) {
-  const uint32_t blocks = ::min((most_rays - 1) / kBlockThreads + 1, resident_blocks);
-  trace_rays<<<blocks, kBlockThreads, 0, stream>>>(queue);
+  const uint32_t blocks = fewer((count.most - 1) / kBlockThreads + 1, resident_blocks);
+  trace_rays<<<blocks, kBlockThreads, 0, stream>>>(stage, count);
   return cudaGetLastError();
 }
+
+template cudaError_t launch_trace(const TraceLevel&, const Count&, uint32_t, cudaStream_t);
+template cudaError_t launch_trace(const TraceFaces&, const Count&, uint32_t, cudaStream_t);
 
 }  // namespace salvo

@@ -4,7 +4,7 @@
 
 namespace salvo {
 
-/// A box along the axes.
+/// An axis-aligned bounding box.
 struct Aabb {
   Vec3 low, high;
 };
@@ -45,7 +45,7 @@ struct Aabb {
   return max(abs(box.low - point), abs(box.high - point));
 }
 
-/// The box along the outer axes that holds `box` once it is posed.
+/// The world-space AABB of a local one.
 [[nodiscard]] SALVO_HD inline Aabb to_world(const Pose& pose, const Aabb& box) {
   const Vec3 half = half_extents(box);
   const Vec3 reach = abs(rotate(pose.rotation, Vec3{half.x, 0, 0})) +

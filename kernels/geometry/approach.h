@@ -50,7 +50,7 @@ struct Approach {
   return best;
 }
 
-[[nodiscard]] SALVO_HD_CALLED inline Approach approach_to(const Shape& shape, const Ray& line) {
+[[nodiscard]] SALVO_HD inline Approach approach_to(const Shape& shape, const Ray& line) {
   if (shape.kind == ShapeKind::kBox) {
     Approach approach = approach_to_box(shape.half, to_local(shape.pose, line));
     approach.nearest = to_world(shape.pose, approach.nearest);
@@ -79,7 +79,7 @@ struct Approach {
 }
 
 /// The point of a shape that is nearest to `point`, which is itself if it lies inside.
-[[nodiscard]] SALVO_HD_CALLED inline Vec3 nearest_in(const Shape& shape, Vec3 point) {
+[[nodiscard]] SALVO_HD inline Vec3 nearest_in(const Shape& shape, Vec3 point) {
   if (shape.kind == ShapeKind::kBox) {
     return to_world(shape.pose, clamp(to_local(shape.pose, point), -shape.half, shape.half));
   }

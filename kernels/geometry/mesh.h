@@ -97,7 +97,7 @@ struct ClosestTriangle {
   return closest.best;
 }
 
-/// How a CPU backend searches a mesh.
+/// A way to intersect one ray with a mesh, on the host.
 using MeshSearch = TriangleHit (*)(const MeshView&, const MeshQuery&);
 
 }  // namespace salvo

@@ -4,7 +4,7 @@
 
 namespace salvo {
 
-/// Meets what lies from `start` to `end`, both included. `direction` has unit length.
+/// Hits what lies from `start` to `end`, both included. `direction` has unit length.
 struct alignas(16) Ray {
   Vec3 origin;
   float start;
@@ -31,12 +31,12 @@ template <class F>
   return {from, 0, direction_along(to - from), length(to - from)};
 }
 
-// Box tests only cull, so they may differ between backends provided that they never cull a hit.
-// BVHs pad their boxes for the rounding that grows with position; this factor on a box's entry
+// AABB tests only cull, so they may differ between backends provided that they never cull a hit.
+// BVHs pad their AABBs for the rounding that grows with position; this factor on an AABB's entry
 // distance covers the rounding that grows with distance.
 inline constexpr float kEntrySlack = 1 - 0x1p-19F;
 
-/// 1 / x, kept finite so that a box test never multiplies zero by infinity.
+/// 1 / x, kept finite so that an AABB test never multiplies zero by infinity.
 template <class F>
 [[nodiscard]] SALVO_HD inline F finite_inverse(F x) {
   const F least(1e-24F);
@@ -58,7 +58,7 @@ using RayInterval = RayIntervalOf<float>;
 
 [[nodiscard]] SALVO_HD inline RayInterval empty_interval() { return {kInfinity, -kInfinity}; }
 
-/// Where a ray is inside a box whose corners are given from the ray's origin.
+/// The ray-AABB slab test. The corners are relative to the ray's origin.
 template <class F>
 [[nodiscard]] SALVO_HD inline RayIntervalOf<F> intersect_aabb(Vector3<F> low, Vector3<F> high,
                                                               Vector3<F> inverse_direction, F start,
@@ -67,8 +67,10 @@ template <class F>
                      low.z * inverse_direction.z};
   const Vector3<F> b{high.x * inverse_direction.x, high.y * inverse_direction.y,
                      high.z * inverse_direction.z};
-  const F entry = max(max(min(a.x, b.x), min(a.y, b.y)), max(min(a.z, b.z), start));
-  const F exit = min(min(max(a.x, b.x), max(a.y, b.y)), min(max(a.z, b.z), end));
+  const F entry = fast_max(fast_max(fast_min(a.x, b.x), fast_min(a.y, b.y)),
+                           fast_max(fast_min(a.z, b.z), start));
+  const F exit =
+      fast_min(fast_min(fast_max(a.x, b.x), fast_max(a.y, b.y)), fast_min(fast_max(a.z, b.z), end));
   return {entry * F(kEntrySlack), exit};
 }
 

@@ -92,8 +92,7 @@ struct Shape {
 }
 
 /// Where the whole line of a ray is inside a sphere, capsule or box.
-[[nodiscard]] SALVO_HD_CALLED inline RayInterval intersect_shape(const Shape& shape,
-                                                                 const Ray& ray) {
+[[nodiscard]] SALVO_HD inline RayInterval intersect_shape(const Shape& shape, const Ray& ray) {
   if (shape.kind == ShapeKind::kBox) {
     const Ray inner = to_local(shape.pose, ray);
     return intersect_box(inner.origin, inner.direction, shape.half);

@@ -4,21 +4,19 @@
 #include <cstdint>
 #include <type_traits>
 
-// SALVO_HD marks a function that runs on every backend. SALVO_HD_CALLED also keeps a large one out
-// of line on the device, where inlining it at each use would cost registers and minutes of nvcc.
+#include "kernels/math/assert.h"
+
+// SALVO_HD marks a function that runs on every backend.
 #if defined(__CUDACC__)
 #define SALVO_HD __host__ __device__
-#define SALVO_HD_CALLED __host__ __device__ __noinline__
 #define SALVO_UNROLL _Pragma("unroll")
 #elif defined(SALVO_INSTRUCTION_SET)
 // The cpu backend compiles these headers once per instruction set. The tag gives each copy its own
 // symbol, so the linker cannot hand an AVX-512 copy to a caller on a CPU without it.
 #define SALVO_HD __attribute__((abi_tag(SALVO_INSTRUCTION_SET)))
-#define SALVO_HD_CALLED SALVO_HD
 #define SALVO_UNROLL
 #else
 #define SALVO_HD
-#define SALVO_HD_CALLED
 #define SALVO_UNROLL
 #endif
 
@@ -39,11 +37,15 @@ struct Span {
   T* data = nullptr;
   uint32_t size = 0;
 
-  [[nodiscard]] SALVO_HD T& operator[](uint32_t index) const { return data[index]; }
+  [[nodiscard]] SALVO_HD T& operator[](uint32_t index) const {
+    SALVO_ASSERT(index < size);
+    return data[index];
+  }
   [[nodiscard]] SALVO_HD T* begin() const { return data; }
   [[nodiscard]] SALVO_HD T* end() const { return data + size; }
   [[nodiscard]] SALVO_HD bool empty() const { return size == 0; }
   [[nodiscard]] SALVO_HD Span slice(uint32_t first, uint32_t count) const {
+    SALVO_ASSERT(first <= size && count <= size - first);
     return {data + first, count};
   }
   /// A template, because nvcc warns of a conversion from a span of constants to itself.
@@ -53,6 +55,27 @@ struct Span {
     return {data, size};
   }
 };
+
+/// Consecutive entries of an array that is named elsewhere.
+struct IndexRange {
+  uint32_t first, count;
+};
+
+/// Something that is not in a thread's own memory. nvcc cannot tell that from a pointer which it
+/// has loaded, and would use the slower loads that work for any memory. On a GPU it is a copy,
+/// which wide loads fill at once.
+#if defined(__CUDA_ARCH__)
+template <class T>
+[[nodiscard]] SALVO_HD inline T load_global(const T* from) {
+  __builtin_assume(__isGlobal(from));
+  return *from;
+}
+#else
+template <class T>
+[[nodiscard]] SALVO_HD inline const T& load_global(const T* from) {
+  return *from;
+}
+#endif
 
 /// The first index in [0, size) for which `is_before` is false, or `size`.
 template <class Predicate>

@@ -68,7 +68,7 @@ template <class F>
 }
 
 /// `fraction` of the rotation `q`, by the shorter arc: slerp(identity, q, share).
-[[nodiscard]] SALVO_HD_CALLED inline Quat partial_rotation(Quat q, float fraction) {
+[[nodiscard]] SALVO_HD inline Quat partial_rotation(Quat q, float fraction) {
   const Vec3 axis = q.w < 0 ? -vector_part(q) : vector_part(q);
   const float sine = length(axis);
   if (sine == 0) return no_rotation();

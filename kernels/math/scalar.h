@@ -24,6 +24,25 @@ inline constexpr float kMaxDistance = 1e9F;
 // Written as comparisons, because the CPUs' own minimum instructions disagree about zeros.
 [[nodiscard]] SALVO_HD inline float min(float a, float b) { return a < b ? a : b; }
 [[nodiscard]] SALVO_HD inline float max(float a, float b) { return a > b ? a : b; }
+/// For culling tests, where the sign of a zero does not matter. On a GPU each is one instruction.
+template <class F>
+[[nodiscard]] SALVO_HD inline F fast_min(F a, F b) {
+#if defined(__CUDA_ARCH__)
+  return fminf(a, b);
+#else
+  return min(a, b);
+#endif
+}
+
+template <class F>
+[[nodiscard]] SALVO_HD inline F fast_max(F a, F b) {
+#if defined(__CUDA_ARCH__)
+  return fmaxf(a, b);
+#else
+  return max(a, b);
+#endif
+}
+
 [[nodiscard]] SALVO_HD inline float clamp(float x, float low, float high) {
   return min(max(x, low), high);
 }
@@ -47,6 +66,14 @@ template <class F>
   return __uint_as_float(bits);
 #else
   return __builtin_bit_cast(float, bits);
+#endif
+}
+
+[[nodiscard]] SALVO_HD inline uint32_t bits_of_float(float x) {
+#if defined(__CUDA_ARCH__)
+  return __float_as_uint(x);
+#else
+  return __builtin_bit_cast(uint32_t, x);
 #endif
 }
 

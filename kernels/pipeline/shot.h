@@ -1,8 +1,8 @@
 // A shot as it goes to a backend, and what comes back for it.
 #pragma once
 
+#include "kernels/aim/assist.h"
 #include "kernels/aim/recoil.h"
-#include "kernels/pipeline/assist.h"
 
 namespace salvo {
 
@@ -85,9 +85,16 @@ struct ShotOutcome {
   return is_assisted(scene, shot) && weapon_of(scene, shot).assist.per_ray;
 }
 
-[[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene, const Shot& shot,
-                                                    MeshSearch search = nullptr) {
-  QueryFilter filter{&scene, search, shot.moment};
+/// Whether a shot's rays go straight on until they stop, and act on nothing that they do not cross.
+/// Every shortcut that skips a ray for being near no entity must ask this.
+[[nodiscard]] SALVO_HD inline bool cannot_turn_or_explode(const SceneView& scene,
+                                                          const Shot& shot) {
+  // A true hit lands whatever the ray crosses.
+  return !needs_touch_check(scene, shot);
+}
+
+[[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene, const Shot& shot) {
+  QueryFilter filter{&scene, shot.moment};
   filter.present = ids_of(scene, shot.present);
   filter.present_moment = shot.present_moment;
   filter.ignore = ids_of(scene, shot.ignore);

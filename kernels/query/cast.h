@@ -1,4 +1,4 @@
-// Raw rays, which meet the level, hitboxes and obstacles, whatever they are made of.
+// Raw rays, which hit the level, hitboxes and obstacles, whatever they are made of.
 #pragma once
 
 #include "kernels/query/surface.h"
@@ -26,9 +26,11 @@ struct CastColumns {
   float* normals;  ///< Three numbers a ray.
 };
 
-[[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene, const CastQuery& query,
-                                                    MeshSearch search) {
-  QueryFilter filter{&scene, search, query.moment, kHitboxes | kObstacles};
+inline constexpr Roles kCastRoles = kHitboxes | kObstacles;
+
+[[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene,
+                                                    const CastQuery& query) {
+  QueryFilter filter{&scene, query.moment, kCastRoles};
   filter.ignore = ids_of(scene, query.ignore);
   return filter;
 }
@@ -43,35 +45,20 @@ struct CastColumns {
 }
 
 /// Which hit an any-hit search finds depends on the BVH, so the answer is only that there is one.
-[[nodiscard]] SALVO_HD inline float any_hit_distance(const QueryFilter& filter, const Ray& ray,
-                                                     TriangleHit level) {
-  const bool met =
-      level.triangle != kNone || next_part(filter, ray, before_everything(), ray.end).exists();
-  return met ? 0 : kMissDistance;
+SALVO_HD inline void write_any_hit(bool is_hit, const CastColumns& columns, uint32_t index) {
+  columns.distances[index] = is_hit ? 0 : kMissDistance;
 }
 
-SALVO_HD inline void write_closest_hit(const QueryFilter& filter, const Ray& ray,
-                                       const FirstCrossings& first, const CastColumns& columns,
-                                       uint32_t index) {
-  const CrossingCursor cursor(filter, ray, first);
-  const Crossing& hit = cursor.current();
-  const bool met = hit.exists();
-  columns.distances[index] = met ? hit.distance : kMissDistance;
-  columns.entities[index] = met ? hit.entity : 0;
-  columns.parts[index] = met ? hit.part : 0;
+SALVO_HD inline void write_closest_hit(const SceneView& scene, const Ray& ray, const Crossing& hit,
+                                       const CastColumns& columns, uint32_t index) {
+  const bool is_hit = hit.exists();
+  const Vec3 normal = is_hit ? normal_at(scene, hit, ray) : Vec3{};
+  columns.distances[index] = is_hit ? hit.distance : kMissDistance;
+  columns.entities[index] = is_hit ? hit.entity : 0;
+  columns.parts[index] = is_hit ? hit.part : 0;
   columns.triangles[index] = hit.is_face() ? hit.triangle : 0;
-  const Vec3 normal = met ? normal_at(filter, hit, ray) : Vec3{};
-  for (uint32_t axis = 0; axis < 3; ++axis)
+  for (uint32_t axis = 0; axis < 3; ++axis) {
     columns.normals[3 * uint64_t{index} + axis] = normal[axis];
-}
-
-/// Finishes a ray whose search of the level is done.
-SALVO_HD inline void finish_cast(const QueryFilter& filter, const CastQuery& query, const Ray& ray,
-                                 TriangleHit level, const CastColumns& columns, uint32_t index) {
-  if (query.any_hit) {
-    columns.distances[index] = any_hit_distance(filter, ray, level);
-  } else {
-    write_closest_hit(filter, ray, first_crossings(filter, ray, level), columns, index);
   }
 }
 

@@ -1,4 +1,4 @@
-// Who sees whom: whether any segment from one entity's eyes to another's points is clear.
+// Who sees whom: whether any segment from one entity's eyes to another's points is unoccluded.
 #pragma once
 
 #include "kernels/query/surface.h"
@@ -15,94 +15,74 @@ struct SightQuery {
   float range;
 };
 
+inline constexpr Roles kOccluderRoles = kObstacles | kVolumes;
+
 [[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene, const SightQuery& query,
-                                                    MeshSearch search, uint32_t viewer,
-                                                    uint32_t target) {
-  QueryFilter filter{&scene, search, query.moment, kObstacles | kVolumes};
+                                                    uint32_t viewer, uint32_t target) {
+  QueryFilter filter{&scene, query.moment, kOccluderRoles};
   filter.source = viewer;
   filter.destination = target;
   return filter;
 }
 
-/// Whether a segment gets through, given any one triangle of the level on it, or that there is
-/// none.
-[[nodiscard]] SALVO_HD_CALLED inline bool is_clear(const QueryFilter& filter, const Ray& segment,
-                                                   TriangleHit any_level_hit) {
-  if (any_level_hit.triangle != kNone) {
-    if (!material_at(filter, level_crossing(any_level_hit)).see_through) return false;
-    any_level_hit = search_level(filter, closest_along(segment));
-  }
-  // Too many panes count as a wall, so the answer is the same whichever triangle was found first.
-  CrossingCursor cursor(filter, segment, first_crossings(filter, segment, any_level_hit));
-  for (SearchAllowance allowance; cursor.current().exists(); cursor.advance()) {
-    if (!allowance.take() || !material_at(filter, cursor.current()).see_through) return false;
-  }
-  return true;
+[[nodiscard]] SALVO_HD inline bool occludes(const SceneView& scene, const Crossing& at) {
+  return !material_at(scene, at).see_through;
 }
 
-[[nodiscard]] SALVO_HD inline bool is_clear(const QueryFilter& filter, Vec3 from, Vec3 to) {
-  const Ray segment = segment_between(from, to);
-  return is_clear(filter, segment, search_level(filter, any_along(segment)));
+/// Whether nothing occludes a segment. Too many panes count as a wall.
+[[nodiscard]] SALVO_HD inline bool is_clear(CrossingList& segment) {
+  CrossingKey after = before_everything();
+  for (LookupBudget budget;;) {
+    const Crossing at = segment.next(after);
+    if (!at.exists()) return true;
+    if (!budget.take() || occludes(segment.scene(), at)) return false;
+    after = at;
+  }
 }
 
+/// Eye 0 is the viewer's own. The others lie `eye_margin` from it along each axis, and count only
+/// where it sees them.
 inline constexpr uint32_t kMaxEyes = 7;
 
-/// The viewer's own eye comes first.
-struct Eyes {
-  Vec3 points[kMaxEyes];
-  uint32_t count;
-};
-
-[[nodiscard]] SALVO_HD inline Eyes eyes_of(const SceneView& scene, const SightQuery& query,
-                                           MeshSearch search, uint32_t viewer) {
-  const QueryFilter filter = filter_of(scene, query, search, viewer, 0);
-  const PosedEntity entity = find_entity(filter, viewer);
-  const Vec3 eye =
-      to_world(entity.pose, lerp(entity.track.from->eye, entity.track.to->eye, entity.fraction));
-  Eyes eyes{{eye}, 1};
-  for (uint32_t side = 0; side < 6 && query.eye_margin > 0; ++side) {
-    const Vec3 moved =
-        eye + along_axis(side / 2, side % 2 == 0 ? -query.eye_margin : query.eye_margin);
-    if (is_clear(filter, eye, moved)) eyes.points[eyes.count++] = moved;
-  }
-  return eyes;
+[[nodiscard]] SALVO_HD inline uint32_t eye_count(const SightQuery& query) {
+  return query.eye_margin > 0 ? kMaxEyes : 1;
 }
 
-/// Calls `stop_at(point)` for each point at which a target may be seen, until it returns true.
-template <class StopAt>
-SALVO_HD inline bool any_sight_point(const PosedEntity& target, float margin, StopAt stop_at) {
+[[nodiscard]] SALVO_HD inline Vec3 own_eye(const PosedEntity& viewer) {
+  return to_world(viewer.pose, lerp(viewer.track.from->eye, viewer.track.to->eye, viewer.fraction));
+}
+
+[[nodiscard]] SALVO_HD inline Vec3 nth_eye(const SightQuery& query, Vec3 own, uint32_t n) {
+  if (n == 0) return own;
+  return own + along_axis((n - 1) / 2, n % 2 == 1 ? -query.eye_margin : query.eye_margin);
+}
+
+[[nodiscard]] SALVO_HD inline uint32_t most_sight_points(const BodyView& body, float margin) {
+  return (margin > 0 ? 17 : 9) + body.parts.size;
+}
+
+/// Calls `visit(point)` for each point at which a target may be seen. The first is the centre of
+/// its bounds.
+template <class Visit>
+SALVO_HD inline void for_each_sight_point(const PosedEntity& target, float margin, Visit visit) {
   const BodyView& body = target.body();
-  const uint32_t corners = margin > 0 ? 16 : 8;
-  for (uint32_t n = 0; n <= corners + body.parts.size; ++n) {
+  const uint32_t count = most_sight_points(body, margin);
+  const uint32_t first_part = count - body.parts.size;
+  for (uint32_t n = 0; n < count; ++n) {
     Vec3 point = center(body.bounds);
-    if (n > corners) {
-      const uint32_t part = n - corners - 1;
-      if (!has_part(target, part, kHitboxes)) continue;
-      point = part_center(target, part);
+    if (n >= first_part) {
+      if (!has_part(target, n - first_part, kHitboxes)) continue;
+      point = part_center(target, n - first_part);
     } else if (n > 0) {
       point = corner(n > 8 ? grown(body.bounds, margin) : body.bounds, n % 8);
     }
-    if (stop_at(to_world(target.pose, point))) return true;
+    visit(to_world(target.pose, point));
   }
-  return false;
 }
 
-[[nodiscard]] SALVO_HD inline bool is_in_range(const SightQuery& query, const Eyes& eyes,
+[[nodiscard]] SALVO_HD inline bool is_in_range(const SightQuery& query, Vec3 own_eye,
                                                Vec3 target_center) {
-  return length(target_center - eyes.points[0]) <= query.range;
-}
-
-[[nodiscard]] SALVO_HD inline bool sees(const SceneView& scene, const SightQuery& query,
-                                        MeshSearch search, uint32_t viewer, const Eyes& eyes,
-                                        uint32_t target_id) {
-  const QueryFilter filter = filter_of(scene, query, search, viewer, target_id);
-  const PosedEntity target = find_entity(filter, target_id);
-  if (viewer == target_id || !is_in_range(query, eyes, bounds_center(target))) return false;
-  for (uint32_t eye = 0; eye < eyes.count; ++eye) {
-    const auto is_seen = [&](Vec3 point) { return is_clear(filter, eyes.points[eye], point); };
-    if (any_sight_point(target, query.margin, is_seen)) return true;
-  }
-  return false;
+  return length(target_center - own_eye) <= query.range;
 }
 
 }  // namespace salvo

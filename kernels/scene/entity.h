@@ -75,10 +75,37 @@ struct PosedEntity {
   return state.part_poses != nullptr ? state.part_poses[part] : state.body->parts[part].shape.pose;
 }
 
-/// In the entity's frame. It costs far less than `part_shape`, so parts are culled by it.
+struct Sphere {
+  Vec3 center;
+  float radius;
+};
+
+/// The bounding spheres of an entity's parts, in its frame, for loops over all of them.
+class PartSpheres {
+ public:
+  SALVO_HD explicit PartSpheres(const PosedEntity& entity)
+      : parts_(entity.body().parts.data),
+        from_(entity.track.from->part_poses),
+        to_(entity.track.to->part_poses),
+        fraction_(entity.fraction) {}
+
+  [[nodiscard]] SALVO_HD Sphere operator[](uint32_t part) const {
+    const auto center = [&](const Pose* poses) {
+      return (poses != nullptr ? poses[part] : parts_[part].shape.pose).position;
+    };
+    return {lerp(center(from_), center(to_), fraction_), parts_[part].reach};
+  }
+
+ private:
+  const Part* parts_;
+  const Pose* from_;
+  const Pose* to_;
+  float fraction_;
+};
+
+/// In the entity's frame.
 [[nodiscard]] SALVO_HD inline Vec3 part_center(const PosedEntity& entity, uint32_t part) {
-  return lerp(part_pose(*entity.track.from, part).position,
-              part_pose(*entity.track.to, part).position, entity.fraction);
+  return PartSpheres(entity)[part].center;
 }
 
 /// In the entity's frame. A part turns about its own centre, so a nodding head stays on its neck.

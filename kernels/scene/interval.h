@@ -1,20 +1,21 @@
 // All entities from one snapshot to the next, and how to find those near a ray.
 #pragma once
 
+#include "kernels/math/bits.h"
 #include "kernels/scene/entity.h"
 
 namespace salvo {
 
-/// Bounds are padded by this share of the coordinates involved, far more than the rounding in
+/// Bounds are padded by this fraction of the coordinates involved, far more than the rounding in
 /// posing an entity and testing its parts. So a result never depends on which BVH held it.
 inline constexpr float kEntitySlack = 0x1p-16F;
 
-/// Nodes are in depth-first order, so a search needs no stack.
-struct EntityNode {
-  Aabb bounds;     ///< Over the whole interval.
-  uint32_t after;  ///< The first node that is not below this one.
-  uint32_t track;  ///< kNone, unless this is a leaf.
-  Roles roles;
+/// A node of a BVH over entities. Nodes are in depth-first order, so traversal needs no stack.
+struct alignas(16) EntityNode {
+  Aabb bounds;          ///< Over the whole interval.
+  uint32_t after;       ///< The first node that is not below this one. For a leaf, the next.
+  uint32_t roles : 4;   ///< Of all parts below it.
+  uint32_t track : 28;  ///< Of a leaf.
 };
 
 struct EntitySetView {
@@ -48,44 +49,60 @@ struct Moment {
   return contains(interval.hidden, id) ? nullptr : find_track(interval.still, id);
 }
 
-/// Calls `visit(track)` for each entity with one of `roles` whose bounds pass `is_near(box)`.
+/// Calls `visit(track, bounds)` for each entity with one of `roles` whose AABB passes `is_near`.
 template <class IsNear, class Visit>
 SALVO_HD inline void for_each_track(const IntervalView& interval, Roles roles, IsNear is_near,
                                     Visit visit) {
   for (int still = 0; still < 2; ++still) {
-    const EntitySetView& set = still != 0 ? interval.still : interval.listed;
+    const EntitySetView set = still != 0 ? interval.still : interval.listed;
     for (uint32_t at = 0; at < set.nodes.size;) {
-      // A loop of its own, so that a warp's lanes each find an entity and then visit together.
-      uint32_t found = kNone;
+      // Leaves are collected first, so that a warp's lanes traverse together and visit together.
+      constexpr uint32_t kMaxLeaves = 8;
+      uint32_t leaves[kMaxLeaves];
+      uint32_t count = 0;
       do {
-        const EntityNode& node = set.nodes[at];
-        const bool reached = (node.roles & roles) != 0 && is_near(node.bounds);
-        at = reached ? at + 1 : node.after;
-        if (reached) found = node.track;
-      } while (found == kNone && at < set.nodes.size);
-      if (found == kNone) break;
-      const Track& track = set.tracks[found];
-      if (still == 0 || !contains(interval.hidden, track.from->id)) visit(track);
+        const EntityNode& node = load_global(set.nodes.data + at);
+        if (both((node.roles & roles) != 0, is_near(node.bounds))) {
+          leaves[count] = at++;
+          count += node.after == at ? 1 : 0;
+        } else {
+          at = node.after;
+        }
+      } while (both(at < set.nodes.size, count < kMaxLeaves));
+
+      while (count > 0) {
+        const EntityNode& leaf = set.nodes[leaves[--count]];
+        const Track track = set.tracks[leaf.track];
+        if (still == 0 || !contains(interval.hidden, track.from->id)) visit(track, leaf.bounds);
+      }
     }
   }
 }
 
-/// Culls entities' bounds for rays from one origin. `F` may be lanes of rays.
+/// Culls entities' AABBs for rays from one origin. `F` may be lanes of rays.
 template <class F>
-struct RayAabbTest {
-  Vec3 origin;
-  Vector3<F> inverse_direction;
+class RayAabbTest {
+ public:
+  SALVO_HD RayAabbTest(Vec3 origin, Vector3<F> inverse_direction)
+      : from_low_(origin + splat(max_abs(origin) * kEntitySlack)),
+        from_high_(origin - splat(max_abs(origin) * kEntitySlack)),
+        inverse_direction_(inverse_direction) {}
 
-  /// Whether the ray may come within `margin` of the box, between two distances.
-  [[nodiscard]] SALVO_HD auto reaches(const Aabb& box, F start, F end, float margin = 0) const {
-    const Aabb padded = grown(box, margin + max_abs(origin) * kEntitySlack);
-    const Vec3 low = padded.low - origin;
-    const Vec3 high = padded.high - origin;
+  /// Whether the ray may touch the box, between two distances.
+  [[nodiscard]] SALVO_HD auto reaches(const Aabb& box, F start, F end) const {
+    const Vec3 low = box.low - from_low_;
+    const Vec3 high = box.high - from_high_;
     const RayIntervalOf<F> inside =
         intersect_aabb<F>({F(low.x), F(low.y), F(low.z)}, {F(high.x), F(high.y), F(high.z)},
-                          inverse_direction, start, end);
+                          inverse_direction_, start, end);
     return inside.entry <= inside.exit;
   }
+
+ private:
+  // Moving the origin pads every box.
+  Vec3 from_low_;
+  Vec3 from_high_;
+  Vector3<F> inverse_direction_;
 };
 
 /// Whether a line through zero may come within `radius` of `center`. `F` may be lanes of lines.

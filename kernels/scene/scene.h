@@ -36,6 +36,10 @@ struct VoxelIndex {
   return a.along[1] != b.along[1] ? a.along[1] < b.along[1] : a.along[2] < b.along[2];
 }
 
+[[nodiscard]] SALVO_HD inline bool operator==(const VoxelIndex& a, const VoxelIndex& b) {
+  return a.along[0] == b.along[0] && a.along[1] == b.along[1] && a.along[2] == b.along[2];
+}
+
 struct Voxel {
   VoxelIndex index;
   uint32_t sides;
@@ -64,14 +68,9 @@ struct SceneView {
   Span<const Quat> looks;
 };
 
-/// A stretch of `SceneView::ids` or `SceneView::looks`.
-struct IndexRange {
-  uint32_t first, count;
-};
-
 [[nodiscard]] SALVO_HD inline Span<const uint32_t> ids_of(const SceneView& scene,
-                                                          IndexRange listing) {
-  return scene.ids.slice(listing.first, listing.count);
+                                                          IndexRange range) {
+  return scene.ids.slice(range.first, range.count);
 }
 
 /// A material that the setup does not list stops rays and sight.

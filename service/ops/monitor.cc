@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <grpcpp/support/status_code_enum.h>
 
-#include "host/schedule/cost.h"
+#include "host/pipeline/cost.h"
 #include "service/ops/log.h"
 
 namespace salvo {

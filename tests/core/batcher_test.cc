@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "host/schedule/cost.h"
+#include "host/pipeline/cost.h"
 #include "tests/core/spy_backend.h"
 
 namespace salvo {

@@ -23,7 +23,7 @@ std::map<uint32_t, std::pair<float, float>> tracks_in(const Interval& interval) 
   std::map<uint32_t, std::pair<float, float>> found;
   for_each_track(
       interval.view(), kAllRoles, [](const Aabb&) { return true; },
-      [&](Track track) {
+      [&](Track track, const Aabb& /*bounds*/) {
         EXPECT_TRUE(
             found.insert({track.from->id, {track.from->pose.position.x, track.to->pose.position.x}})
                 .second);

@@ -33,6 +33,8 @@ class OnDevice : public testing::TestWithParam<Where> {
     return GetParam() == Where::kHost ? on_host : on_cuda;
   }
 
+  [[nodiscard]] const DeviceLedger& ledger() const { return ledger_; }
+
  private:
   DeviceLedger ledger_;
 };
@@ -44,35 +46,35 @@ class OnDevice : public testing::TestWithParam<Where> {
 
 /// Where a finished run differs from the reference, if it does.
 [[nodiscard]] inline std::optional<std::string> difference_from_reference(
-    const ConformanceRun& run, const ConformanceScene& conformance, Detail detail = Detail::kHits,
+    const ConformanceRun& run, const ConformanceScene& scene, Detail detail = Detail::kHits,
     MeshSearch search = intersect_wide_bvh) {
   ReferenceBackend reference(search);
-  ConformanceRun expected(conformance, detail);
+  ConformanceRun expected(scene, detail);
   expected.job().run(reference);
   return run.first_difference(expected);
 }
 
-[[nodiscard]] inline std::optional<std::string> run_and_compare(
-    Backend& backend, const ConformanceScene& conformance) {
-  ConformanceRun run(conformance);
+[[nodiscard]] inline std::optional<std::string> run_and_compare(Backend& backend,
+                                                                const ConformanceScene& scene) {
+  ConformanceRun run(scene);
   run.job().run(backend);
-  return difference_from_reference(run, conformance);
+  return difference_from_reference(run, scene);
 }
 
 /// Scatters persistent posts, which history keeps as a set of still entities.
-inline void add_scenery(ConformanceScene& conformance, uint32_t count) {
+inline void add_scenery(ConformanceScene& scene, uint32_t count) {
   constexpr uint32_t kFirstId = 1000000;
   const auto post = std::make_shared<const Body>(std::vector<PartSpec>{
       {.shape = box_shape({}, {0.4F, 2, 0.4F}), .role = Role::kObstacle, .material = "wood"}});
   SeededRandom random(count);
-  ConformanceSnapshot first{conformance.snapshots.front().time - 0.01};
+  ConformanceSnapshot first{scene.snapshots.front().time - 0.01};
   for (uint32_t n = 0; n < count; ++n) {
     const Vec3 place{random.between(-38, 38), 1, random.between(-38, 38)};
     first.entities.push_back(
         {.id = kFirstId + n, .body = post, .pose = {place, no_rotation()}, .persistent = true});
   }
-  conformance.snapshots.back().removed.push_back(kFirstId);
-  conformance.snapshots.insert(conformance.snapshots.begin(), std::move(first));
+  scene.snapshots.back().removed.push_back(kFirstId);
+  scene.snapshots.insert(scene.snapshots.begin(), std::move(first));
 }
 
 }  // namespace salvo

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/pipeline/backend.h"
+#include "kernels/bvh/compact_bvh.h"
 
 namespace salvo {
 namespace {
@@ -14,7 +15,7 @@ void count_call(DeviceLedger& ledger) {
 
 class HostStream final : public DeviceStream {
  public:
-  explicit HostStream(DeviceLedger& ledger) : ledger_(&ledger) {}
+  HostStream(DeviceLedger& ledger, Urgency urgency) : ledger_(&ledger), urgency_(urgency) {}
   ~HostStream() override { drain(); }
 
   void upload(void* device, const void* pinned, size_t bytes) override {
@@ -27,14 +28,20 @@ class HostStream final : public DeviceStream {
     ledger_->downloaded_bytes += bytes;
   }
 
-  void launch(const DeviceStep& step, uint32_t count) override {
-    enqueue([=] {
-      const auto run_backward = [&](const auto& functor) {
-        for (uint32_t index = count; index-- > 0;) functor(index);
-      };
-      std::visit(run_backward, step);
+  void launch(AnyStage any, const Count& count) override {
+    any.visit([&]<class Stage>(const Stage& stage) {
+      enqueue([stage, count] {
+        for (uint32_t index = count.get(); index-- > 0;) {
+          if constexpr (TracingStage<Stage>) {
+            trace_one(stage, index, intersect_compact_bvh);
+          } else {
+            stage(index);
+          }
+        }
+      });
     });
-    ++ledger_->launches[step.index()];
+    ++ledger_->launches[any.index];
+    if (urgency_ == Urgency::kUrgent) ++ledger_->urgent_launches;
   }
 
   void exclusive_scan(uint32_t* values, uint32_t count) override {
@@ -46,6 +53,7 @@ class HostStream final : public DeviceStream {
 
   void wait() override {
     count_call(*ledger_);
+    ++ledger_->waits;
     drain();
   }
 
@@ -60,6 +68,7 @@ class HostStream final : public DeviceStream {
   }
 
   DeviceLedger* ledger_;
+  Urgency urgency_;
   std::vector<std::function<void()>> queue_;
 };
 
@@ -78,13 +87,15 @@ class HostDevice final : public Device {
     ledger_->live_bytes += bytes;
     return {memory, [ledger = ledger_, bytes](std::byte* block) {
               ledger->live_bytes -= bytes;
+              ++ledger->frees;
+              if (std::this_thread::get_id() == ledger->creator) ++ledger->frees_by_creator;
               ::operator delete(block, kAlignment);
             }};
   }
 
-  [[nodiscard]] std::unique_ptr<DeviceStream> make_stream() override {
+  [[nodiscard]] std::unique_ptr<DeviceStream> make_stream(Urgency urgency) override {
     count_call(*ledger_);
-    return std::make_unique<HostStream>(*ledger_);
+    return std::make_unique<HostStream>(*ledger_, urgency);
   }
 
  private:

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <thread>
 
 #include "host/backends/cuda/device.h"
 
@@ -14,14 +15,25 @@ struct DeviceLedger {
   std::atomic<size_t> live_bytes = 0;
   std::atomic<size_t> uploaded_bytes = 0;
   std::atomic<size_t> downloaded_bytes = 0;
-  std::array<std::atomic<size_t>, std::variant_size_v<DeviceStep>> launches{};
+  std::array<std::atomic<size_t>, AllStages::kSize> launches{};
 
+  std::atomic<size_t> waits = 0;
+  std::atomic<size_t> urgent_launches = 0;
+  std::atomic<size_t> frees = 0;
+  std::atomic<size_t> frees_by_creator = 0;  ///< On the thread that made the ledger.
+  std::thread::id creator = std::this_thread::get_id();
   std::atomic<size_t> calls = 0;
   size_t failing_call = 0;  ///< This call throws, counting from 1.
 
-  template <class Functor>
+  [[nodiscard]] size_t all_launches() const {
+    size_t total = 0;
+    for (const std::atomic<size_t>& count : launches) total += count;
+    return total;
+  }
+
+  template <class Stage>
   [[nodiscard]] size_t launches_of() const {
-    return launches[DeviceStep(Functor{}).index()];
+    return launches[AllStages::kIndexOf<Stage>];
   }
 };
 

@@ -31,7 +31,7 @@ TEST_P(Pipeline, GivesTheReferenceBytesForManyScenesLevelsAndDetailsInOneBatch) 
     Job& job = runs.emplace_back(conformances.back(), detail_of(scene)).job();
     job.take_slice(job.cost_left(), batch);
   }
-  DeviceBackend(make_device(), kBlockForEachArray).run(batch);
+  DeviceBackend(make_device(), {kBlockForEachArray}).run(batch);
   for (uint32_t scene = 0; scene < kScenes; ++scene) {
     EXPECT_EQ(difference_from_reference(runs[scene], conformances[scene], detail_of(scene)),
               std::nullopt)
@@ -55,7 +55,7 @@ TEST_P(Pipeline, TalliesTrialsInOneBatchWithOtherShots) {
   std::deque<FireOutput> expected;
   for (FireTask& task : again.fires) task.output = &expected.emplace_back();
   ReferenceBackend().run(again);
-  DeviceBackend(make_device(), kBlockForEachArray).run(batch);
+  DeviceBackend(make_device(), {kBlockForEachArray}).run(batch);
 
   size_t kills = 0;
   for (size_t task = 0; task < expected.size(); ++task) {
@@ -77,7 +77,7 @@ TEST_P(Pipeline, GivesWhatASearchOfAllTrianglesGives) {
 
 TEST_P(Pipeline, IsUnharmedByWhatEarlierBatchesLeftInItsMemory) {
   constexpr size_t kTinyBlockBytes = 4096;  // So that the buffers grow as well.
-  DeviceBackend backend(make_device(), kTinyBlockBytes);
+  DeviceBackend backend(make_device(), {kTinyBlockBytes});
   uint64_t seed = 0;
   for (const uint32_t count : {20U, 120U, 3U, 60U}) {
     const ConformanceScene conformance =
@@ -86,9 +86,9 @@ TEST_P(Pipeline, IsUnharmedByWhatEarlierBatchesLeftInItsMemory) {
   }
 }
 
-TEST_P(Pipeline, GivesTheSameBytesBeforeAndAfterStillEntitiesBecomeResident) {
+TEST_P(Pipeline, GivesTheSameBytesFromAHistoryThatEarlierBatchesUploaded) {
   ConformanceScene conformance = make_conformance_scene(shared_arena(), 5, {100, 100, 6, 1});
-  add_scenery(conformance, 2 * Residents::kLeastResidentEntities);
+  add_scenery(conformance, 256);
   DeviceBackend backend(make_device());
   ConformanceRun run(conformance);
   run.job().run(backend, run.job().cost_left() / 6);
@@ -96,7 +96,7 @@ TEST_P(Pipeline, GivesTheSameBytesBeforeAndAfterStillEntitiesBecomeResident) {
 }
 
 TEST_P(Pipeline, HandlesALevelThatIsMissingOrHasNoTriangles) {
-  DeviceBackend backend(make_device(), kBlockForEachArray);
+  DeviceBackend backend(make_device(), {kBlockForEachArray});
   for (const SharedMesh& level : {SharedMesh{}, std::make_shared<const Mesh>(MeshData{})}) {
     ConformanceScene conformance = make_conformance_scene(shared_arena(), 2, kSmallScene);
     conformance.setup.level = level;
@@ -120,7 +120,7 @@ TEST_P(Pipeline, ReportsEveryPaneOfGlassHoweverManyARayPasses) {
     conformance.shots.push_back(
         {.aim = Vec3{1, 0, 0}, .first_length = static_cast<float>(n) + 0.5F});
   }
-  DeviceBackend backend(make_device(), kBlockForEachArray);
+  DeviceBackend backend(make_device(), {kBlockForEachArray});
   ConformanceRun run(conformance);
   run.job().run(backend);
   uint32_t panes_in_reach = 0;
@@ -137,7 +137,7 @@ TEST_P(Pipeline, HandlesShotsThatFireNoRays) {
     shot.segment.reset();
     shot.dry = true;
   }
-  DeviceBackend backend(make_device(), kBlockForEachArray);
+  DeviceBackend backend(make_device(), {kBlockForEachArray});
   EXPECT_EQ(run_and_compare(backend, conformance), std::nullopt);
 }
 
@@ -147,7 +147,7 @@ TEST_P(Pipeline, ClearsTheOutputOfAnEmptyTaskAndLeavesItsNeighboursAlone) {
   const Scene* scene = &run.job().scene;
   FireOutput stale{{ShotOutcome{}}, {RayOutcome{}}, {Hit{}}, {Damage{}}};
   Batch batch{{{scene, {}, Detail::kHits, &stale}}, {{scene, {}, {}, 0}}, {{scene, {}, nullptr}}};
-  DeviceBackend backend(make_device(), kBlockForEachArray);
+  DeviceBackend backend(make_device(), {kBlockForEachArray});
   backend.run({});
   backend.run(batch);
   EXPECT_EQ(stale.shots.size() + stale.rays.size() + stale.hits.size() + stale.damage.size(), 0);
@@ -172,6 +172,16 @@ TEST_P(Pipeline, GivesEachOfSeveralThreadsItsOwnResults) {
       }
     });
   }
+}
+
+TEST_P(Pipeline, GivesTheSameBytesHoweverABatchIsCutIntoPiecesAndWindows) {
+  const ConformanceScene scene =
+      make_conformance_scene(shared_arena(), 1, {sized(200, 40), 50, 6, 3});
+  DeviceBackend backend(
+      make_device(),
+      {.sizes = {
+           .piece_cost = 90, .mixes_tasks = true, .wave_rays = 37, .searches = 3, .glances = 8}});
+  EXPECT_EQ(run_and_compare(backend, scene), std::nullopt);
 }
 
 INSTANTIATE_TEST_SUITE_P(Host, Pipeline, testing::Values(Where::kHost));

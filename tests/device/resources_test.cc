@@ -1,7 +1,6 @@
 // What the pipeline allocates, copies and launches, by the host device's ledger.
 #include <gmock/gmock.h>
 
-#include "host/backends/cuda/fire_run.h"
 #include "host/span.h"
 #include "tests/device/fixture.h"
 
@@ -38,12 +37,12 @@ class DeviceResources : public testing::Test {
 
   DeviceLedger ledger_;
   DeviceBackend backend_{make_host_device(ledger_)};
-  ConformanceScene conformance_ = make_conformance_scene(
+  ConformanceScene scene_ = make_conformance_scene(
       shared_arena(), 1, {.shots = 200, .rays = 50, .players = 6, .viewers = 1});
 };
 
 TEST_F(DeviceResources, ARepeatedBatchAllocatesNothing) {
-  ConformanceRun run(conformance_);
+  ConformanceRun run(scene_);
   const Batch batch = whole_batch(run);
   backend_.run(batch);
   const size_t allocations = ledger_.allocations;
@@ -53,42 +52,113 @@ TEST_F(DeviceResources, ARepeatedBatchAllocatesNothing) {
 }
 
 TEST_F(DeviceResources, AMeshIsUploadedOnceAndFreedAfterItsLastOwnerIsGone) {
+  DeviceBackend backend(make_host_device(ledger_), {.least_block_bytes = 4096});
   auto mesh = std::make_shared<const Mesh>(make_arena());
-  backend_.prepare(mesh);
+  backend.prepare(mesh);
   const size_t uploaded = ledger_.uploaded_bytes;
   EXPECT_GT(uploaded, mesh->view().triangle_count * sizeof(Triangle));
-  backend_.prepare(mesh);
+  backend.prepare(mesh);
   EXPECT_EQ(ledger_.uploaded_bytes, uploaded);
   EXPECT_EQ(ledger_.allocations, 2) << "one block on the device, and one pinned";
 
   mesh.reset();
-  backend_.run({});
+  backend.wait_for_frees();
   EXPECT_EQ(ledger_.live_bytes, 0);
+  EXPECT_EQ(ledger_.frees, 2);
+  EXPECT_EQ(ledger_.frees_by_creator, 0) << "the thread that drops a mesh may be running a tick";
 }
 
-TEST_F(DeviceResources, ManyStillEntitiesStopTravellingWithEachBatch) {
+/// 100 animated players, of whom 8 fire each tick into the last 20 snapshots.
+class LiveMatch {
+ public:
+  static constexpr uint32_t kPlayers = 100;
+
+  void tick(Backend& backend) {
+    const double now = ticks_++ / 64.0;
+    SnapshotSpec snapshot{now};
+    for (uint32_t id = 1; id <= kPlayers; ++id) {
+      snapshot.entities.push_back(std::make_shared<const Entity>(EntitySpec{
+          .id = id,
+          .body = body_,
+          .pose = {{random_.between(-30, 30), 0, random_.between(-30, 30)}, no_rotation()},
+          .part_moves = stride_moves(random_.between(0, 360))}));
+    }
+    history_.append(std::move(snapshot));
+    history_.trim(20 / 64.0, 100, SIZE_MAX);
+
+    Job job{Scene(setup_, history_)};
+    for (uint32_t n = 0; n < 8; ++n) {
+      job.fire.add(
+          job.scene,
+          {.origin = {0, 1, 0}, .aim = random_.direction(), .view_time = now - (0.5 + 2 * n) / 64});
+    }
+    Batch batch{.is_urgent = true};
+    job.take_slice(job.cost_left(), batch);
+    backend.run(batch);
+  }
+
+  /// What a tick's request must hold at least: each player's pose and its parts'.
+  [[nodiscard]] size_t pose_bytes() const {
+    return kPlayers * (1 + body_->parts.size) * sizeof(Pose);
+  }
+
+ private:
+  SharedBody body_ = make_player_body();
+  SharedSetup setup_ = std::make_shared<const salvo::Setup>(
+      SetupSpec{.level = shared_arena(), .weapons = {{"rifle", {{.range = 100, .damage = 1}}}}});
+  History history_;
+  SeededRandom random_{1};
+  uint32_t ticks_ = 0;
+};
+
+TEST_F(DeviceResources, ALiveMatchUploadsEachSnapshotOnceAndThenNeitherAllocatesNorFrees) {
+  LiveMatch match;
+  for (int tick = 0; tick < 100; ++tick) match.tick(backend_);
+  backend_.wait_for_frees();
+  const size_t uploaded = ledger_.uploaded_bytes;
+  const size_t allocations = ledger_.allocations;
+  const size_t frees = ledger_.frees;
+
+  constexpr size_t kTicks = 100;
+  for (size_t tick = 0; tick < kTicks; ++tick) match.tick(backend_);
+  backend_.wait_for_frees();
+  EXPECT_THAT(
+      (ledger_.uploaded_bytes - uploaded) / kTicks,
+      testing::AllOf(testing::Gt(match.pose_bytes()), testing::Lt(match.pose_bytes() * 3 / 2)));
+  EXPECT_EQ(ledger_.allocations, allocations);
+  EXPECT_EQ(ledger_.frees, frees);
+}
+
+TEST_F(DeviceResources, OnlyUrgentBatchesUseAnUrgentStream) {
+  fire_plain_shots(10, 1, Detail::kDamage);
+  const size_t bulk_launches = ledger_.all_launches();
+  EXPECT_EQ(ledger_.urgent_launches, 0);
+  LiveMatch().tick(backend_);
+  EXPECT_EQ(ledger_.urgent_launches, ledger_.all_launches() - bulk_launches);
+  EXPECT_GT(ledger_.urgent_launches, 0);
+}
+
+TEST_F(DeviceResources, StillEntitiesAreUploadedOnce) {
   constexpr uint32_t kPosts = 2000;
-  for (ShotSpec& shot : conformance_.shots) shot.view_time = conformance_.snapshots.back().time;
-  conformance_.cast.view_time = conformance_.sight.view_time = conformance_.snapshots.back().time;
-  add_scenery(conformance_, kPosts);
-  ConformanceRun run(conformance_);
+  add_scenery(scene_, kPosts);
+  ConformanceRun run(scene_);
   const Batch batch = whole_batch(run);
   EXPECT_GT(bytes_uploaded_for(batch), kPosts * sizeof(EntityState));
-  backend_.run(batch);
-  EXPECT_LT(bytes_uploaded_for(batch), kPosts * sizeof(EntityState));
+  EXPECT_LT(bytes_uploaded_for(batch), kPosts * sizeof(EntityState) / 2);
 }
 
-TEST_F(DeviceResources, OptionalStepsAreLaunchedOnlyWhenAShotNeedsThem) {
+TEST_F(DeviceResources, OptionalStagesAreLaunchedOnlyWhenAShotNeedsThem) {
   const auto optional_launches = [&] {
-    return std::vector{ledger_.launches_of<BeginTacticalShots>(),
-                       ledger_.launches_of<RunRecoilChains>(), ledger_.launches_of<AssistShots>(),
-                       ledger_.launches_of<AssistRays>()};
+    return std::vector{ledger_.launches_of<BeginTouchChecks>(),
+                       ledger_.launches_of<RunRecoilChains>(), ledger_.launches_of<BeginAims>(),
+                       ledger_.launches_of<Advance>()};
   };
   fire_plain_shots(10, 8, Detail::kHits);
   EXPECT_THAT(optional_launches(), testing::Each(0));
-  ConformanceRun run(conformance_);
+  EXPECT_EQ(ledger_.waits, 2) << "one for the number of hits, and one for the results";
+  ConformanceRun run(scene_);
   backend_.run(whole_batch(run));
-  EXPECT_THAT(optional_launches(), testing::Each(1));
+  EXPECT_THAT(optional_launches(), testing::Each(testing::Gt(0)));
 }
 
 TEST_F(DeviceResources, RaysCrossTheBusOnlyWhenTheyAreAskedFor) {
@@ -99,21 +169,41 @@ TEST_F(DeviceResources, RaysCrossTheBusOnlyWhenTheyAreAskedFor) {
   EXPECT_GT(ledger_.downloaded_bytes, 10 * kPellets * sizeof(RayOutcome));
 }
 
-TEST_F(DeviceResources, ABatchWithTooManyRaysIsRefusedBeforeAnyAllocation) {
-  EXPECT_THAT(
-      [&] { fire_plain_shots(kMaxDeviceFireRays / kMaxPellets + 1, kMaxPellets, Detail::kDamage); },
-      testing::ThrowsMessage<BackendError>(testing::HasSubstr("at most")));
-  EXPECT_EQ(ledger_.allocations, 0);
+TEST(DeviceHeap, GivesEachCopyItsOwnMemoryAndFreesSlabsThatEmpty) {
+  constexpr size_t kSlabBytes = 4096;
+  DeviceLedger ledger;
+  const auto heap = std::make_shared<DeviceHeap>(make_host_device(ledger), kSlabBytes);
+  SeededRandom random(1);
+  struct Held {
+    std::unique_ptr<DeviceHeap::Copy> copy;
+    size_t bytes;
+  };
+  std::vector<Held> held(250);
+  for (uint32_t step = 0; step < 5000; ++step) {
+    const uint32_t index = random.below(held.size());
+    Held& slot = held[index];
+    const auto mark = static_cast<std::byte>(index);
+    if (slot.copy) {
+      ASSERT_EQ(std::count(slot.copy->address(), slot.copy->address() + slot.bytes, mark),
+                slot.bytes);
+    }
+    slot.bytes = 1 + random.below(300);
+    slot.copy = std::make_unique<DeviceHeap::Copy>(*heap, slot.bytes);
+    std::fill_n(slot.copy->address(), slot.bytes, mark);
+  }
+  EXPECT_GT(ledger.live_bytes, 8 * kSlabBytes);
+  held.clear();
+  EXPECT_LE(ledger.live_bytes, 4 * kSlabBytes) << "one slab each of 64, 128, 192 and 256 bytes";
 }
 
 TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
-  const ConformanceScene conformance = make_conformance_scene(
+  const ConformanceScene scene = make_conformance_scene(
       shared_arena(), 4, {.shots = 20, .rays = 8, .players = 3, .viewers = 1});
   size_t failures = 0;
   for (bool failed = true; failed; failures += failed ? 1 : 0) {
     DeviceLedger ledger;
     ledger.failing_call = failures + 1;
-    ConformanceRun run(conformance);
+    ConformanceRun run(scene);
     Batch batch;
     run.job().take_slice(run.job().cost_left(), batch);
     {
@@ -126,7 +216,7 @@ TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
       }
       ASSERT_EQ(failed, ledger.calls >= ledger.failing_call) << "a failure was swallowed";
     }
-    ASSERT_EQ(difference_from_reference(run, conformance), std::nullopt) << "call " << failures + 1;
+    ASSERT_EQ(difference_from_reference(run, scene), std::nullopt) << "call " << failures + 1;
     ASSERT_EQ(ledger.live_bytes, 0) << "call " << failures + 1;
   }
   EXPECT_GT(failures, 20);

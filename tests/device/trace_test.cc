@@ -136,7 +136,7 @@ class Tracing : public OnDevice {
   void expect_all_triangles_agree(MeshData data) {
     const auto mesh = std::make_shared<const Mesh>(std::move(data));
     const RayNumbers rays = hard_rays(*mesh, sized(500, 250));
-    DeviceBackend backend(make_device(), kBlockForEachArray);
+    DeviceBackend backend(make_device(), {kBlockForEachArray});
     ReferenceBackend all_triangles(intersect_all_triangles);
     for (const bool any_hit : {false, true}) {
       const auto hits = cast_rays(backend, mesh, rays, any_hit);

@@ -15,12 +15,12 @@ ConformanceScene arena_scene(uint64_t seed, const ConformanceSize& size) {
   return make_conformance_scene(arena, seed, size);
 }
 
-void expect_reference_bytes(const ConformanceScene& conformance, Detail detail) {
-  ConformanceRun expected(conformance, detail);
+void expect_reference_bytes(const ConformanceScene& scene, Detail detail) {
+  ConformanceRun expected(scene, detail);
   ReferenceBackend reference;
   expected.job().run(reference);
   on_each_instruction_set([&](Backend& backend) {
-    ConformanceRun found(conformance, detail);
+    ConformanceRun found(scene, detail);
     found.job().run(backend);
     EXPECT_EQ(found.first_difference(expected).value_or(""), "");
   });
@@ -28,55 +28,54 @@ void expect_reference_bytes(const ConformanceScene& conformance, Detail detail) 
 
 TEST(CpuBackend, GivesTheReferencesBytesForEveryFeatureAndDetail) {
   for (uint32_t seed = 0; seed < kConformanceVariants; ++seed) {
-    const ConformanceScene conformance = arena_scene(
+    const ConformanceScene scene = arena_scene(
         seed, {.shots = workload(1000), .rays = workload(3000), .players = 40, .viewers = 20});
     for (const Detail detail : {Detail::kDamage, Detail::kRays, Detail::kHits}) {
       SCOPED_TRACE("seed " + std::to_string(seed));
-      expect_reference_bytes(conformance, detail);
+      expect_reference_bytes(scene, detail);
     }
   }
 }
 
 TEST(CpuBackend, GivesTheReferencesBytesWhenAllMaterialsStopRays) {
-  ConformanceScene conformance = arena_scene(1, {.shots = 1500, .rays = 100});
-  conformance.setup.materials.clear();
-  expect_reference_bytes(conformance, Detail::kDamage);
+  ConformanceScene scene = arena_scene(1, {.shots = 1500, .rays = 100});
+  scene.setup.materials.clear();
+  expect_reference_bytes(scene, Detail::kDamage);
 }
 
 TEST(CpuBackend, GivesTheReferencesBytesWithoutALevel) {
-  ConformanceScene conformance = arena_scene(2, {.shots = 500, .rays = 500});
-  conformance.setup.level = nullptr;
-  expect_reference_bytes(conformance, Detail::kDamage);
-  expect_reference_bytes(conformance, Detail::kHits);
+  ConformanceScene scene = arena_scene(2, {.shots = 500, .rays = 500});
+  scene.setup.level = nullptr;
+  expect_reference_bytes(scene, Detail::kDamage);
+  expect_reference_bytes(scene, Detail::kHits);
 }
 
 TEST(CpuBackend, GivesTheReferencesBytesForShotsLargerThanABlock) {
-  ConformanceScene conformance = arena_scene(3, {.shots = 40});
-  for (auto& [name, weapon] : conformance.setup.weapons) {
+  ConformanceScene scene = arena_scene(3, {.shots = 40});
+  for (auto& [name, weapon] : scene.setup.weapons) {
     if (weapon.view.spread.kind != SpreadKind::kPattern) weapon.view.pellets = 1237;
   }
-  expect_reference_bytes(conformance, Detail::kDamage);
-  expect_reference_bytes(conformance, Detail::kHits);
+  expect_reference_bytes(scene, Detail::kDamage);
+  expect_reference_bytes(scene, Detail::kHits);
 }
 
 TEST(CpuBackend, GivesTheReferencesBytesForCastsThatShareOrigins) {
   for (uint32_t seed = 0; seed < kConformanceVariants; ++seed) {
-    ConformanceScene conformance = arena_scene(seed, {.rays = 3000});
+    ConformanceScene scene = arena_scene(seed, {.rays = 3000});
     SeededRandom random(seed);
-    for (size_t at = 6; at < conformance.rays.size(); at += 6) {
+    for (size_t at = 6; at < scene.rays.size(); at += 6) {
       if (random.one_in(12)) continue;
       for (size_t n = 0; n < 6; ++n) {
-        conformance.rays[at + n] =
-            conformance.rays[at + n - 6] * (n < 3 ? 1 : random.between(0.97F, 1.03F));
+        scene.rays[at + n] = scene.rays[at + n - 6] * (n < 3 ? 1 : random.between(0.97F, 1.03F));
       }
     }
-    expect_reference_bytes(conformance, Detail::kHits);
+    expect_reference_bytes(scene, Detail::kHits);
   }
 }
 
 TEST(CpuBackend, ServesSeveralCallersAtOnceWhateverRoundingItsThreadsInherit) {
-  const ConformanceScene conformance = arena_scene(0, {.shots = 1000, .rays = 3000});
-  ConformanceRun expected(conformance);
+  const ConformanceScene scene = arena_scene(0, {.shots = 1000, .rays = 3000});
+  ConformanceRun expected(scene);
   ReferenceBackend reference;
   expected.job().run(reference);
 
@@ -87,7 +86,7 @@ TEST(CpuBackend, ServesSeveralCallersAtOnceWhateverRoundingItsThreadsInherit) {
   for (std::jthread& caller : callers) {
     caller = std::jthread([&] {
       for (int round = 0; round < 3; ++round) {
-        ConformanceRun found(conformance);
+        ConformanceRun found(scene);
         found.job().run(*backend);
         EXPECT_EQ(found.first_difference(expected).value_or(""), "");
       }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kernels/pipeline/steps.h"
+#include "kernels/pipeline/shot_steps.h"
 #include "service/engine/field.h"
 
 namespace salvo {
@@ -15,7 +15,7 @@ std::string ray_steps(const TracedShot& traced, uint32_t ray) {
   const ShotOutcome& outcome = traced.report.outcome;
   const Vec3 tilted =
       apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, rng_of(scene, shot, ray));
-  const Vec3 spread = expand_ray(scene, shot, outcome, ray).direction;
+  const Vec3 spread = spawn_ray(scene, shot, outcome, ray).direction;
 
   std::string lines;
   if (outcome.max_tilt_degrees > 0) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/threads/float_mode.h"
-#include "kernels/pipeline/steps.h"
+#include "kernels/pipeline/shot_steps.h"
 #include "tools/explain/explain_ray.h"
 
 namespace salvo {

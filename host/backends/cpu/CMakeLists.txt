@@ -1,7 +1,7 @@
 # Only its headers are used, so a cross build needs no library for the target.
 find_path(SALVO_HIGHWAY_HEADERS hwy/highway.h REQUIRED)
 
-salvo_library(salvo_cpu batch_run.cc cpu_backend.cc scalar_worker.cc worker_kind.cc)
+salvo_library(salvo_cpu cpu_executor.cc cpu_backend.cc scalar_worker.cc worker_kind.cc)
 target_link_libraries(salvo_cpu PUBLIC salvo_pipeline)
 
 # The SIMD worker, for one instruction set. It is optimised in every kind of build: a function that

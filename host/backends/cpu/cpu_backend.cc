@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "host/backends/cpu/batch_run.h"
+#include "host/backends/cpu/cpu_executor.h"
 #include "host/backends/cpu/worker_kind.h"
+#include "host/pipeline/driver.h"
 #include "host/threads/float_mode.h"
 
 namespace salvo {
@@ -14,7 +15,10 @@ namespace {
 class CpuBackend final : public Backend {
  public:
   CpuBackend(WorkerKind kind, uint32_t threads) : kind_(kind), pool_(threads - 1) {
-    while (helpers_.size() + 1 < threads) helpers_.push_back(kind_.make_worker());
+    while (helpers_.size() + 1 < threads) {
+      helpers_.push_back(
+          std::make_unique<CpuExecutor>(kind_.make_worker(), CpuExecutor::Helpers{}));
+    }
   }
 
   [[nodiscard]] std::string name() const override { return "cpu"; }
@@ -27,23 +31,30 @@ class CpuBackend final : public Backend {
   void run(const Batch& batch) override {
     const StandardFloatMode mode;
     std::unique_ptr<BatchRun> batch_run = take_batch_run();
-    batch_run->run(batch);
+    batch_run->driver.run(batch_run->executor, batch);
+    batch_run->executor.reset();
     const std::lock_guard lock(mutex_);
     idle_runs_.push_back(std::move(batch_run));
   }
 
  private:
+  /// What a calling thread needs. It is kept from batch to batch, with its memory.
+  struct BatchRun {
+    CpuExecutor executor;
+    Driver driver;
+  };
+
   std::unique_ptr<BatchRun> take_batch_run() {
     if (const std::lock_guard lock(mutex_); !idle_runs_.empty()) {
       std::unique_ptr<BatchRun> idle = std::move(idle_runs_.back());
       idle_runs_.pop_back();
       return idle;
     }
-    return std::make_unique<BatchRun>(kind_.make_worker(), pool_, helpers_);
+    return std::unique_ptr<BatchRun>(new BatchRun{{kind_.make_worker(), {&pool_, helpers_}}});
   }
 
   WorkerKind kind_;
-  std::vector<std::unique_ptr<Worker>> helpers_;
+  std::vector<std::unique_ptr<CpuExecutor>> helpers_;
   ThreadPool pool_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<BatchRun>> idle_runs_;

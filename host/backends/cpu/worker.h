@@ -1,57 +1,13 @@
-// What one thread of the cpu backend does with one piece of a batch. There is a kind of worker for
-// each instruction set, compiled with that set's flags.
+// What runs stages on one thread of the cpu backend. There is a kind of worker for each instruction
+// set, compiled with that set's flags.
 #pragma once
 
-#include "kernels/pipeline/steps.h"
-#include "kernels/query/cast.h"
-#include "kernels/query/sight.h"
+#include "kernels/pipeline/stages.h"
 
 namespace salvo {
 
-/// Where a worker leaves hits, one shot after another. It is virtual so that no container's code
-/// is compiled for an instruction set that the CPU may lack.
-class HitSink {
- public:
-  virtual ~HitSink();
-
-  virtual void add(Span<const Hit> hits) = 0;
-  /// Runs `finish_shot` on the hits since the last call.
-  virtual void finish(ShotOutcome& outcome) = 0;
-};
-
-struct CastPiece {
-  const SceneView* scene;
-  CastQuery query;
-  CastColumns columns;
-  uint32_t first_ray;
-  uint32_t ray_count;
-};
-
-/// Shots whose recoil is done.
-struct FirePiece {
-  const SceneView* scene;
-  Span<const Shot> shots;
-  ShotOutcome* outcomes;
-  Detail detail;
-  RayOutcome* rays;  ///< Null for Detail::kDamage.
-  HitSink* sink;
-};
-
-inline constexpr uint32_t kMaxPieceViewers = 16;
-inline constexpr uint32_t kMaxPieceTargets = 32;
-
-struct SightPiece {
-  const SceneView* scene;
-  SightQuery query;  ///< It lists only this piece's viewers and targets.
-  uint8_t* seen;
-  uint32_t row_length;  ///< From one viewer's answers to the next one's.
-
-  [[nodiscard]] SALVO_HD uint8_t& answer(uint32_t viewer, uint32_t target) const {
-    return seen[uint64_t{viewer} * row_length + target];
-  }
-};
-
-/// Holds its own working memory, so it serves one thread at a time.
+/// Holds its own working memory, so it serves one thread at a time. All rays that it is given at
+/// once are in one scene.
 class Worker {
  public:
   virtual ~Worker();
@@ -59,10 +15,24 @@ class Worker {
   /// For one ray at a time.
   [[nodiscard]] virtual MeshSearch search() const = 0;
 
-  virtual void cast(const CastPiece& piece) = 0;
-  virtual void fire(const FirePiece& piece) = 0;
-  virtual void sight(const SightPiece& piece) = 0;
+  virtual void for_each(AnyStage stage, uint32_t count) = 0;
+
+  /// Round 0 of a wave. Returns false if this worker has no faster way than the stages.
+  [[nodiscard]] virtual bool intersect(const Wave& wave, uint32_t count) = 0;
 };
+
+/// Runs a stage one index at a time.
+template <MeshSearch kSearch, class Stage>
+SALVO_HD void run_in_order(const Stage& shared, uint32_t count) {
+  const Stage stage = shared;  // No write through a pointer can change a copy.
+  for (uint32_t index = 0; index < count; ++index) {
+    if constexpr (TracingStage<Stage>) {
+      trace_one(stage, index, kSearch);
+    } else {
+      stage(index);
+    }
+  }
+}
 
 // Each exists only in builds for its architecture. The caller owns the result.
 // clang-format off

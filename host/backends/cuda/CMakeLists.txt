@@ -2,11 +2,12 @@ salvo_library(salvo_device
   compact_builder.cc
   cuda_backend.cc
   device_backend.cc
-  fire_run.cc
-  memory.cc
-  query_runs.cc
-  residents.cc
-  scene_packer.cc)
+  device_executor.cc
+  device_heap.cc
+  lazy_free_device.cc
+  resident_mesh.cc
+  scene_packer.cc
+  upload.cc)
 target_link_libraries(salvo_device PUBLIC salvo_pipeline)
 
 if(SALVO_CUDA)

@@ -1,9 +1,8 @@
 #include "host/backends/cuda/cuda_device.h"
 
 #include "host/backends/cuda/cuda_check.h"
-#include "host/backends/cuda/memory.h"
 #include "kernels/cuda/scan.h"
-#include "kernels/cuda/steps.h"
+#include "kernels/cuda/stages.h"
 #include "kernels/cuda/trace.h"
 
 namespace salvo {
@@ -17,15 +16,43 @@ void ignore_release_error(cudaError_t status) {
 /// The runtime keeps a current GPU for each thread, and any thread may work for any GPU.
 void select_gpu(int gpu) { check_cuda(cudaSetDevice(gpu), "to select a device"); }
 
+/// What sizes the launches on one GPU.
+struct LaunchSizes {
+  uint32_t multiprocessors = 0;
+  uint32_t trace_blocks = 0;
+};
+
+int priority_of(Urgency urgency) {
+  int least = 0;
+  int greatest = 0;
+  check_cuda(cudaDeviceGetStreamPriorityRange(&least, &greatest), "to read stream priorities");
+  return urgency == Urgency::kUrgent ? greatest : least;
+}
+
+using Event = std::unique_ptr<CUevent_st, void (*)(cudaEvent_t)>;
+
+/// cudaStreamSynchronize spins, and would take a core from the ticks for as long as a batch runs.
+Event make_blocking_event() {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
+             "to create an event");
+  return {event, [](cudaEvent_t made) { ignore_release_error(cudaEventDestroy(made)); }};
+}
+
 class CudaStream final : public DeviceStream {
  public:
-  CudaStream(Device& device, int gpu, uint32_t multiprocessors, const TraceLauncher& trace)
-      : scan_scratch_(device, MemoryKind::kDevice, kScanScratchBytes),
+  CudaStream(Device& device, int gpu, Urgency urgency, LaunchSizes sizes,
+             const TraceLauncher& trace)
+      : scan_scratch_(
+            [&device](size_t bytes) { return device.allocate(MemoryKind::kDevice, bytes); },
+            kScanScratchBytes),
         gpu_(gpu),
-        multiprocessors_(multiprocessors),
+        sizes_(sizes),
         trace_(&trace) {
     select_gpu(gpu_);
-    check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "to create a stream");
+    if (urgency == Urgency::kBulk) done_ = make_blocking_event();
+    check_cuda(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, priority_of(urgency)),
+               "to create a stream");
   }
 
   CudaStream(const CudaStream&) = delete;
@@ -49,12 +76,15 @@ class CudaStream final : public DeviceStream {
                "to copy from the device");
   }
 
-  void launch(const DeviceStep& step, uint32_t count) override {
+  void launch(AnyStage any, const Count& count) override {
     select_gpu(gpu_);
-    if (const auto* trace = std::get_if<TraceRays>(&step)) {
-      (*trace_)(trace->queue, count, stream_);
+    if (const auto* level = any.get<TraceLevel>()) {
+      (*trace_)(*level, count, stream_);
+    } else if (const auto* faces = any.get<TraceFaces>()) {
+      check_cuda(launch_trace(*faces, count, sizes_.trace_blocks, stream_),
+                 "to launch the trace kernel");
     } else {
-      check_cuda(launch_step(step, count, multiprocessors_, stream_), "to launch a kernel");
+      check_cuda(launch_stage(any, count, sizes_.multiprocessors, stream_), "to launch a kernel");
     }
   }
 
@@ -67,18 +97,29 @@ class CudaStream final : public DeviceStream {
 
   void wait() override {
     select_gpu(gpu_);
-    check_cuda(cudaStreamSynchronize(stream_), "during a batch");
+    if (!done_) return check_cuda(cudaStreamSynchronize(stream_), "during a batch");
+    check_cuda(cudaEventRecord(done_.get(), stream_), "during a batch");
+    check_cuda(cudaEventSynchronize(done_.get()), "during a batch");
   }
 
  private:
   static constexpr size_t kScanScratchBytes = 65536;
 
-  MemoryArena scan_scratch_;
+  Arena scan_scratch_;
   int gpu_;
-  uint32_t multiprocessors_;
+  LaunchSizes sizes_;
   const TraceLauncher* trace_;
+  Event done_{nullptr, nullptr};  ///< Null for an urgent stream.
   cudaStream_t stream_ = nullptr;
 };
+
+uint32_t resident_trace_blocks(int gpu) {
+  (void)count_cuda_devices();
+  select_gpu(gpu);
+  uint32_t blocks = 0;
+  check_cuda(count_resident_trace_blocks(blocks), "to load the kernels");
+  return blocks;
+}
 
 class CudaDevice final : public Device {
  public:
@@ -86,7 +127,7 @@ class CudaDevice final : public Device {
     cudaDeviceProp properties{};
     check_cuda(cudaGetDeviceProperties(&properties, gpu), "to describe the device");
     name_ = properties.name;
-    multiprocessors_ = static_cast<uint32_t>(properties.multiProcessorCount);
+    sizes_ = {static_cast<uint32_t>(properties.multiProcessorCount), resident_trace_blocks(gpu)};
   }
 
   [[nodiscard]] std::string name() const override { return name_; }
@@ -103,24 +144,21 @@ class CudaDevice final : public Device {
             }};
   }
 
-  [[nodiscard]] std::unique_ptr<DeviceStream> make_stream() override {
-    return std::make_unique<CudaStream>(*this, gpu_, multiprocessors_, trace_);
+  [[nodiscard]] std::unique_ptr<DeviceStream> make_stream(Urgency urgency) override {
+    return std::make_unique<CudaStream>(*this, gpu_, urgency, sizes_, trace_);
   }
 
  private:
   int gpu_;
   std::string name_;
-  uint32_t multiprocessors_ = 0;
+  LaunchSizes sizes_;
   TraceLauncher trace_;
 };
 
 TraceLauncher trace_launcher_on(int gpu) {
-  (void)count_cuda_devices();
-  select_gpu(gpu);
-  uint32_t blocks = 0;
-  check_cuda(count_resident_trace_blocks(blocks), "to load the kernels");
-  return [blocks](const RayQueue& queue, uint32_t most_rays, cudaStream_t stream) {
-    check_cuda(launch_trace(queue, most_rays, blocks, stream), "to launch the trace kernel");
+  return [blocks = resident_trace_blocks(gpu)](const TraceLevel& stage, const Count& count,
+                                               cudaStream_t stream) {
+    check_cuda(launch_trace(stage, count, blocks, stream), "to launch the trace kernel");
   };
 }
 

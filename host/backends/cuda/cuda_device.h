@@ -6,8 +6,8 @@ struct CUstream_st;
 
 namespace salvo {
 
-/// Queues the work of TraceRays on a CUDA stream, for at most so many rays.
-using TraceLauncher = std::function<void(const RayQueue&, uint32_t, CUstream_st*)>;
+/// Queues the work of TraceLevel on a CUDA stream.
+using TraceLauncher = std::function<void(const TraceLevel&, const Count&, CUstream_st*)>;
 
 /// Launches our own trace kernel on the first visible GPU. Only in a build with CUDA.
 [[nodiscard]] TraceLauncher make_trace_launcher();

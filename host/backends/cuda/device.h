@@ -5,7 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "kernels/pipeline/step.h"
+#include "host/pipeline/arena.h"
+#include "kernels/pipeline/stages.h"
 
 namespace salvo {
 
@@ -14,11 +15,10 @@ enum class MemoryKind : uint8_t {
   kPinned,  ///< The host's, and fit for copies that run beside other work.
 };
 
-/// Every block starts at a multiple of this.
-inline constexpr size_t kBlockAlignment = 256;
-
-/// Frees itself. It must not outlive its device.
-using MemoryBlock = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
+enum class Urgency : bool {
+  kBulk,    ///< A wait blocks its thread.
+  kUrgent,  ///< Its kernels go ahead of those of bulk streams, and a wait may spin.
+};
 
 /// A queue of work that runs in order, at some time before `wait` returns. One thread uses it at a
 /// time. Every failure is a BackendError, and no count or size is zero.
@@ -29,8 +29,8 @@ class DeviceStream {
 
   virtual void upload(void* device, const void* pinned, size_t bytes) = 0;
   virtual void download(void* pinned, const void* device, size_t bytes) = 0;
-  /// Runs the step for each index below `count`, in any order.
-  virtual void launch(const DeviceStep& step, uint32_t count) = 0;
+  /// Runs the stage for each index, in any order.
+  virtual void launch(AnyStage stage, const Count& count) = 0;
   /// Replaces each value by the sum of those before it.
   virtual void exclusive_scan(uint32_t* values, uint32_t count) = 0;
   virtual void wait() = 0;
@@ -42,9 +42,10 @@ class Device {
   virtual ~Device() = default;
 
   [[nodiscard]] virtual std::string name() const = 0;
-  /// Slow, and freeing may wait for all streams, so a batch seldom does either.
+  /// Slow, and freeing may wait for all streams, so a batch seldom does either. The block must not
+  /// outlive the device.
   [[nodiscard]] virtual MemoryBlock allocate(MemoryKind kind, size_t bytes) = 0;
-  [[nodiscard]] virtual std::unique_ptr<DeviceStream> make_stream() = 0;
+  [[nodiscard]] virtual std::unique_ptr<DeviceStream> make_stream(Urgency urgency) = 0;
 };
 
 }  // namespace salvo

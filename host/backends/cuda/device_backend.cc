@@ -1,67 +1,52 @@
 #include "host/backends/cuda/device_backend.h"
 
-#include "host/backends/cuda/fire_run.h"
-#include "host/backends/cuda/query_runs.h"
+#include "host/backends/cuda/resident_mesh.h"
 #include "host/threads/float_mode.h"
 
 namespace salvo {
 
-DeviceBackend::DeviceBackend(std::unique_ptr<Device> device, size_t least_block_bytes)
-    : device_(std::move(device)),
-      least_block_bytes_(least_block_bytes),
-      residents_(*device_, least_block_bytes == kBlockForEachArray) {}
+DeviceBackend::DeviceBackend(std::unique_ptr<Device> device, const DeviceOptions& options)
+    : options_(options),
+      device_(std::make_shared<LazyFreeDevice>(std::move(device))),
+      heap_(std::make_shared<DeviceHeap>(device_, options.least_block_bytes)) {}
 
 void DeviceBackend::prepare(const SharedMesh& mesh) {
   const StandardFloatMode mode;
-  residents_.drop_expired();
-  if (mesh) (void)residents_.mesh(mesh);
-}
-
-std::unique_ptr<Workspace> DeviceBackend::take_workspace() {
-  std::unique_lock lock(mutex_);
-  if (idle_workspaces_.empty()) {
-    lock.unlock();
-    return std::make_unique<Workspace>(*device_, least_block_bytes_);
-  }
-  std::unique_ptr<Workspace> workspace = std::move(idle_workspaces_.back());
-  idle_workspaces_.pop_back();
-  return workspace;
+  if (mesh) (void)resident_mesh(*heap_, *mesh);
 }
 
 void DeviceBackend::run(const Batch& batch) {
   const StandardFloatMode mode;
-  residents_.drop_expired();
+  // If memory ran out, the next attempt should have all that can be spared.
+  if (has_failed_.exchange(false)) wait_for_frees();
+  const Urgency urgency = batch.is_urgent ? Urgency::kUrgent : Urgency::kBulk;
   try {
-    std::unique_ptr<Workspace> workspace = take_workspace();
-    run_in(*workspace, batch);
-    workspace->reset();
+    std::unique_ptr<Workspace> workspace = take_workspace(urgency);
+    workspace->driver.run(workspace->executor, batch);
+    workspace->executor.end_batch();
     const std::lock_guard lock(mutex_);
-    idle_workspaces_.push_back(std::move(workspace));
+    idle(urgency).push_back(std::move(workspace));
   } catch (const BackendError&) {
-    // If memory ran out, the next attempt should have all that can be spared.
-    std::vector<std::unique_ptr<Workspace>> freed;
-    const std::lock_guard lock(mutex_);
-    freed.swap(idle_workspaces_);
+    free_idle_memory();
+    has_failed_ = true;
     throw;
   }
 }
 
-void DeviceBackend::run_in(Workspace& workspace, const Batch& batch) {
-  ScenePacker packer(workspace.upload(), residents_);
-  FireRun fires(batch.fires, packer, workspace);
-  CastRun casts(batch.casts, packer, workspace);
-  SightRun sights(batch.sights, packer, workspace);
-  workspace.upload().send(workspace.stream());
+std::unique_ptr<DeviceBackend::Workspace> DeviceBackend::take_workspace(Urgency urgency) {
+  if (const std::lock_guard lock(mutex_); !idle(urgency).empty()) {
+    std::unique_ptr<Workspace> workspace = std::move(idle(urgency).back());
+    idle(urgency).pop_back();
+    return workspace;
+  }
+  return std::unique_ptr<Workspace>(
+      new Workspace{{*heap_, urgency, options_.sizes, options_.least_block_bytes}});
+}
 
-  fires.fire();
-  casts.launch();
-  sights.launch();
-  fires.gather();
-  workspace.stream().wait();
-
-  fires.write_outputs();
-  casts.write_outputs();
-  sights.write_outputs();
+void DeviceBackend::free_idle_memory() {
+  std::array<Workspaces, 2> freed;
+  const std::lock_guard lock(mutex_);
+  freed.swap(idle_);
 }
 
 }  // namespace salvo

@@ -1,102 +1,115 @@
 #include "host/backends/cuda/scene_packer.h"
 
+#include "host/backends/cuda/resident_mesh.h"
 #include "host/span.h"
 
 namespace salvo {
-namespace {
 
-template <class Memo, class Original, class Make>
-typename Memo::mapped_type pack_once(Memo& memo, const Original& original, Make make) {
-  const auto found = memo.find(&original);
-  return found != memo.end() ? found->second : memo.emplace(&original, make()).first->second;
+template <class View, class Bytes, class Write>
+View ScenePacker::resident(const DeviceCopies& copies, Bytes bytes, Write write) {
+  using Copy = DeviceHeap::Resident<View>;
+  if (const View* view = heap_.find<View>(copies)) return *view;
+  if (const auto found = new_copies_.find(&copies); found != new_copies_.end()) {
+    return static_cast<const Copy&>(*found->second).view;
+  }
+  const size_t size = std::max(bytes(), sizeof(Chunk));
+  auto made = std::make_unique<Copy>(heap_, size);
+  Copy& copy = *made;
+  new_copies_.emplace(&copies, std::move(made));
+  BlockWriter writer(upload_.reserve_for(copy.address(), size), copy.address());
+  return copy.view = write(writer);
 }
-
-/// Uploads `make(index)` for each index.
-template <class T, class Make>
-Span<const T> pack_each(Upload& upload, uint32_t count, Make make) {
-  const Upload::Room<T> room = upload.reserve<T>(count);
-  for (uint32_t index = 0; index < count; ++index) room.staged[index] = make(index);
-  return {room.on_device, count};
-}
-
-}  // namespace
 
 const SceneView* ScenePacker::pack(const Scene& scene) {
-  return pack_once(scenes_, scene, [&] {
-    const SceneView original = scene.view();
-    SceneView view = pack(scene.setup());
-    view.intervals =
-        pack_each<IntervalView>(*upload_, original.intervals.size,
-                                [&](uint32_t index) { return pack(*scene.intervals()[index]); });
-    view.ids = upload_->put(original.ids);
-    view.looks = upload_->put(original.looks);
-    return upload_->put_one(view);
-  });
+  if (const auto found = scenes_.find(&scene); found != scenes_.end()) return found->second;
+  std::vector<IntervalView> intervals;
+  intervals.reserve(scene.intervals().size());
+  for (const auto& interval : scene.intervals()) {
+    intervals.push_back(
+        {pack(interval->listed), pack(*interval->still), upload_.put(span_of(interval->hidden))});
+  }
+  SceneView view = pack(scene.setup());
+  view.intervals = upload_.put(span_of(intervals));
+  view.ids = upload_.put(scene.view().ids);
+  view.looks = upload_.put(scene.view().looks);
+  return scenes_[&scene] = upload_.put(Span<const SceneView>{&view, 1}).data;
 }
 
-CompactBvhView ScenePacker::level_of(const Scene& scene) {
-  const SharedMesh& level = scene.setup().spec().level;
-  return level ? residents_->mesh(level).bvh : CompactBvhView{};
+void ScenePacker::commit() noexcept {
+  for (auto& [copies, copy] : new_copies_) copies->add(std::move(copy));
+  new_copies_.clear();
+  scenes_.clear();
 }
 
 SceneView ScenePacker::pack(const Setup& setup) {
-  return pack_once(setups_, setup, [&] {
-    SceneView view = setup.view();
-    if (view.level != nullptr) view.level = residents_->mesh(setup.spec().level).view;
-    view.materials = upload_->put(view.materials);
-    view.voxels = upload_->put(view.voxels);
-    view.weapons = pack_each<WeaponView>(*upload_, view.weapons.size, [&](uint32_t index) {
+  SceneView view = setup.view();
+  const auto bytes = [&] {
+    size_t total = BlockWriter::bytes_for_all(view.materials, view.voxels, view.weapons);
+    for (const WeaponView& weapon : view.weapons) {
+      total += BlockWriter::bytes_for_all(weapon.falloff, weapon.spread.offsets,
+                                          weapon.recoil.pattern, weapon.inertia.weights);
+    }
+    return total;
+  };
+  return resident<SceneView>(setup.device_copies(), bytes, [&](BlockWriter& writer) {
+    if (view.level != nullptr) view.level = resident_mesh(heap_, *setup.spec().level);
+    view.materials = writer.put(view.materials);
+    view.voxels = writer.put(view.voxels);
+    view.weapons = writer.put_each(view.weapons.size, [&](uint32_t index) {
       WeaponView weapon = setup.view().weapons[index];
-      weapon.falloff = upload_->put(weapon.falloff);
-      weapon.spread.offsets = upload_->put(weapon.spread.offsets);
-      weapon.recoil.pattern = upload_->put(weapon.recoil.pattern);
-      weapon.inertia.weights = upload_->put(weapon.inertia.weights);
+      weapon.falloff = writer.put(weapon.falloff);
+      weapon.spread.offsets = writer.put(weapon.spread.offsets);
+      weapon.recoil.pattern = writer.put(weapon.recoil.pattern);
+      weapon.inertia.weights = writer.put(weapon.inertia.weights);
       return weapon;
     });
     return view;
   });
 }
 
-IntervalView ScenePacker::pack(const Interval& interval) {
-  const ResidentEntitySet* resident = pack_once(
-      resident_sets_, *interval.still, [&] { return residents_->still_set(interval.still); });
-  return {pack(interval.listed), resident != nullptr ? resident->view : pack(*interval.still),
-          upload_->put(span_of(interval.hidden))};
-}
-
 EntitySetView ScenePacker::pack(const EntitySet& set) {
-  return pack_once(sets_, set, [&] {
-    const EntitySetView view = set.view();
-    // An entity at rest must keep one address for both ends of its track: `posed` compares them.
+  const EntitySetView view = set.view();
+  if (view.tracks.empty()) return {};
+  const auto bytes = [&] { return BlockWriter::bytes_for_all(view.tracks, view.nodes); };
+  return resident<EntitySetView>(set.device_copies(), bytes, [&](BlockWriter& writer) {
     const auto pack_track = [&](uint32_t index) {
-      return Track{pack(*view.tracks[index].from), pack(*view.tracks[index].to)};
+      const Track track = view.tracks[index];
+      const EntityState* from = pack(Entity::of(*track.from));
+      // An entity at rest must keep one address for both ends of its track: `posed` compares them.
+      return Track{from, track.to == track.from ? from : pack(Entity::of(*track.to))};
     };
-    return EntitySetView{pack_each<Track>(*upload_, view.tracks.size, pack_track),
-                         upload_->put(view.nodes)};
+    return EntitySetView{writer.put_each(view.tracks.size, pack_track), writer.put(view.nodes)};
   });
 }
 
-const EntityState* ScenePacker::pack(const EntityState& entity) {
-  return pack_once(entities_, entity, [&] {
-    EntityState state = entity;
+const EntityState* ScenePacker::pack(const Entity& entity) {
+  const Span<const Pose> poses{entity.part_poses,
+                               entity.part_poses != nullptr ? entity.body->parts.size : 0};
+  const auto bytes = [&] {
+    return BlockWriter::bytes_for<EntityState>(1) +
+           BlockWriter::bytes_for_all(poses, entity.disabled_parts);
+  };
+  return resident<const EntityState*>(entity.device_copies(), bytes, [&](BlockWriter& writer) {
+    EntityState state = static_cast<const EntityState&>(entity);
     state.body = pack(Body::of(*entity.body));
-    if (entity.part_poses != nullptr) {
-      state.part_poses = upload_->put(entity.part_poses, entity.body->parts.size);
-    }
-    state.disabled_parts = upload_->put(entity.disabled_parts);
-    return upload_->put_one(state);
+    state.part_poses = writer.put(poses).data;
+    state.disabled_parts = writer.put(entity.disabled_parts);
+    return writer.put_one(state);
   });
 }
 
 const BodyView* ScenePacker::pack(const Body& body) {
-  return pack_once(bodies_, body, [&] {
+  const auto bytes = [&] {
+    return BlockWriter::bytes_for<BodyView>(1) + BlockWriter::bytes_for_all(body.parts);
+  };
+  return resident<const BodyView*>(body.device_copies(), bytes, [&](BlockWriter& writer) {
     BodyView view = static_cast<const BodyView&>(body);
-    view.parts = pack_each<Part>(*upload_, body.parts.size, [&](uint32_t index) {
+    view.parts = writer.put_each(body.parts.size, [&](uint32_t index) {
       Part part = body.parts[index];
-      if (part.mesh != nullptr) part.mesh = residents_->mesh(body.specs()[index].mesh).view;
+      if (part.mesh != nullptr) part.mesh = resident_mesh(heap_, *body.specs()[index].mesh);
       return part;
     });
-    return upload_->put_one(view);
+    return writer.put_one(view);
   });
 }
 

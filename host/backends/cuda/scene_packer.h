@@ -1,43 +1,39 @@
 #pragma once
 
-#include <memory_resource>
 #include <unordered_map>
 
-#include "host/backends/cuda/residents.h"
-#include "host/scene/scene.h"
+#include "host/backends/cuda/block_writer.h"
+#include "host/backends/cuda/device_heap.h"
+#include "host/backends/cuda/upload.h"
 
 namespace salvo {
 
-/// Copies scenes into an upload, with their pointers turned into the device's. What several scenes
-/// share is copied once, and what is resident not at all.
+/// Puts scenes on a device, with their pointers turned into the device's. Setups, bodies, entities
+/// and their BVHs stay there for as long as the host keeps them, so a tick sends only what is new.
 class ScenePacker {
  public:
-  ScenePacker(Upload& upload, Residents& residents) : upload_(&upload), residents_(&residents) {}
+  ScenePacker(DeviceHeap& heap, Upload& upload) : heap_(heap), upload_(upload) {}
 
+  /// The view itself lasts for this batch.
   [[nodiscard]] const SceneView* pack(const Scene& scene);
-  [[nodiscard]] EntitySetView pack(const EntitySet& set);
 
-  /// Null if the scene has no level.
-  [[nodiscard]] CompactBvhView level_of(const Scene& scene);
+  /// Lets other batches use the new copies, which must have arrived.
+  void commit() noexcept;
 
  private:
-  template <class Original, class Packed>
-  using Memo = std::pmr::unordered_map<const Original*, Packed>;
+  /// The view of an object's copy. If it has none, `write(writer)` lays one out in `bytes()`.
+  template <class View, class Bytes, class Write>
+  [[nodiscard]] View resident(const DeviceCopies& copies, Bytes bytes, Write write);
 
   [[nodiscard]] SceneView pack(const Setup& setup);
-  [[nodiscard]] IntervalView pack(const Interval& interval);
-  [[nodiscard]] const EntityState* pack(const EntityState& entity);
+  [[nodiscard]] EntitySetView pack(const EntitySet& set);
+  [[nodiscard]] const EntityState* pack(const Entity& entity);
   [[nodiscard]] const BodyView* pack(const Body& body);
 
-  Upload* upload_;
-  Residents* residents_;
-  std::pmr::monotonic_buffer_resource heap_;
-  Memo<Scene, const SceneView*> scenes_{&heap_};
-  Memo<Setup, SceneView> setups_{&heap_};
-  Memo<EntitySet, EntitySetView> sets_{&heap_};
-  Memo<EntitySet, const ResidentEntitySet*> resident_sets_{&heap_};
-  Memo<EntityState, const EntityState*> entities_{&heap_};
-  Memo<Body, const BodyView*> bodies_{&heap_};
+  DeviceHeap& heap_;
+  Upload& upload_;
+  std::unordered_map<const Scene*, const SceneView*> scenes_;
+  std::unordered_map<const DeviceCopies*, std::unique_ptr<DeviceHeap::Copy>> new_copies_;
 };
 
 }  // namespace salvo

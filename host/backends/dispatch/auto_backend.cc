@@ -6,7 +6,7 @@
 #include "host/backends/dispatch/gpu_pool.h"
 #include "host/conformance/arena.h"
 #include "host/conformance/conformance_run.h"
-#include "host/schedule/cost.h"
+#include "host/pipeline/cost.h"
 
 namespace salvo {
 namespace {

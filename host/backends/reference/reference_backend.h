@@ -1,6 +1,8 @@
 #pragma once
 
+#include "host/backends/reference/plain_tracer.h"
 #include "host/pipeline/backend.h"
+#include "kernels/bvh/wide_bvh.h"
 
 namespace salvo {
 
@@ -8,18 +10,21 @@ namespace salvo {
 class ReferenceBackend final : public Backend {
  public:
   /// Tests pass `intersect_all_triangles`, to do without any BVH.
-  explicit ReferenceBackend(MeshSearch search = intersect_wide_bvh) : search_(search) {}
+  explicit ReferenceBackend(MeshSearch search = intersect_wide_bvh) : tracer_(search) {}
 
   [[nodiscard]] std::string name() const override { return "reference"; }
   [[nodiscard]] std::string device() const override { return "scalar, 1 thread"; }
   void run(const Batch& batch) override;
 
  private:
+  [[nodiscard]] bool has_path(const SceneView& scene, const Shot& shot) const;
+  [[nodiscard]] std::vector<Hit> fire_shot(const SceneView& scene, const Shot& shot, Detail detail,
+                                           ShotOutcome& outcome, FireOutput& output) const;
   void fire(const FireTask& task) const;
   void cast(const CastTask& task) const;
   void sight(const SightTask& task) const;
 
-  MeshSearch search_;
+  PlainTracer tracer_;
 };
 
 }  // namespace salvo

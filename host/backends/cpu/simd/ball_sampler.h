@@ -15,8 +15,6 @@ class BallSampler {
     waiting_[waiting_count_++] = ray;
   }
 
-  void forget() { waiting_count_ = 0; }
-
   __attribute__((flatten)) void draw(uint64_t seed) {
     for (uint32_t attempt = 0; attempt < kMaxBallAttempts && waiting_count_ != 0; ++attempt) {
       const uint32_t count = waiting_count_;

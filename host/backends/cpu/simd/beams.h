@@ -21,7 +21,7 @@ class Beams {
   /// Those that `finish` finds blocked get their triangle.
   [[nodiscard]] SALVO_INLINE bool add(const MeshView& mesh, RayBlock& block, uint32_t first_ray,
                                       uint32_t live) {
-    const Rays rays = load_rays(block.rays + first_ray);
+    const RayLanes rays = load_rays(block.rays + first_ray);
     // The beam measures distance in shares of each ray's length.
     const Ray& first_live = block.rays[first_ray + lowest_bit(live)];
     LaneAabb reach(first_live.direction * max(first_live.end, 0));

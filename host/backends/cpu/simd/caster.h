@@ -1,134 +1,89 @@
-// Raw rays.
+// The stages of raw rays, in lanes. A piece has one slice, and fits one block.
 #pragma once
 
-#include "host/backends/cpu/simd/fan.h"
 #include "host/backends/cpu/simd/level_search.h"
-#include "host/backends/cpu/simd/one_ray.h"
-#include "host/backends/cpu/worker.h"
+#include "kernels/pipeline/cast_stages.h"
 
 namespace salvo::SALVO_SIMD {
 
-class Caster {
- public:
-  Caster(RayBlock& block, LevelSearch& search, Fan& fan)
-      : block_(block), search_(search), fan_(fan) {}
-
-  void cast(const CastPiece& piece) {
-    const QueryFilter filter = filter_of(*piece.scene, piece.query, search_one_ray);
-    for (uint32_t done = 0; done < piece.ray_count; done += block_.count) {
-      const uint32_t first = piece.first_ray + done;
-      block_.count = fewer(RayBlock::kCapacity, piece.ray_count - done);
-      read_rays(piece, first);
-      if (piece.query.any_hit) {
-        search_.find_any(piece.scene->level, block_);
-        write_any_hits(filter, piece.columns.distances + first);
-      } else {
-        search_.find_closest(piece.scene->level, block_);
-        write_closest_hits(filter, piece.columns, first);
-      }
-    }
+__attribute__((flatten)) inline void spawn_casts(const SpawnCasts& stage, uint32_t count) {
+  SALVO_ASSERT(stage.slices.size == 1);
+  const CastSlice slice = stage.slices[0];
+  const Rays rays = stage.rays;
+  stage.filters[0] = filter_of(*slice.scene, slice.query);
+  uint32_t ray = 0;
+  for (; ray + kLanes <= count; ray += kLanes) {
+    const float* numbers = slice.columns.rays + 6 * uint64_t{ray};
+    const Words<Floats> head = load_records([&](uint32_t lane) { return numbers + 6 * lane; });
+    const Words<Floats> tail = load_records([&](uint32_t lane) { return numbers + 6 * lane + 2; });
+    const Floats range = slice.columns.ranges != nullptr ? load(slice.columns.ranges + ray)
+                                                         : Floats(slice.query.range);
+    store_rays({{head.a, head.b, head.c},
+                Floats(slice.query.min_distance),
+                unit(Vec3s{tail.b, tail.c, tail.d}),
+                range},
+               rays.rays + ray);
+    store(Uints(0), rays.filter_indices + ray);
   }
+  for (; ray < count; ++ray) stage(ray);
+}
 
- private:
-  [[nodiscard]] static bool has_entities(const QueryFilter& filter) {
-    const IntervalView& interval = filter.scene->intervals[filter.moment.interval];
-    return !interval.listed.nodes.empty() || !interval.still.nodes.empty();
-  }
-
-  __attribute__((flatten)) void read_rays(const CastPiece& piece, uint32_t first) {
-    const CastColumns& columns = piece.columns;
-    const uint32_t count = block_.count;
-    uint32_t ray = 0;
-    for (; ray + kLanes <= count; ray += kLanes) {
-      const float* numbers = columns.rays + 6 * uint64_t{first + ray};
-      const Words<Floats> head = load_records([&](uint32_t lane) { return numbers + 6 * lane; });
-      const Words<Floats> tail =
-          load_records([&](uint32_t lane) { return numbers + 6 * lane + 2; });
-      const Floats range = columns.ranges != nullptr ? load(columns.ranges + first + ray)
-                                                     : Floats(piece.query.range);
-      store_rays({{head.a, head.b, head.c},
-                  Floats(piece.query.min_distance),
-                  unit(Vec3s{tail.b, tail.c, tail.d}),
-                  range},
-                 block_.rays + ray);
-    }
-    for (; ray < count; ++ray) block_.rays[ray] = cast_ray(piece.query, columns, first + ray);
-  }
-
-  void write_any_hits(const QueryFilter& filter, float* distances) const {
-    uint32_t ray = 0;
-    if (!has_entities(filter)) {
-      for (; ray + kLanes <= block_.count; ray += kLanes) {
-        const Mask missed = load(block_.triangles + ray) == Uints(kNone);
-        store(choose(missed, Floats(kMissDistance), Floats(0.0F)), distances + ray);
-      }
-    }
-    for (; ray < block_.count; ++ray) {
-      distances[ray] = any_hit_distance(filter, block_.rays[ray], block_.hit(ray));
-    }
-  }
-
-  void write_closest_hits(const QueryFilter& filter, const CastColumns& columns, uint32_t first) {
-    const MeshView* level = filter.scene->level;
-    const uint32_t written =
-        LevelSearch::is_absent(level) ? 0 : write_level_hits(*level, columns, first);
-    for (uint32_t ray = has_entities(filter) ? 0 : written; ray < block_.count;) {
-      const uint32_t count = 1 + bit_count(block_.followers_of(ray));
-      fan_.find_parts(filter, block_, ray, count);
-      for (uint32_t index = 0; index < count; ++index, ++ray) {
-        if (fan_.hits_part(index) || ray >= written) {
-          write_closest_hit(filter, block_.rays[ray], fan_.first_crossings(index, block_.hit(ray)),
-                            columns, first + ray);
-        }
-      }
-    }
-  }
-
-  /// What `write_closest_hit` writes where there are no entities. Returns for how many rays: it
-  /// leaves the last few, because it writes whole lanes and a number beyond them.
-  __attribute__((flatten)) uint32_t write_level_hits(const MeshView& level,
-                                                     const CastColumns& columns, uint32_t first) {
-    const uint32_t count = (block_.count - 1) / kLanes * kLanes;
-    for (uint32_t ray = 0; ray < count; ray += kLanes) {
-      const Uints triangles = load(block_.triangles + ray);
-      const Mask missed = triangles == Uints(kNone);
-      store(choose(missed, Floats(kMissDistance), load(block_.distances + ray)),
-            columns.distances + first + ray);
-      store(Uints(0), columns.entities + first + ray);
-      store(Uints(0), columns.parts + first + ray);
-      store(choose(missed, Uints(0), triangles), columns.triangles + first + ray);
-
-      const Vec3s normal = choose(missed, widen({}),
-                                  facing(winding_normal(hit_triangles(level, ray)),
-                                         load_rays(block_.rays + ray).direction));
-      float* normals = columns.normals + 3 * uint64_t{first + ray};
-      store_records({normal.x, normal.y, normal.z, normal.z},
-                    [&](uint32_t lane) { return normals + 3 * lane; });
-    }
-    return count;
-  }
-
-  /// From the leaves, which are still in the cache when the mesh's own arrays are not.
-  [[nodiscard]] SALVO_INLINE TriangleOf<Floats> hit_triangles(const MeshView& level,
-                                                              uint32_t first) const {
-    const float* corners[kLanes];
+/// From the leaves, which are still in the cache when the mesh's own arrays are not.
+[[nodiscard]] SALVO_INLINE TriangleOf<Floats> hit_triangles(const MeshView& level,
+                                                            const RayBlock& block, uint32_t first) {
+  const float* corners[kLanes];
 #pragma GCC unroll 8
-    for (uint32_t lane = 0; lane < kLanes; ++lane) {
-      const uint32_t place = block_.places[first + lane];
-      corners[lane] = &level.wide_leaves[place / kBvhWidth].corners[0][0][place % kBvhWidth];
-    }
-    const auto corner_at = [&](uint32_t n) SALVO_INLINE_LAMBDA {
-      const auto along = [&](uint32_t axis) SALVO_INLINE_LAMBDA {
-        return gather([&](uint32_t lane) { return corners[lane][(3 * axis + n) * kBvhWidth]; });
-      };
-      return Vec3s{along(0), along(1), along(2)};
-    };
-    return {corner_at(0), corner_at(1), corner_at(2)};
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+    const uint32_t place = block.places[first + lane];
+    corners[lane] = &level.wide_leaves[place / kBvhWidth].corners[0][0][place % kBvhWidth];
   }
+  const auto corner_at = [&](uint32_t n) SALVO_INLINE_LAMBDA {
+    const auto along = [&](uint32_t axis) SALVO_INLINE_LAMBDA {
+      return gather([&](uint32_t lane) { return corners[lane][(3 * axis + n) * kBvhWidth]; });
+    };
+    return Vec3s{along(0), along(1), along(2)};
+  };
+  return {corner_at(0), corner_at(1), corner_at(2)};
+}
 
-  RayBlock& block_;
-  LevelSearch& search_;
-  Fan& fan_;
-};
+/// Writes the answers of eight rays from `ray` on as if there were no entities, and one number of
+/// the next ray's normal. The block's rays begin at `first_row` of the columns.
+SALVO_INLINE void write_level_hits(const CastSlice& slice, uint32_t first_row,
+                                   const RayBlock& block, uint32_t ray) {
+  const CastColumns& columns = slice.columns;
+  const uint32_t row = first_row + ray;
+  const Uints triangles = load(block.triangles + ray);
+  const Mask missed = triangles == Uints(kNone);
+  const Floats distances = slice.query.any_hit ? Floats(0.0F) : load(block.distances + ray);
+  store(choose(missed, Floats(kMissDistance), distances), columns.distances + row);
+  if (slice.query.any_hit) return;
+
+  store(Uints(0), columns.entities + row);
+  store(Uints(0), columns.parts + row);
+  store(choose(missed, Uints(0), triangles), columns.triangles + row);
+  const Vec3s normal = choose(missed, widen({}),
+                              facing(winding_normal(hit_triangles(*slice.scene->level, block, ray)),
+                                     load_rays(block.rays + ray).direction));
+  float* normals = columns.normals + 3 * uint64_t{row};
+  store_records({normal.x, normal.y, normal.z, normal.z},
+                [&](uint32_t lane) { return normals + 3 * lane; });
+}
+
+/// Round 0, right after `block` was searched. Rays that hit an entity's parts, and the last few, go
+/// through the stage itself.
+inline void answer_casts(const Respond<AnswerCast>& stage, const RayBlock& block) {
+  const CastSlice slice = stage.responder.slices[0];
+  const uint32_t in_lanes =
+      LevelSearch::is_absent(slice.scene->level) ? 0 : (block.count - 1) / kLanes * kLanes;
+  const auto write_all = [&]() __attribute__((flatten)) {
+    for (uint32_t ray = 0; ray < in_lanes; ray += kLanes) {
+      write_level_hits(slice, stage.first_ray, block, ray);
+    }
+  };
+  write_all();
+  for (uint32_t ray = stage.wave.parts != nullptr ? 0 : in_lanes; ray < block.count; ++ray) {
+    if (ray >= in_lanes || stage.wave.parts[ray] != nullptr) stage(ray);
+  }
+}
 
 }  // namespace salvo::SALVO_SIMD

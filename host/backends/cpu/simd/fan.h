@@ -4,7 +4,7 @@
 
 #include "host/backends/cpu/simd/fan_bounds.h"
 #include "host/backends/cpu/simd/ray_block.h"
-#include "kernels/query/crossing.h"
+#include "kernels/pipeline/wave.h"
 
 namespace salvo::SALVO_SIMD {
 
@@ -12,37 +12,50 @@ class Fan {
  public:
   static constexpr uint32_t kMaxRays = 32;
 
-  /// A bit for each ray that, with no level in its way, would reach an entity's bounds.
-  [[nodiscard]] __attribute__((flatten)) uint32_t rays_near_entities(const QueryFilter& filter,
-                                                                     const Ray* rays,
-                                                                     uint32_t count) {
+  /// An entity whose AABB some rays reach.
+  struct NearEntity {
+    Track track;
+    float fraction;
+    const Aabb* bounds;
+  };
+
+  /// A bit for each ray that, with no level in its way, would reach an entity's AABB. It calls
+  /// `note(near_entity)` for each such entity.
+  template <class Note>
+  [[nodiscard]] __attribute__((noinline, flatten)) uint32_t
+  rays_near_entities(const QueryFilter& filter, const Ray* rays, uint32_t count, Note note) {
     spread(rays, count, [](uint32_t /*ray*/, Floats end) { return end; });
     uint32_t near = 0;
-    for_each_reached(
-        filter, [&](Track /*track*/, float /*fraction*/, uint32_t reaching) { near |= reaching; });
+    for_each_candidate(filter, [&](const NearEntity& entity) {
+      const uint32_t reaching = rays_reaching(*entity.bounds);
+      near |= reaching;
+      if (reaching != 0) note(entity);
+    });
     return near;
   }
 
-  /// Finds the first part of each of `count` rays from `first` on, whose level hits are known.
-  __attribute__((flatten)) void find_parts(const QueryFilter& filter, const RayBlock& block,
-                                           uint32_t first, uint32_t count) {
+  /// What the stages of intersect_stages.h list, for `count` rays of a block from `first` on, whose
+  /// level hits are known. `indices` has each one's index in the wave. `known` has the entities
+  /// near them, or is null.
+  __attribute__((flatten)) void list_parts(const Wave& wave, const RayBlock& block, uint32_t first,
+                                           uint32_t count, const uint32_t* indices,
+                                           Span<const NearEntity> known) {
+    // An occluded ray wants no entities.
+    const bool wants_nearer = wave.kind == RayKind::kClosestHit;
     spread(block.rays + first, count, [&](uint32_t ray, Floats end) {
       const Mask missed = load(block.triangles + first + ray) == Uints(kNone);
-      return choose(missed, end, load(block.distances + first + ray));
+      return choose(missed, end,
+                    wants_nearer ? load(block.distances + first + ray) : Floats(-1.0F));
     });
-    entered_ = 0;
-    for_each_reached(filter, [&](Track track, float fraction, uint32_t reaching) {
-      enter_entity(filter, posed(track, fraction), reaching);
-    });
-  }
-
-  /// `ray` counts from the first one.
-  [[nodiscard]] bool hits_part(uint32_t ray) const {
-    return (entered_ >> ray & 1U) != 0 && closest_parts_[ray].best.exists();
-  }
-
-  [[nodiscard]] FirstCrossings first_crossings(uint32_t ray, TriangleHit level) const {
-    return {level, hits_part(ray) ? closest_parts_[ray].best : no_crossing(level.distance)};
+    wave_ = &wave;
+    indices_ = indices;
+    const QueryFilter& filter = wave.rays.filter(indices[0]);
+    const auto enter = [&](const NearEntity& entity) {
+      const uint32_t reaching = rays_reaching(*entity.bounds);
+      if (reaching != 0) enter_entity(filter, posed(entity.track, entity.fraction), reaching);
+    };
+    if (known.data == nullptr) return for_each_candidate(filter, enter);
+    for (const NearEntity& entity : known) enter(entity);
   }
 
  private:
@@ -53,7 +66,7 @@ class Fan {
     LaneAabb directions(rays[0].direction);
     Floats farthest(0.0F);
     for (uint32_t ray = 0; ray < count; ray += kLanes) {
-      const Rays lanes = load_rays(rays + ray);
+      const RayLanes lanes = load_rays(rays + ray);
       const Floats end = end_of(ray, lanes.end);
       const Mask is_real = lane_numbers() < Uints(count - ray);
       inverse_directions_.put(ray, finite_inverse(lanes.direction));
@@ -72,40 +85,38 @@ class Fan {
     return bits & first_bits(count);
   }
 
-  /// Calls `visit(track, fraction, rays)` for each entity whose bounds some rays reach.
+  /// Calls `visit(near_entity)` for each entity whose AABB the fan as a whole may reach.
   template <class Visit>
-  SALVO_INLINE void for_each_reached(const QueryFilter& filter, Visit visit) {
-    const Aabb* last_box = nullptr;
-    const auto is_near = [&](const Aabb& box) {
-      last_box = &box;
-      return bounds_.may_intersect(box);
-    };
-    for_each_unposed(filter, is_near, [&](Track track, float fraction) {
-      const uint32_t reaching = rays_where(count_, [&](uint32_t ray) {
-        return RayAabbTest<Floats>{rays_->origin, inverse_directions_.from(ray)}.reaches(
-            *last_box, Floats(rays_->start), load(ends_ + ray));
-      });
-      if (reaching != 0) visit(track, fraction, reaching);
+  SALVO_INLINE void for_each_candidate(const QueryFilter& filter, Visit visit) {
+    for_each_unposed(
+        filter, [&](const Aabb& box) { return bounds_.may_intersect(box); },
+        [&](Track track, float fraction, const Aabb& box) { visit({track, fraction, &box}); });
+  }
+
+  [[nodiscard]] SALVO_INLINE uint32_t rays_reaching(const Aabb& box) const {
+    return rays_where(count_, [&](uint32_t ray) {
+      return RayAabbTest<Floats>(rays_->origin, inverse_directions_.from(ray))
+          .reaches(box, Floats(rays_->start), load(ends_ + ray));
     });
   }
 
-  /// As ClosestPart::enter_entity, for each ray in `reaching`.
   __attribute__((noinline, flatten)) void enter_entity(const QueryFilter& filter,
                                                        const PosedEntity& entity,
                                                        uint32_t reaching) {
     const uint32_t count = choose_rays(entity.pose, reaching);
+    has_owner_ = 0;
     const Exposure exposure = exposure_of(filter, entity.state());
-    if (exposure.as_bounds) enter_part(filter, entity, exposure, kBoundsPart, first_bits(count));
-    const Span<const Part> parts = entity.body().parts;
-    for (uint32_t part = 0; part < parts.size; ++part) {
-      const Vec3 center = part_center(entity, part) - inner_origin_;
+    if (exposure.as_bounds) enter_part(entity, exposure, kBoundsPart, first_bits(count));
+
+    const PartSpheres spheres(entity);
+    for (uint32_t part = entity.body().parts.size; part-- > 0;) {
+      const Sphere sphere = spheres[part];
       const uint32_t near = rays_where(count, [&](uint32_t ray) {
-        const Vec3s direction = inner_directions_.from(ray);
-        return both(may_pass_within(center, direction, parts[part].reach),
-                    may_get_to(center, parts[part].reach, direction, load(chosen_ends_ + ray)));
+        return may_pass_within(sphere.center - local_origin_, local_directions_.from(ray),
+                               sphere.radius);
       });
       if (near != 0 && has_part(entity, part, exposure.roles)) {
-        enter_part(filter, entity, exposure, part, near);
+        enter_part(entity, exposure, part, near);
       }
     }
   }
@@ -115,60 +126,71 @@ class Fan {
     uint32_t count = 0;
     for (uint32_t ray = 0; ray < count_; ray += kLanes) {
       const uint32_t bits = rays >> ray & first_bits(kLanes);
-      append(chosen_ends_, count, load(ends_ + ray), bits);
       count = append(chosen_, count, lane_numbers() + Uints(ray), bits);
     }
     store(Uints(0), chosen_ + count);
-    inner_origin_ = to_local(pose, rays_->origin);
+    local_origin_ = to_local(pose, rays_->origin);
     for (uint32_t at = 0; at < count; at += kLanes) {
       const Words<Floats> along =
           load_records([&](uint32_t lane) { return &rays_[chosen_[at + lane]].direction; });
-      inner_directions_.put(at, rotate(inverse(pose.rotation), Vec3s{along.a, along.b, along.c}));
+      local_directions_.put(at, rotate(inverse(pose.rotation), Vec3s{along.a, along.b, along.c}));
     }
     return count;
   }
 
   /// `near` has a bit for each of the chosen rays.
-  __attribute__((noinline, flatten)) void enter_part(const QueryFilter& filter,
-                                                     const PosedEntity& entity, Exposure exposure,
+  __attribute__((noinline, flatten)) void enter_part(const PosedEntity& entity, Exposure exposure,
                                                      uint32_t part, uint32_t near) {
-    const Shape shape =
-        part == kBoundsPart ? bounds_shape(entity.body(), 1) : part_shape(entity, part);
+    const Shape shape = part_or_bounds_shape(entity, part);
     if (shape.kind == ShapeKind::kCapsule) {
       near &= rays_where(kMaxRays - __builtin_clz(near), [&](uint32_t ray) {
-        return may_pass_capsule(shape.pose.position - inner_origin_, shape,
-                                entity.body().parts[part].reach, inner_directions_.from(ray));
+        return may_pass_capsule(shape.pose.position - local_origin_, shape,
+                                entity.body().parts[part].reach, local_directions_.from(ray));
       });
     }
     for (; near != 0; near &= near - 1) {
       const uint32_t at = lowest_bit(near);
       const uint32_t index = chosen_[at];
-      ClosestPart& closest = closest_parts_[index];
-      if ((entered_ >> index & 1U) == 0) closest = {before_everything(), no_crossing(ends_[index])};
-      entered_ |= 1U << index;
-      const Ray ray{inner_origin_, rays_[index].start, inner_directions_[at], rays_[index].end};
-      if (part == kBoundsPart) {
-        closest.enter_shape(entity, part, shape, ray, exposure.only_blocks);
-      } else {
-        closest.enter_part(filter, entity, exposure, part, shape, ray);
-      }
-      ends_[index] = chosen_ends_[at] = closest.best.distance;
+      const Ray ray{local_origin_, rays_[index].start, local_directions_[at], rays_[index].end};
+      const RayPart found = intersect_part(entity, exposure, part, shape, ray);
+      if (found.is_mesh || found.interval.entry <= found.interval.exit) keep(entity, at, found);
     }
+  }
+
+  /// Adds a part to the lists of one of the chosen rays.
+  SALVO_INLINE void keep(const PosedEntity& entity, uint32_t at, const RayPart& found) {
+    const uint32_t ray = indices_[chosen_[at]];
+    if (!has_bit(has_owner_, at)) {
+      owners_[at] = wave_->entities.append();
+      if (owners_[at] == nullptr) return;
+      *owners_[at] = {entity, nullptr, ray};
+      has_owner_ |= 1U << at;
+    }
+    RayPart* const part = wave_->ray_parts.append();
+    if (part == nullptr) return;
+    *part = found;
+    part->owner = owners_[at];
+    if (found.part != kBoundsPart) {
+      part->next_of_owner = owners_[at]->parts;
+      owners_[at]->parts = part;
+    }
+    if (may_be_hit(found)) link_in(&wave_->parts[ray], part);
   }
 
   FanBounds bounds_;
   Vec3Rows<kMaxRays> inverse_directions_;
   float ends_[kMaxRays];
-  ClosestPart closest_parts_[kMaxRays];
   const Ray* rays_;
   uint32_t count_;
-  uint32_t entered_;  ///< A bit for each ray whose contest has begun.
+  const Wave* wave_;
+  const uint32_t* indices_;
 
-  // The rays that reach the entity in flight.
-  Vec3 inner_origin_;
-  Vec3Rows<kMaxRays> inner_directions_;
+  // The rays that reach the entity being entered.
+  Vec3 local_origin_;
+  Vec3Rows<kMaxRays> local_directions_;
   uint32_t chosen_[kMaxRays + kLanes];
-  float chosen_ends_[kMaxRays + kLanes];
+  RayEntity* owners_[kMaxRays];
+  uint32_t has_owner_;  ///< A bit for each of those that is set.
 };
 
 }  // namespace salvo::SALVO_SIMD

@@ -40,12 +40,6 @@ class FanBounds {
   Floats end_;
 };
 
-/// Whether rays from zero may get to a sphere before their ends.
-SALVO_INLINE Mask may_get_to(Vec3 center, float radius, const Vec3s& direction, Floats end) {
-  const float padded = radius + (radius + max_abs(center)) * kEntitySlack;
-  return dot(widen(center), direction) <= end + Floats(padded);
-}
-
 /// Covers squares that underflow.
 inline constexpr float kLeastCapsuleSlack = 1e-9F;
 

@@ -3,7 +3,7 @@
 
 #include "host/backends/cpu/simd/beams.h"
 #include "host/backends/cpu/simd/packet.h"
-#include "host/backends/cpu/simd/wave.h"
+#include "host/backends/cpu/simd/ray_stream.h"
 
 namespace salvo::SALVO_SIMD {
 
@@ -28,7 +28,19 @@ class LevelSearch {
         leaders_[alone++] = ray++;
       }
     }
-    wave_.search(*level, block, {leaders_, alone}, Wave::Goal::kClosestHit);
+    stream_.search(*level, block, {leaders_, alone}, RayStream::Goal::kClosestHit);
+  }
+
+  /// Any hit, but most often one near the origin.
+  void find_near(const MeshView* level, RayBlock& block) {
+    if (is_absent(level)) {
+      block.miss_all();
+      return;
+    }
+    for (uint32_t ray = 0; ray < block.count; ray += kLanes) {
+      store(lane_numbers() + Uints(ray), leaders_ + ray);
+    }
+    stream_.search(*level, block, {leaders_, block.count}, RayStream::Goal::kAnyNearHit);
   }
 
   /// Most lines of sight are blocked, and what blocks one mostly blocks its neighbours. So of rays
@@ -39,12 +51,12 @@ class LevelSearch {
     beams_.begin(*level);
     form_groups(block);
     const bool mostly_groups = 2 * group_count_ > leader_count_;
-    wave_.search(*level, block, {leaders_, leader_count_},
-                 mostly_groups ? Wave::Goal::kAnyNearHit : Wave::Goal::kAnyHit);
+    stream_.search(*level, block, {leaders_, leader_count_},
+                   mostly_groups ? RayStream::Goal::kAnyNearHit : RayStream::Goal::kAnyHit);
     while (group_count_ != 0) {
       try_leaders_triangles(*level, block);
       choose_leaders(*level, block);
-      wave_.search(*level, block, {leaders_, leader_count_}, Wave::Goal::kAnyHit, true);
+      stream_.search(*level, block, {leaders_, leader_count_}, RayStream::Goal::kAnyHit, true);
     }
     beams_.finish(*level, block);
   }
@@ -63,7 +75,7 @@ class LevelSearch {
     const uint32_t most = fewer(Packet::kMaxRays, block.count - first);
     uint32_t count = 0;
     for (uint32_t step = kLanes; step == kLanes && count < most; count += step) {
-      const Rays rays = load_rays(block.rays + first + count);
+      const RayLanes rays = load_rays(block.rays + first + count);
       const Mask is_close = dot(rays.direction, widen(own.direction)) > Floats(kLeastPacketCosine);
       step = lowest_bit(~bits_of(both(has_same_bits(rays.origin, own.origin), is_close)));
     }
@@ -98,7 +110,7 @@ class LevelSearch {
       const uint32_t index = block.triangles[group.leader];
       if (index == kNone) continue;
       const Triangle triangle = triangle_at(level, block.places[group.leader]);
-      const Rays rays = load_rays(block.rays + group.first_follower);
+      const RayLanes rays = load_rays(block.rays + group.first_follower);
       const auto [distance, met] = intersect_triangle(
           sheared(widen(block.rays[group.leader].origin), rays.direction),
           TriangleOf<Floats>{widen(triangle.a), widen(triangle.b), widen(triangle.c)});
@@ -139,11 +151,11 @@ class LevelSearch {
     block.places[ray] = hint;
   }
 
-  Wave wave_;
+  RayStream stream_;
   Packet packet_;
   Beams beams_;
   Group groups_[RayBlock::kCapacity / 2];
-  uint32_t leaders_[RayBlock::kRoom];  ///< The next wave's rays, also those that lead no others.
+  uint32_t leaders_[RayBlock::kRoom];  ///< The next stream's rays, also those that lead no others.
   uint32_t group_count_;
   uint32_t leader_count_;
 };

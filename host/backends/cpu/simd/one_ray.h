@@ -1,5 +1,4 @@
-// The search for steps that need one answer before they know their next ray: penetration, aim
-// assist, and meshes on entities.
+// One ray through any mesh, for the rounds after the first: solids, and meshes on entities.
 #pragma once
 
 #include "host/backends/cpu/simd/child_stacks.h"

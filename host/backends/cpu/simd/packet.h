@@ -54,7 +54,7 @@ class Packet {
   SALVO_INLINE void launch(const Ray* rays, uint32_t count) {
     LaneAabb directions(rays[0].direction);
     for (uint32_t ray = 0; ray < count; ray += kLanes) {
-      const Rays lanes = load_rays(rays + ray);
+      const RayLanes lanes = load_rays(rays + ray);
       rays_.put(ray, lanes);
       store(Uints(kNone), triangles_ + ray);
       store(Uints(0), places_ + ray);

@@ -64,7 +64,7 @@ struct alignas(32) PreparedRays {
   float start[kCount];
   float end[kCount];
 
-  SALVO_INLINE void put(uint32_t first, const Rays& rays) {
+  SALVO_INLINE void put(uint32_t first, const RayLanes& rays) {
     const Vec3s inverse = finite_inverse(rays.direction);
     inverse_direction.put(first, inverse);
     const Vec3s back = -rays.origin;
@@ -80,7 +80,7 @@ struct alignas(32) PreparedRays {
     put_for_leaves(first, rays);
   }
 
-  SALVO_INLINE void put_for_leaves(uint32_t first, const Rays& rays) {
+  SALVO_INLINE void put_for_leaves(uint32_t first, const RayLanes& rays) {
     const ShearedRayOf<Floats> ray = sheared(rays.origin, rays.direction);
     cycled_origin.put(first, main_axis_last(ray.axis, rays.origin));
     shear.put(first, ray.shear);

@@ -16,14 +16,16 @@ struct alignas(64) RayBlock {
   /// Lanes may be read and written past the last ray.
   static constexpr uint32_t kRoom = kCapacity + 2 * kLanes;
 
-  Ray rays[kRoom];
+  const Ray* rays;
   uint32_t triangles[kRoom];  ///< kNone for a miss.
   float distances[kRoom];     ///< Of closest hits.
   uint32_t places[kRoom];     ///< A hit's leaf times kBvhWidth, plus its slot.
   uint32_t count;
 
   [[nodiscard]] SALVO_INLINE TriangleHit hit(uint32_t ray) const {
-    return {triangles[ray] == kNone ? rays[ray].end : distances[ray], triangles[ray]};
+    const uint32_t distance =
+        pick(triangles[ray] == kNone, bits_of_float(rays[ray].end), bits_of_float(distances[ray]));
+    return {float_from_bits(distance), triangles[ray]};
   }
 
   void miss_all() {

@@ -3,6 +3,7 @@
 
 #include "host/backends/cpu/simd/lanes.h"
 #include "kernels/geometry/ray.h"
+#include "kernels/math/bits.h"
 
 namespace salvo::SALVO_SIMD {
 
@@ -23,15 +24,6 @@ SALVO_INLINE uint32_t sign_bits(Ints lanes) {
   return bits_of(lanes < Ints(0));
 #endif
 }
-
-/// The lowest `count` bits, for a count of up to 32.
-SALVO_INLINE uint32_t first_bits(uint32_t count) {
-  return static_cast<uint32_t>((uint64_t{1} << count) - 1);
-}
-
-SALVO_INLINE uint32_t bit_count(uint32_t bits) { return __builtin_popcount(bits); }
-SALVO_INLINE uint32_t lowest_bit(uint32_t bits) { return __builtin_ctz(bits); }
-SALVO_INLINE uint32_t fewer(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 /// A bit for each lane that a list still has, when `left` of its entries remain.
 SALVO_INLINE uint32_t lanes_below(uint32_t left) { return first_bits(fewer(left, kLanes)); }
@@ -175,7 +167,7 @@ SALVO_INLINE void store_records(const Words<Floats>& columns, AddressOf address_
   }
 }
 
-struct Rays {
+struct RayLanes {
   Vec3s origin;
   Floats start;
   Vec3s direction;
@@ -184,7 +176,7 @@ struct Rays {
 
 /// `ray_at(lane)` gives a reference.
 template <class RayAt>
-SALVO_INLINE Rays gather_rays(RayAt ray_at) {
+SALVO_INLINE RayLanes gather_rays(RayAt ray_at) {
   const Words<Floats> from =
       load_records([&](uint32_t lane) SALVO_INLINE_LAMBDA { return &ray_at(lane).origin; });
   const Words<Floats> along =
@@ -192,11 +184,11 @@ SALVO_INLINE Rays gather_rays(RayAt ray_at) {
   return {{from.a, from.b, from.c}, from.d, {along.a, along.b, along.c}, along.d};
 }
 
-SALVO_INLINE Rays load_rays(const Ray* rays) {
+SALVO_INLINE RayLanes load_rays(const Ray* rays) {
   return gather_rays([&](uint32_t lane) SALVO_INLINE_LAMBDA -> const Ray& { return rays[lane]; });
 }
 
-SALVO_INLINE void store_rays(const Rays& rays, Ray* to) {
+SALVO_INLINE void store_rays(const RayLanes& rays, Ray* to) {
   store_records({rays.origin.x, rays.origin.y, rays.origin.z, rays.start},
                 [&](uint32_t lane) SALVO_INLINE_LAMBDA -> void* { return &to[lane].origin; });
   store_records({rays.direction.x, rays.direction.y, rays.direction.z, rays.end},

@@ -1,32 +1,72 @@
 // Compiled once for each instruction set, into the namespace SALVO_SIMD. It must use no template of
 // the standard library: the linker would keep one copy of it for all sets.
+#include "host/backends/cpu/worker.h"
+
 #include "host/backends/cpu/simd/caster.h"
-#include "host/backends/cpu/simd/shooter.h"
-#include "host/backends/cpu/simd/watcher.h"
+#include "host/backends/cpu/simd/intersector.h"
+#include "host/backends/cpu/simd/one_ray.h"
+#include "host/backends/cpu/simd/spawner.h"
 
 namespace salvo::SALVO_SIMD {
 namespace {
+
+/// Whether round 0 shows that a path has nothing to report.
+bool is_harmless(const Wave& wave, uint32_t ray) {
+  const QueryFilter& filter = wave.rays.filter(ray);
+  const TriangleHit level = wave.level_hits[ray];
+  return filter.entities_only && wave.parts_of(ray) == nullptr &&
+         (level.triangle == kNone ||
+          material_at(*filter.scene, level_crossing(level)).passage == Passage::kStops);
+}
 
 class SimdWorker final : public Worker {
  public:
   [[nodiscard]] MeshSearch search() const override { return search_one_ray; }
 
-  void cast(const CastPiece& piece) override { caster_.cast(piece); }
-  void fire(const FirePiece& piece) override { shooter_.fire(piece); }
-  void sight(const SightPiece& piece) override { watcher_.sight(piece); }
+  void for_each(AnyStage any, uint32_t count) override {
+    any.visit([&](const auto& stage) { run(stage, count); });
+  }
+
+  [[nodiscard]] bool intersect(const Wave& wave, uint32_t count) override {
+    intersector_.intersect(wave, count);
+    return true;
+  }
 
  private:
-  RayBlock block_;
-  LevelSearch search_;
-  Fan fan_;
-  Caster caster_{block_, search_, fan_};
-  Shooter shooter_{block_, search_, fan_};
-  Watcher watcher_{block_, search_};
+  template <class Stage>
+  __attribute__((noinline, flatten)) void run(const Stage& stage, uint32_t count) {
+    run_in_order<search_one_ray>(stage, count);
+  }
+
+  // These stages have a faster way to the same bytes.
+
+  void run(const SpawnRays& stage, uint32_t /*count*/) { spawner_.run(stage); }
+  void run(const SpawnCasts& stage, uint32_t count) { spawn_casts(stage, count); }
+
+  void run(const Respond<AnswerCast>& stage, uint32_t count) {
+    if (stage.open_rays != nullptr) return run_in_order<search_one_ray>(stage, count);
+    SALVO_ASSERT(count == intersector_.block().count);
+    answer_casts(stage, intersector_.block());
+  }
+
+  __attribute__((noinline, flatten)) void run(const Respond<FlyPath>& shared, uint32_t count) {
+    const Respond<FlyPath> stage = shared;
+    for (uint32_t index = 0; index < count; ++index) {
+      if (stage.open_rays == nullptr && is_harmless(stage.wave, index)) {
+        stage.responder.paths.hit_ranges[stage.first_ray + index] = {};
+      } else {
+        stage(index);
+      }
+    }
+  }
+
+  Intersector intersector_;
+  Spawner spawner_;
 };
 
 }  // namespace
 
-// The parentheses zero its memory, so that lanes past the last ray hold ordinary numbers.
+// The parentheses zero its memory, which the traversal stacks and the counters rely on.
 Worker* new_worker() { return new SimdWorker(); }
 
 }  // namespace salvo::SALVO_SIMD

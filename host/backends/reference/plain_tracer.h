@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory_resource>
+
+#include "kernels/query/crossing.h"
+
+namespace salvo {
+
+/// Lists one ray's crossings with plain loops.
+class PlainTracer {
+ public:
+  explicit PlainTracer(MeshSearch search) : search_(search) {}
+
+  /// Returns `read(crossings)`, from a list that is long enough for it.
+  template <class Read>
+  auto trace(const QueryFilter& filter, const Ray& ray, Read read) const {
+    for (Depth depth{1, ray.end};; depth.faces *= 2) {
+      std::byte room[2048];
+      std::pmr::monotonic_buffer_resource memory(room, sizeof(room));
+      CrossingList crossings(filter, ray, list_crossings(filter, ray, depth, &memory));
+      const auto result = read(crossings);
+      if (!crossings.ran_out()) return result;
+      if (crossings.wanted().faces > depth.end) depth.end = kEndless;
+    }
+  }
+
+ private:
+  /// A solid's way out may lie past the ray's end, but never past this.
+  static constexpr float kEndless = 2 * kMaxDistance;
+
+  /// Of each mesh, the first so many faces up to a distance.
+  struct Depth {
+    uint32_t faces;
+    float end;
+  };
+
+  using Memory = std::pmr::polymorphic_allocator<>;
+
+  [[nodiscard]] KnownCrossings list_crossings(const QueryFilter& filter, const Ray& ray,
+                                              Depth depth, Memory memory) const;
+  [[nodiscard]] FaceList list_faces(const MeshView* mesh, Ray ray, Depth depth,
+                                    Memory memory) const;
+
+  MeshSearch search_;
+};
+
+}  // namespace salvo

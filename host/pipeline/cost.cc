@@ -1,0 +1,86 @@
+#include "host/pipeline/cost.h"
+
+namespace salvo {
+namespace {
+
+// Real levels and crowds stay below these. An ordinary ray is about 16 visits.
+constexpr double kOrdinaryVisits = 1024;
+constexpr double kVisitsPerRay = 16;
+constexpr size_t kOrdinaryParts = 4096;
+
+/// A ray that gets through one surface of many that overlap searches all of them again.
+constexpr size_t kSearchesWithMaterials = 16;
+
+/// Assist traces to 18 points of a part that is behind cover.
+constexpr size_t kRaysPerAssistedPart = 18;
+/// For what turns the aim before assist sees it.
+constexpr float kAimSlackDegrees = 10;
+constexpr double kVoxelStepsPerRay = 16;
+
+size_t parts_near_aim(const SceneView& scene, const Shot& shot) {
+  const WeaponView& weapon = weapon_of(scene, shot);
+  const Assist& assist = weapon.assist;
+  const float degrees = std::max({assist.critical_degrees, assist.hit_degrees, assist.pull_degrees,
+                                  assist.sticky_outer_degrees}) +
+                        abs(weapon.reticle.right_degrees) + abs(weapon.reticle.up_degrees);
+  const Circle circle = Circle::of(assist, min(degrees + kAimSlackDegrees, 89));
+  size_t parts = 0;
+  for_each_track(
+      scene.intervals[shot.moment.interval], kHitboxes,
+      CircleAabbTest(circle, shot.origin, shot.aim),
+      [&](Track track, const Aabb& /*bounds*/) { parts += track.from->body->parts.size; });
+  return parts;
+}
+
+size_t extra_assist_rays(const Scene& scene, const SceneView& view, const Shot& shot) {
+  const Interval& interval = *scene.intervals()[shot.moment.interval];
+  if (interval.listed.hitbox_count() + interval.still->hitbox_count() <= kOrdinaryParts) return 0;
+  const size_t searches = is_assisted_per_ray(view, shot) ? most_rays(view, shot) : 1;
+  const size_t parts = parts_near_aim(view, shot);
+  return parts > kOrdinaryParts ? searches * parts * kRaysPerAssistedPart : 0;
+}
+
+size_t touch_check_rays(const SceneView& scene, const Shot& shot) {
+  const TargetVoxels voxels(find_entity(filter_of(scene, shot), shot.target),
+                            scene.rules.voxel_size);
+  if (scene.voxels.empty()) return voxels.count();
+  return static_cast<size_t>(voxel_steps(scene, shot.origin, voxels) / kVoxelStepsPerRay);
+}
+
+}  // namespace
+
+double voxel_steps(const SceneView& scene, Vec3 origin, const TargetVoxels& voxels) {
+  if (scene.voxels.empty()) return 0;
+  const Vec3 steps = reach_from(voxels.around(), origin) / scene.rules.voxel_size;
+  return static_cast<double>(voxels.count()) * (steps.x + steps.y + steps.z);
+}
+
+size_t ray_cost_in(const Scene& scene, Moment moment) {
+  const Interval& interval = *scene.intervals()[moment.interval];
+  const SharedMesh& level = scene.setup().spec().level;
+  const double visits =
+      (level ? level->overlap() : 0) + interval.listed.overlap() + interval.still->overlap();
+  if (visits <= kOrdinaryVisits) return 1;
+  const size_t searches = scene.setup().view().materials.empty() ? 1 : kSearchesWithMaterials;
+  return 1 + searches * static_cast<size_t>((visits - kOrdinaryVisits) / kVisitsPerRay);
+}
+
+size_t cost_in(const Scene& scene, const Shot& shot) {
+  const SceneView view = scene.view();
+  size_t rays = cost_of(view, shot);
+  if (is_assisted(view, shot)) rays += extra_assist_rays(scene, view, shot);
+  if (needs_touch_check(view, shot)) rays += touch_check_rays(view, shot);
+  return capped_product(
+      rays, std::max(ray_cost_in(scene, shot.moment), ray_cost_in(scene, shot.present_moment)));
+}
+
+size_t cost_per_viewer_in(const Scene& scene, const SightQuery& query) {
+  const SceneView view = scene.view();
+  size_t parts = 0;
+  for (const uint32_t id : ids_of(view, query.targets))
+    parts += find_track(view.intervals[query.moment.interval], id)->from->body->parts.size;
+  const size_t rays = std::max(cost_per_viewer(query), parts / 2 * eye_count(query));
+  return capped_product(rays, ray_cost_in(scene, query.moment));
+}
+
+}  // namespace salvo

@@ -1,0 +1,63 @@
+// The estimate of work. Its unit is one ray through an ordinary scene. It sizes slices and pieces,
+// picks a backend and refuses requests, and never changes a result.
+#pragma once
+
+#include <algorithm>
+
+#include "host/pipeline/backend.h"
+#include "kernels/ballistics/tactical.h"
+
+namespace salvo {
+
+inline constexpr size_t kRaysPerSearch = 16;
+inline constexpr size_t kRaysPerTarget = 16;
+
+/// Far above any limit on work. Costs stop here, so that none wraps round to a small one.
+inline constexpr size_t kMaxCost = size_t{1} << 60U;
+
+[[nodiscard]] inline size_t capped_sum(size_t a, size_t b) { return std::min(a + b, kMaxCost); }
+
+[[nodiscard]] inline size_t capped_product(size_t a, size_t b) {
+  size_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? kMaxCost : std::min(product, kMaxCost);
+}
+
+/// In an ordinary scene.
+[[nodiscard]] inline size_t cost_of(const SceneView& scene, const Shot& shot) {
+  const size_t rays = most_rays(scene, shot);
+  size_t searches = needs_touch_check(scene, shot) ? 1 : 0;
+  if (is_assisted(scene, shot)) searches += is_assisted_per_ray(scene, shot) ? rays : 1;
+  return 1 + rays + searches * kRaysPerSearch;
+}
+
+/// In an ordinary scene.
+[[nodiscard]] inline size_t cost_per_viewer(const SightQuery& query) {
+  return 1 + query.targets.count * kRaysPerTarget * eye_count(query);
+}
+
+/// In ordinary scenes.
+[[nodiscard]] inline size_t cost_of(const Batch& batch) {
+  size_t cost = 0;
+  for (const FireTask& task : batch.fires) {
+    const SceneView scene = task.scene->view();
+    for (const Shot& shot : task.shots) cost += cost_of(scene, shot);
+  }
+  for (const CastTask& task : batch.casts) cost += task.ray_count;
+  for (const SightTask& task : batch.sights)
+    cost += task.query.viewers.count * cost_per_viewer(task.query);
+  return cost;
+}
+
+/// Of one ray. It is 1 unless triangles or parts overlap so that no BVH can separate them.
+[[nodiscard]] size_t ray_cost_in(const Scene& scene, Moment moment);
+
+/// With such overlap, the parts that assist may search, and the voxels of a touch check.
+[[nodiscard]] size_t cost_in(const Scene& scene, const Shot& shot);
+
+/// With such overlap, and the parts of large bodies.
+[[nodiscard]] size_t cost_per_viewer_in(const Scene& scene, const SightQuery& query);
+
+/// At most how many of the setup's voxels a touch check steps through.
+[[nodiscard]] double voxel_steps(const SceneView& scene, Vec3 origin, const TargetVoxels& voxels);
+
+}  // namespace salvo

@@ -1,0 +1,143 @@
+#include "host/pipeline/driver.h"
+
+#include <algorithm>
+
+#include "host/pipeline/cost.h"
+
+namespace salvo {
+namespace {
+
+/// After this many, a glance's other points are all traced at once.
+constexpr uint32_t kShadowRounds = 6;
+
+// Guesses.
+constexpr size_t kPointsPerTarget = 64;
+constexpr size_t kSegmentsPerEye = 6;
+
+/// A tile is at least this wide, so that posing its targets and viewers is a small part of it.
+constexpr uint32_t kLeastTileTargets = 32;
+
+/// Tiles of pairs that go through the stages together.
+struct SightPiece {
+  std::vector<SightSlice> slices;  ///< Their `seen` and `row_length` are the host's.
+  SceneTraits traits;
+  uint32_t pairs = 0;
+  uint32_t viewers = 0;
+  uint32_t targets = 0;
+  uint32_t most_eyes = 1;
+
+  void add(const SightTask& task, const SceneView* scene, IndexRange rows, IndexRange columns) {
+    SightQuery query = task.query;
+    const uint32_t row_length = query.targets.count;
+    query.viewers = {query.viewers.first + rows.first, rows.count};
+    query.targets = {query.targets.first + columns.first, columns.count};
+    slices.push_back({scene, query, task.seen + size_t{rows.first} * row_length + columns.first,
+                      row_length, pairs, viewers, targets});
+    traits.add(*task.scene);
+    pairs += rows.count * columns.count;
+    viewers += rows.count;
+    targets += columns.count;
+    most_eyes = std::max(most_eyes, eye_count(query));
+  }
+};
+
+void pose_subjects(Wavefront& wavefront, const SightPiece& piece, const SightSubjects& subjects) {
+  auto* const filters = wavefront.take<QueryFilter>(piece.viewers);
+  const RayQueue lines =
+      wavefront.ray_queue(filters, size_t{piece.viewers} * (piece.most_eyes - 1));
+  auto* const line_eyes = wavefront.take<uint32_t>(lines.capacity);
+  wavefront.for_each(PoseForSight{subjects, piece.viewers, filters, lines, line_eyes},
+                     {piece.viewers + piece.targets});
+  wavefront.trace(lines, RayKind::kOcclusion, kOccluderRoles,
+                  TryEyeLine{subjects.viewers, lines.filter_indices, line_eyes});
+}
+
+void look(Wavefront& wavefront, const SightSubjects& subjects, IndexRange pairs, uint32_t eyes) {
+  auto* const filters = wavefront.take<QueryFilter>(pairs.count);
+  GlanceQueue rooms[2];
+  for (GlanceQueue& room : rooms) {
+    room.segments =
+        wavefront.ray_queue(filters, Pool::kProbes, kSegmentsPerEye * pairs.count * eyes);
+    room.glances = wavefront.take<Glance>(room.segments.capacity);
+  }
+  const auto queue_for = [&](uint32_t round) -> GlanceQueue {
+    if (round > kShadowRounds) return {};
+    const GlanceQueue& room = rooms[round % 2];
+    return {wavefront.emptied(room.segments), room.glances, subjects.points.items,
+            round == kShadowRounds};
+  };
+
+  GlanceQueue queue = queue_for(0);
+  wavefront.for_each(BeginGlances{subjects, pairs.first, filters, queue}, {pairs.count});
+  for (uint32_t round = 0; round <= kShadowRounds; ++round) {
+    const GlanceQueue next = queue_for(round + 1);
+    wavefront.trace(queue.segments,
+                    queue.is_last_round ? RayKind::kOcclusion : RayKind::kNearOcclusion,
+                    kOccluderRoles, SettleGlance{queue.glances, next});
+    queue = next;
+  }
+}
+
+void sight_piece(Wavefront& wavefront, const SightPiece& piece) {
+  Executor& executor = wavefront.executor();
+  const Executor::Input<SightSlice> slices = executor.input<SightSlice>(piece.slices.size());
+  for (size_t n = 0; n < piece.slices.size(); ++n) {
+    SightSlice& slice = slices.on_host[n] = piece.slices[n];
+    if (executor.is_host()) continue;
+    slice.row_length = slice.query.targets.count;
+    slice.seen = wavefront.take<uint8_t>(size_t{slice.query.viewers.count} * slice.row_length);
+  }
+  const SightSubjects subjects{
+      {slices.for_stages, static_cast<uint32_t>(piece.slices.size())},
+      wavefront.take<Viewer>(piece.viewers),
+      wavefront.take<SightTarget>(piece.targets),
+      wavefront.queue<SightPoint>(Pool::kPoints, piece.targets * kPointsPerTarget)};
+
+  pose_subjects(wavefront, piece, subjects);
+  wavefront.for_each_window(Pool::kProbes, piece.pairs, executor.sizes().glances / piece.most_eyes,
+                            [&](uint32_t first, uint32_t count) {
+                              look(wavefront, subjects, {first, count}, piece.most_eyes);
+                            });
+
+  for (size_t n = 0; n < piece.slices.size(); ++n) {
+    const SightSlice& to = piece.slices[n];
+    const SightSlice& from = slices.on_host[n];
+    for (size_t row = 0; row < to.query.viewers.count; ++row) {
+      executor.copy_out(to.seen + row * to.row_length, from.seen + row * from.row_length,
+                        to.query.targets.count);
+    }
+  }
+}
+
+}  // namespace
+
+void run_sights(Executor& executor, Headroom& headroom, const std::vector<SightTask>& tasks) {
+  const WorkSizes sizes = executor.sizes();
+  std::vector<SightPiece> pieces;
+  size_t cost = 0;
+  for (const SightTask& task : tasks) {
+    const uint32_t viewers = task.query.viewers.count;
+    const uint32_t targets = task.query.targets.count;
+    if (viewers == 0 || targets == 0) continue;
+    const SceneView* const scene = executor.place(*task.scene);
+    const uint32_t width = std::min(targets, std::max(kLeastTileTargets, sizes.glances / viewers));
+    const uint32_t height = std::max(sizes.glances / width, 1U);
+    for (uint32_t row = 0; row < viewers; row += height) {
+      for (uint32_t column = 0; column < targets; column += width) {
+        if (pieces.empty() || !sizes.mixes_tasks || pieces.back().pairs >= sizes.glances) {
+          pieces.emplace_back();
+        }
+        pieces.back().add(task, scene, {row, std::min(height, viewers - row)},
+                          {column, std::min(width, targets - column)});
+      }
+    }
+    cost += viewers * cost_per_viewer(task.query);
+  }
+
+  executor.for_each_piece(pieces.size(), cost, [&](size_t index, Executor& own) {
+    Wavefront::run(own, headroom, pieces[index].traits,
+                   [&](Wavefront& wavefront) { sight_piece(wavefront, pieces[index]); });
+  });
+}
+
+}  // namespace salvo

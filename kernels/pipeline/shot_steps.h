@@ -1,0 +1,179 @@
+// What a shot does, step by step. The reference calls these in a loop, and the pipeline from its
+// stages.
+#pragma once
+
+#include "kernels/aim/inertia.h"
+#include "kernels/aim/spread.h"
+#include "kernels/aim/tilt.h"
+#include "kernels/ballistics/flight.h"
+#include "kernels/ballistics/tactical.h"
+#include "kernels/pipeline/shot.h"
+
+namespace salvo {
+
+/// A shot's outcome once it is known whether it has a path.
+[[nodiscard]] SALVO_HD inline ShotOutcome first_outcome(const SceneView& scene, const Shot& shot,
+                                                        bool no_path) {
+  ShotOutcome outcome{};
+  outcome.look_scale = 1;
+  outcome.no_path = no_path ? 1 : 0;
+  outcome.ray_count = no_path ? 0 : most_rays(scene, shot);
+  return outcome;
+}
+
+/// Recoil for the whole chain that a shot heads, if it heads one. `shot` and `outcome`
+/// point into arrays that hold the rest of it.
+SALVO_HD inline void run_recoil_chain(const SceneView& scene, const Shot* shot,
+                                      ShotOutcome* outcome) {
+  const Recoil& recoil = weapon_of(scene, *shot).recoil;
+  if (!recoil.enabled || shot->to_previous != 0) return;
+  RecoilState carried = shot->state;
+  while (true) {
+    if (shot->state_given) carried = shot->state;
+    const RecoilState found = shot->state_given || shot->continues ? carried : RecoilState{};
+    const RecoilNow now = recoil_at(recoil, found, shot->time);
+    const bool fires = outcome->ray_count > 0 && !shot->is_segment;
+    if (fires) {
+      const RngCounter rng{scene.rules.recoil_seed, shot->id, shot->shooter, 0};
+      carried = kicked(recoil, found, now, shot->time, shot->aim, rng);
+      outcome->rest_direction =
+          without_negative_zero(rest_direction(scene.rules.space, shot->aim, carried));
+    }
+    outcome->state = carried;
+    // A stream forgets a state that is at rest, so one that was only inherited is not echoed.
+    outcome->reports_state = fires || shot->state_given || now.in_burst ? 1 : 0;
+    outcome->recoil_offset = now.offset;
+    outcome->bloom = now.bloom;
+    if (shot->to_next == 0) return;
+    outcome += shot->to_next;
+    shot += shot->to_next;
+  }
+}
+
+/// Inertia, reticle and recoil turn the aim, and the target sets the tilt.
+SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutcome& outcome) {
+  outcome.direction = shot.aim;
+  if (shot.is_segment) return;
+  const WeaponView& weapon = weapon_of(scene, shot);
+  if (weapon.inertia.enabled && shot.look.count > 0) {
+    const Span<const Quat> look = scene.looks.slice(shot.look.first, shot.look.count);
+    outcome.weapon_rotation = weapon_rotation(weapon.inertia, look, shot.look_interval_seconds);
+    outcome.direction =
+        apply_inertia(weapon.inertia, shot.aim, outcome.weapon_rotation, look[look.size - 1]);
+  }
+  outcome.direction = without_negative_zero(
+      turn(scene.rules.space, outcome.direction, weapon.reticle + outcome.recoil_offset));
+
+  if (weapon.tilt.max_degrees == 0) return;
+  float defense = weapon.tilt.base_defense;
+  if (shot.target != 0) {
+    const PosedEntity target = find_entity(filter_of(scene, shot), shot.target);
+    defense = defense_of(weapon.tilt, length(bounds_center(target) - shot.origin),
+                         target.state().speed, target.state().evasion);
+  }
+  outcome.max_tilt_degrees = max_tilt_degrees(weapon.tilt, shot.attack, defense);
+}
+
+/// The line that assist looks along. It is as long as the weapon's range, however far the ray goes.
+[[nodiscard]] SALVO_HD inline Ray aim_line(const SceneView& scene, const Shot& shot, Vec3 direction) {
+  return {shot.origin, shot.min_distance, direction, weapon_of(scene, shot).range};
+}
+
+[[nodiscard]] SALVO_HD inline float spread_scale_of(const Shot& shot, const ShotOutcome& outcome) {
+  return shot.is_segment ? 0 : shot.spread_scale * (1 + outcome.bloom);
+}
+
+[[nodiscard]] SALVO_HD inline RngCounter rng_of(const SceneView& scene, const Shot& shot,
+                                                uint32_t ray) {
+  return {scene.rules.seed, shot.id, shot.shooter, ray};
+}
+
+/// One of a shot's rays, after tilt and spread.
+[[nodiscard]] SALVO_HD inline Ray spawn_ray(const SceneView& scene, const Shot& shot,
+                                             const ShotOutcome& outcome, uint32_t ray) {
+  const Space space = scene.rules.space;
+  const RngCounter rng = rng_of(scene, shot, ray);
+  const Vec3 tilted = apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, rng);
+  const Vec3 direction = apply_spread(space, tilted, weapon_of(scene, shot).spread,
+                                      spread_scale_of(shot, outcome), rng);
+  return {shot.origin, shot.min_distance, without_negative_zero(direction), shot.length};
+}
+
+[[nodiscard]] SALVO_HD inline HitKind hit_kind_of(Role role) {
+  if (role == Role::kHitbox) return HitKind::kHitbox;
+  if (role == Role::kObstacle) return HitKind::kObstacle;
+  return role == Role::kVolume ? HitKind::kVolume : HitKind::kCosmetic;
+}
+
+/// A contact as the caller sees it. Without `detailed` it has only what sums of damage need.
+[[nodiscard]] SALVO_HD inline Hit hit_of(const SceneView& scene, const Shot& shot, const Ray& ray,
+                                         const Contact& contact, bool detailed) {
+  const WeaponView& weapon = weapon_of(scene, shot);
+  const Crossing& at = contact.at;
+  Hit hit{.kind = at.is_level() ? HitKind::kLevel : hit_kind_of(at.role()),
+          .entity = at.entity,
+          .part = at.is_bounds() ? 0 : at.part,
+          .triangle = at.is_face() ? at.triangle : 0,
+          .distance = at.distance,
+          .exit_distance = contact.exit_distance,
+          .harm = contact.harm};
+  if (contact.is_true_hit) {
+    hit.kind = HitKind::kTrueHit;
+  } else if (at.is_bounds() && only_grazes(weapon.tactical, at.owner(), ray)) {
+    hit.kind = HitKind::kGraze;
+  }
+  if (contact.harm != Harm::kHarmless) {
+    float scale = hit.kind == HitKind::kGraze ? weapon.tactical.graze_scale : 1;
+    if (!at.is_bounds()) scale = at.body_part()->damage_multiplier;
+    hit.damage = damage_of(weapon, shot.travelled + at.distance, scale, contact.penetration);
+  }
+  if (detailed) {
+    hit.position = without_negative_zero(point_at(ray, at.distance));
+    hit.normal = normal_at(scene, at, ray);
+    hit.material = material_key(scene, at);
+  }
+  return hit;
+}
+
+/// Flies ray `index` of a shot. Unless the crossings ran out, it then calls `reserve(count)` for
+/// room for the hits, and writes them there if that is not null. Harmless ones are left out unless
+/// `detailed`.
+template <class Reserve>
+SALVO_HD inline RayOutcome fly_ray(CrossingList& crossings, const Shot& shot, uint32_t index,
+                                   const Assisted& assisted, bool detailed, Reserve reserve) {
+  const SceneView& scene = crossings.scene();
+  const Ray& ray = crossings.ray();
+  const uint32_t favoured = assisted.kind == AssistKind::kCritical ? assisted.entity : 0;
+  ContactRoom room;
+  Flight flight(crossings, {shot.penetration, favoured, assisted.part}, room);
+
+  RayEntity target;
+  RayPart bounds;
+  bool is_true_hit = false;
+  if (needs_touch_check(scene, shot)) {
+    target = {find_entity(crossings.filter(), shot.target)};
+    bounds = true_hit(crossings.filter(), weapon_of(scene, shot).tactical, target, ray);
+    bounds.owner = &target;
+    is_true_hit = may_be_hit(bounds);
+  }
+  const RayOutcome outcome = is_true_hit ? flight.strike(shape_crossing(bounds)) : flight.fly();
+  if (crossings.ran_out()) return outcome;
+
+  const auto is_reported = [&](const Contact& contact) {
+    return detailed || contact.harm != Harm::kHarmless;
+  };
+  uint32_t count = 0;
+  for (const Contact& contact : flight.contacts()) count += is_reported(contact) ? 1 : 0;
+  Hit* const hits = reserve(count);
+  const Contact* contact = room;
+  for (uint32_t n = 0; n < count && hits != nullptr; ++n, ++contact) {
+    while (!is_reported(*contact)) ++contact;
+    Hit hit = hit_of(scene, shot, ray, *contact, detailed);
+    hit.ray = index;
+    if (hit.kind == HitKind::kVolume) hit.exit_distance = min(hit.exit_distance, outcome.distance);
+    hits[n] = hit;
+  }
+  return outcome;
+}
+
+}  // namespace salvo

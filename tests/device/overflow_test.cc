@@ -1,0 +1,164 @@
+// Scenes that need far more than the pipeline's guesses, or many rounds. Each must give the
+// reference's bytes, on the device and on every instruction set.
+#include "host/backends/cpu/cpu_backend.h"
+#include "tests/device/fixture.h"
+
+namespace salvo {
+namespace {
+
+constexpr Vec3 kAlongX{1, 0, 0};
+
+class HardScenes : public OnDevice {
+ protected:
+  HardScenes() {
+    scene_.setup.level = std::make_shared<const Mesh>(MeshData{});
+    scene_.setup.weapons["gun"].view = {.range = 1000, .damage = 1};
+    scene_.snapshots.emplace_back();
+    scene_.sight.viewers = scene_.sight.targets = {kNone};
+  }
+
+  WeaponView& gun() { return scene_.setup.weapons["gun"].view; }
+
+  void place(const SharedBody& body, Vec3 position) {
+    auto& entities = scene_.snapshots[0].entities;
+    entities.push_back({.id = static_cast<uint32_t>(entities.size() + 1),
+                        .body = body,
+                        .pose = {position, no_rotation()}});
+  }
+
+  static SharedBody body_of(std::vector<PartSpec> parts, std::optional<Aabb> bounds = {}) {
+    return std::make_shared<const Body>(std::move(parts), bounds);
+  }
+
+  /// Returns how many hits each shot has.
+  std::vector<size_t> expect_reference_bytes() {
+    ReferenceBackend reference;
+    ConformanceRun expected(scene_);
+    expected.job().run(reference);
+
+    std::vector<std::unique_ptr<Backend>> backends;
+    backends.push_back(
+        std::make_unique<DeviceBackend>(make_device(), DeviceOptions{kBlockForEachArray}));
+#if SALVO_CPU_BACKEND
+    for (const InstructionSet set : usable_instruction_sets()) {
+      if (GetParam() == Where::kHost) backends.push_back(make_cpu_backend({set, 2}));
+    }
+#endif
+    for (const std::unique_ptr<Backend>& backend : backends) {
+      ConformanceRun run(scene_);
+      run.job().run(*backend);
+      EXPECT_EQ(run.first_difference(expected), std::nullopt) << backend->device();
+    }
+    seen_ = expected.job().sight.seen();
+    std::vector<size_t> hits;
+    expected.job().fire.for_each_report([&](const ShotReport& report) {
+      hits.push_back(report.hits.size());
+      outcome_ = report.outcome;
+    });
+    return hits;
+  }
+
+  /// On the host device, a stage that a piece has once is launched again for each overflow.
+  template <class Stage>
+  void expect_overflow() {
+    if (GetParam() == Where::kHost) {
+      EXPECT_GT(ledger().launches_of<Stage>(), 1);
+    }
+  }
+
+  ConformanceScene scene_;
+  ShotOutcome outcome_{};  ///< The last shot's.
+  std::vector<uint8_t> seen_;
+};
+
+TEST_P(HardScenes, OneRayThroughThousandsOfEntities) {
+  const SharedBody ball = body_of({{.shape = sphere_shape({}, 0.3F)}});
+  for (uint32_t n = 0; n < 3000; ++n) place(ball, {900 - 0.25F * static_cast<float>(n), 0, 0});
+  scene_.shots.assign(3, {.aim = kAlongX});
+  EXPECT_EQ(expect_reference_bytes(), std::vector<size_t>(3, 1));
+  expect_overflow<AimShots>();
+
+  scene_.shots.clear();
+  scene_.rays = {0, 0, 0, 1, 0, 0};
+  scene_.ranges = {1000};
+  expect_reference_bytes();
+  expect_overflow<SpawnCasts>();
+}
+
+TEST_P(HardScenes, EveryPelletWithTheMostHits) {
+  const SharedBody smoke = body_of({{.shape = box_shape({}, {0.2F, 5, 5}), .role = Role::kVolume}});
+  for (uint32_t n = 1; n <= kMaxCrossings + 2; ++n) place(smoke, {static_cast<float>(n), 0, 0});
+  gun().pellets = 50;
+  scene_.shots.push_back({.aim = kAlongX});
+  EXPECT_EQ(expect_reference_bytes(), std::vector<size_t>{50 * kMaxCrossings});
+  expect_overflow<AimShots>();
+}
+
+TEST_P(HardScenes, AnAimAtThousandsOfPartsBehindAnObstacle) {
+  // No shadow is taken from an obstacle, so every outline point is probed.
+  place(body_of({{.shape = box_shape({}, {0.1F, 0.2F, 0.2F}), .role = Role::kObstacle}}),
+        {5, 0, 0});
+  SeededRandom random(1);
+  std::vector<PartSpec> hidden(1000);
+  for (PartSpec& part : hidden) part.shape = sphere_shape(random.within(0.6F), 0.002F);
+  place(body_of(hidden), {30, 0, 0});
+  place(body_of({{.shape = sphere_shape({}, 0.1F)}}), {30, 2, 0});
+  gun().assist = {.enabled = true, .hit_degrees = 5, .effective_range = 50, .falloff_range = 60};
+  scene_.shots.push_back({.aim = kAlongX});
+  expect_reference_bytes();
+  EXPECT_EQ(outcome_.assist.entity, 3) << "the only one outside the obstacle's shadow";
+  expect_overflow<AimShots>();
+}
+
+TEST_P(HardScenes, ATouchCheckWithOneOpenVoxelAmongThousands) {
+  // The wall ends just below the line to the target's top layer of voxels.
+  MeshData wall;
+  add_box(wall, {{19, -3, 0}, no_rotation()}, {0.1F, 10, 20}, "stone");
+  scene_.setup.level = std::make_shared<const Mesh>(std::move(wall));
+  place(body_of({}, Aabb{splat(-7.5F), splat(7.5F)}), {27.5F, 0.25F, 0});
+  gun().tactical.enabled = true;
+  scene_.shots.push_back({.origin = {0, 7, 0}, .target = 1});
+  scene_.shots.push_back({.origin = {18, -5, 0}, .target = 1});
+  const std::vector<size_t> hits = expect_reference_bytes();
+  EXPECT_EQ(hits, (std::vector<size_t>{1, 0}));
+  EXPECT_EQ(outcome_.no_path, 1);
+  expect_overflow<BeginShots>();
+}
+
+TEST_P(HardScenes, SightOfBodiesWithAThousandPointsBehindAnObstacle) {
+  SeededRandom random(1);
+  std::vector<PartSpec> parts(1000);
+  for (PartSpec& part : parts) part.shape = sphere_shape(random.within(1), 0.01F);
+  for (const float x : {0.0F, 10.0F, 13.0F}) place(body_of(parts), {x, 0, 0});
+  place(body_of({{.shape = box_shape({}, {0.1F, 9, 9}), .role = Role::kObstacle}}), {5, 0, 0});
+  scene_.sight = {};
+  expect_reference_bytes();
+  EXPECT_EQ(seen_, (std::vector<uint8_t>{0, 0, 0, 0, 0, 1, 0, 1, 0}));
+  expect_overflow<PoseForSight>();
+}
+
+TEST_P(HardScenes, SolidsNestedUpToAndPastTheLookupLimitTakeFewRounds) {
+  scene_.setup.materials["foam"] = {.depth_cost = 0.001F, .passage = Passage::kSolid};
+  gun().penetration = 10;
+  // Each box has two faces on the ray, so the second heap passes kMaxLookups and stops it.
+  MeshData heaps;
+  for (const uint32_t boxes : {100U, 300U}) {
+    for (uint32_t n = 1; n <= boxes; ++n) {
+      const Vec3 middle{20, static_cast<float>(boxes), 0.3F};
+      add_box(heaps, {middle, no_rotation()}, {0.05F * static_cast<float>(n), 1, 1}, "foam");
+    }
+    scene_.shots.push_back({.origin = {0, static_cast<float>(boxes), 0}, .aim = kAlongX});
+    scene_.shots.push_back({.origin = {0, static_cast<float>(boxes), 10}, .aim = kAlongX});
+  }
+  scene_.setup.level = std::make_shared<const Mesh>(std::move(heaps));
+  place(body_of({{.mesh = scene_.setup.level, .role = Role::kObstacle}}), {0, 0, 10});
+  place(body_of({{.shape = box_shape({}, splat(200))}}), {300, 200, 0});
+  EXPECT_EQ(expect_reference_bytes(), (std::vector<size_t>{2, 2, 1, 1}));
+  EXPECT_LT(ledger().launches_of<Advance>(), 40) << "not a round for each face";
+}
+
+INSTANTIATE_TEST_SUITE_P(Host, HardScenes, testing::Values(Where::kHost));
+INSTANTIATE_TEST_SUITE_P(Cuda, HardScenes, testing::Values(Where::kCuda));
+
+}  // namespace
+}  // namespace salvo
