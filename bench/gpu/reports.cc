@@ -119,7 +119,7 @@ ConformanceScene make_shotgun_scene(const bench::Level& level, uint32_t shots) {
 }  // namespace
 
 void report_agreement(const bench::Level& level, uint32_t shots) {
-  DeviceBackend gpu(make_cuda_device(), kBlockForEachArray);
+  DeviceBackend gpu(make_cuda_device(), {kBlockForEachArray});
   ReferenceBackend reference;
   for (uint32_t variant = 0; variant < kConformanceVariants; ++variant) {
     const ConformanceScene conformance =
