@@ -59,7 +59,7 @@ void cast_piece(Wavefront& wavefront, const CastPiece& piece, std::span<const Ca
 
   wavefront.for_each(SpawnCasts{slices, filters, rays}, {piece.rays});
   wavefront.trace(rays, {piece.rays}, piece.any_hit ? RayKind::kOcclusion : RayKind::kClosestHit,
-                  kCastRoles, AnswerCast{slices, rays.filter_indices});
+                  kAllRoles, AnswerCast{slices, rays.filter_indices});
 
   for (size_t n = 0; n < parts.size(); ++n) {
     for_each_result_column(parts[n], room.on_host[n].columns,

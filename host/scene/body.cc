@@ -28,7 +28,8 @@ Body::Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds, Vec3 e
     }
     parts_.push_back({shape, bounding_radius(shape), spec.damage_multiplier,
                       spec.mesh ? &spec.mesh->view() : nullptr, material_key_of(spec.material),
-                      spec.role, spec.critical, spec.major, spec.yields});
+                      spec.role, spec.critical, spec.major, spec.yields,
+                      material_key_of(spec.zone)});
     roles |= role_bit(spec.role);
     overlap_ += 1 + (spec.mesh ? spec.mesh->overlap() : 0);
     extent_ = merged(extent_, bounds_of(shape));

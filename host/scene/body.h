@@ -20,6 +20,7 @@ struct PartSpec {
   bool major = false;
   bool yields = false;
   std::string material;
+  std::string zone;
 };
 
 /// What entities are made of. It never changes. Every BodyView on the host is a Body.

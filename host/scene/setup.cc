@@ -37,6 +37,12 @@ Setup::Setup(SetupSpec spec) : spec_(std::move(spec)), voxels_(sorted_and_merged
     view.spread.offsets = span_of(weapon.spread_offsets);
     view.recoil.pattern = span_of(weapon.recoil_pattern);
     view.inertia.weights = span_of(weapon.inertia_weights);
+    std::vector<ZoneMultiplier>& zones = zone_multipliers_.emplace_back();
+    for (const auto& [zone, multiplier] : weapon.zone_multipliers) {
+      zones.push_back({material_key_of(zone), multiplier});
+    }
+    std::ranges::sort(zones, {}, &ZoneMultiplier::zone);
+    view.zone_multipliers = span_of(zones);
     weapon_names_.push_back(name);
   }
 

@@ -7,6 +7,9 @@
 
 namespace salvo {
 
+template <class T>
+using ByName = std::map<std::string, T, std::less<>>;
+
 /// A weapon with the lists that its view refers to. The view's own spans are set by `Setup`.
 struct WeaponSpec {
   WeaponView view;
@@ -14,10 +17,8 @@ struct WeaponSpec {
   std::vector<Offset> spread_offsets;
   std::vector<Offset> recoil_pattern;
   std::vector<float> inertia_weights;
+  ByName<float> zone_multipliers;
 };
-
-template <class T>
-using ByName = std::map<std::string, T, std::less<>>;
 
 struct SetupSpec {
   Rules rules;
@@ -55,6 +56,7 @@ class Setup {
   SetupSpec spec_;
   std::vector<Material> materials_;
   std::vector<WeaponView> weapons_;
+  std::vector<std::vector<ZoneMultiplier>> zone_multipliers_;  ///< For each weapon.
   std::vector<std::string> weapon_names_;
   std::vector<Voxel> voxels_;
   SceneView view_;

@@ -34,15 +34,20 @@ struct RayOutcome {
   float distance;
   float penetration_left;
   uint32_t stopped;
+  /// How far behind its end the ray went into what it is still passing; 0 in the open.
+  float inside;
+  uint32_t pierced;  ///< Bodies, with those of earlier segments.
 };
 
-/// One shot's damage to one entity.
+/// One shot's damage to one entity. Entries for each of its obstacle parts that were hit follow it,
+/// in order of part.
 struct Damage {
   uint32_t entity;
   float amount;
   uint32_t critical;
   uint32_t part;  ///< The one that took `largest_hit`.
   float largest_hit;
+  uint32_t is_of_part;  ///< Only `part` took this damage, which the entity's entry includes.
 };
 
 [[nodiscard]] SALVO_HD inline float falloff_at(Span<const FalloffPoint> points, float distance) {

@@ -13,7 +13,8 @@ struct Shot {
   double time;
   /// The caller's own, if `state_given`; or else what earlier batches left, for a chain's head.
   RecoilState state;
-  Vec3 origin;
+  Vec3 origin;  ///< The muzzle. Rays leave from `ShotOutcome::origin`.
+  Vec3 eye;
   Vec3 aim;  ///< Of unit length.
   uint32_t weapon;
   uint32_t shooter;
@@ -31,6 +32,8 @@ struct Shot {
   float length;  ///< Of each ray.
   float travelled;
   float penetration;
+  float inside;      ///< What the last segment's RayOutcome had.
+  uint32_t pierced;  ///< Likewise.
 
   // Shots that may pass recoil on to each other form a chain. These count shots to the neighbours
   // in it, and are 0 at its ends.
@@ -42,6 +45,7 @@ struct Shot {
   bool controller;
   bool dry;
   bool is_segment;
+  bool has_eye;
 };
 
 struct ShotOutcome {
@@ -59,7 +63,7 @@ struct ShotOutcome {
   uint32_t ray_count;
   uint32_t hit_count;
   uint32_t damage_count;
-  uint32_t unused;
+  Vec3 origin;  ///< The muzzle, or just before what lies between it and the shot's eye.
 };
 
 [[nodiscard]] SALVO_HD inline const WeaponView& weapon_of(const SceneView& scene,

@@ -16,6 +16,7 @@ namespace salvo {
                                                         bool no_path) {
   ShotOutcome outcome{};
   outcome.look_scale = 1;
+  outcome.origin = shot.origin;
   outcome.no_path = no_path ? 1 : 0;
   outcome.ray_count = no_path ? 0 : most_rays(scene, shot);
   return outcome;
@@ -75,7 +76,8 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
 }
 
 /// The line that assist looks along. It is as long as the weapon's range, however far the ray goes.
-[[nodiscard]] SALVO_HD inline Ray aim_line(const SceneView& scene, const Shot& shot, Vec3 direction) {
+[[nodiscard]] SALVO_HD inline Ray aim_line(const SceneView& scene, const Shot& shot,
+                                           Vec3 direction) {
   return {shot.origin, shot.min_distance, direction, weapon_of(scene, shot).range};
 }
 
@@ -90,7 +92,7 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
 
 /// One of a shot's rays, after tilt and spread.
 [[nodiscard]] SALVO_HD inline Ray spawn_ray(const SceneView& scene, const Shot& shot,
-                                             const ShotOutcome& outcome, uint32_t ray) {
+                                            const ShotOutcome& outcome, uint32_t ray) {
   const Space space = scene.rules.space;
   const RngCounter rng = rng_of(scene, shot, ray);
   const Vec3 tilted = apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, rng);

@@ -1,4 +1,4 @@
-// Raw rays, which hit the level, hitboxes and obstacles, whatever they are made of.
+// Raw rays, which hit the level and parts of the roles asked for, whatever they are made of.
 #pragma once
 
 #include "kernels/query/surface.h"
@@ -13,6 +13,7 @@ struct CastQuery {
   float min_distance;
   float range;  ///< For all rays, unless they have their own.
   bool any_hit;
+  Roles roles = kHitboxes | kObstacles;  ///< Of the parts that rays hit.
 };
 
 /// A request's columns. For an any-hit query only `distances` is written.
@@ -26,11 +27,9 @@ struct CastColumns {
   float* normals;  ///< Three numbers a ray.
 };
 
-inline constexpr Roles kCastRoles = kHitboxes | kObstacles;
-
 [[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene,
                                                     const CastQuery& query) {
-  QueryFilter filter{&scene, query.moment, kCastRoles};
+  QueryFilter filter{&scene, query.moment, query.roles};
   filter.ignore = ids_of(scene, query.ignore);
   return filter;
 }

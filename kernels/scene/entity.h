@@ -19,6 +19,9 @@ inline constexpr Roles kAllRoles = 15;
   return 1U << static_cast<uint32_t>(role);
 }
 
+/// A hash of a zone's name, as a MaterialKey is of a material's. 0 is no zone.
+using ZoneKey = uint64_t;
+
 struct Part {
   Shape shape;  ///< In the entity's frame. For a mesh, the box round its triangles.
   float reach;  ///< The shape's bounding radius.
@@ -29,6 +32,7 @@ struct Part {
   bool critical;
   bool major;
   bool yields;
+  ZoneKey zone;
 };
 
 struct BodyView {

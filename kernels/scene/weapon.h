@@ -2,7 +2,7 @@
 // messages of the same names document each field.
 #pragma once
 
-#include "kernels/math/scalar.h"
+#include "kernels/scene/entity.h"
 
 namespace salvo {
 
@@ -48,6 +48,8 @@ struct Inertia {
   Span<const float> weights;  ///< None, or at least `window`.
   float follow_rate = 0;
   float aim_share = 0;
+  bool has_lead = false;
+  float lead_seconds = 0;
 };
 
 struct Assist {
@@ -70,6 +72,16 @@ struct Tactical {
   float graze_scale = 0.5F;
 };
 
+struct ZoneMultiplier {
+  ZoneKey zone;
+  float multiplier;
+};
+
+struct Pierce {
+  uint32_t count = 0;
+  float damage_scale = 1;
+};
+
 struct WeaponView {
   float range = 0;
   float damage = 0;
@@ -83,6 +95,8 @@ struct WeaponView {
   Assist assist;
   Tilt tilt;
   Tactical tactical;
+  Span<const ZoneMultiplier> zone_multipliers;  ///< In order of key.
+  Pierce pierce;
 };
 
 }  // namespace salvo

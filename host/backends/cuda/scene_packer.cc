@@ -46,8 +46,9 @@ SceneView ScenePacker::pack(const Setup& setup) {
   const auto bytes = [&] {
     size_t total = BlockWriter::bytes_for_all(view.materials, view.voxels, view.weapons);
     for (const WeaponView& weapon : view.weapons) {
-      total += BlockWriter::bytes_for_all(weapon.falloff, weapon.spread.offsets,
-                                          weapon.recoil.pattern, weapon.inertia.weights);
+      total +=
+          BlockWriter::bytes_for_all(weapon.falloff, weapon.spread.offsets, weapon.recoil.pattern,
+                                     weapon.inertia.weights, weapon.zone_multipliers);
     }
     return total;
   };
@@ -61,6 +62,7 @@ SceneView ScenePacker::pack(const Setup& setup) {
       weapon.spread.offsets = writer.put(weapon.spread.offsets);
       weapon.recoil.pattern = writer.put(weapon.recoil.pattern);
       weapon.inertia.weights = writer.put(weapon.inertia.weights);
+      weapon.zone_multipliers = writer.put(weapon.zone_multipliers);
       return weapon;
     });
     return view;
