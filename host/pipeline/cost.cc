@@ -44,15 +44,18 @@ size_t touch_check_rays(const SceneView& scene, const Shot& shot) {
   const TargetVoxels voxels(find_entity(filter_of(scene, shot), shot.target),
                             scene.rules.voxel_size);
   if (scene.voxels.empty()) return voxels.count();
-  return static_cast<size_t>(voxel_steps(scene, shot.origin, voxels) / kVoxelStepsPerRay);
+  return static_cast<size_t>(voxel_steps(scene, shot, voxels) / kVoxelStepsPerRay);
 }
 
 }  // namespace
 
-double voxel_steps(const SceneView& scene, Vec3 origin, const TargetVoxels& voxels) {
+double voxel_steps(const SceneView& scene, const Shot& shot, const TargetVoxels& voxels) {
   if (scene.voxels.empty()) return 0;
-  const Vec3 steps = reach_from(voxels.around(), origin) / scene.rules.voxel_size;
-  return static_cast<double>(voxels.count()) * (steps.x + steps.y + steps.z);
+  const auto steps_from = [&](Vec3 start) {
+    const Vec3 steps = reach_from(voxels.around(), start) / scene.rules.voxel_size;
+    return static_cast<double>(voxels.count()) * (steps.x + steps.y + steps.z);
+  };
+  return std::max(steps_from(shot.origin), shot.has_eye ? steps_from(shot.eye) : 0);
 }
 
 size_t ray_cost_in(const Scene& scene, Moment moment) {

@@ -27,7 +27,7 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
   const size_t rays = most_rays(scene, shot);
   size_t searches = needs_touch_check(scene, shot) ? 1 : 0;
   if (is_assisted(scene, shot)) searches += is_assisted_per_ray(scene, shot) ? rays : 1;
-  return 1 + rays + searches * kRaysPerSearch;
+  return 1 + (shot.has_eye ? 1 : 0) + rays + searches * kRaysPerSearch;
 }
 
 /// In an ordinary scene.
@@ -57,7 +57,9 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
 /// With such overlap, and the parts of large bodies.
 [[nodiscard]] size_t cost_per_viewer_in(const Scene& scene, const SightQuery& query);
 
-/// At most how many of the setup's voxels a touch check steps through.
-[[nodiscard]] double voxel_steps(const SceneView& scene, Vec3 origin, const TargetVoxels& voxels);
+/// At most how many of the setup's voxels a touch check steps through, wherever between the
+/// shot's eye and origin it starts.
+[[nodiscard]] double voxel_steps(const SceneView& scene, const Shot& shot,
+                                 const TargetVoxels& voxels);
 
 }  // namespace salvo

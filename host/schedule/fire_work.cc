@@ -9,17 +9,20 @@
 namespace salvo {
 namespace {
 
-void check_touch_check_size(const SceneView& scene, Vec3 origin, const PosedEntity& target) {
+void check_touch_check_size(const SceneView& scene, const Shot& shot, const PosedEntity& target) {
   const float size = scene.rules.voxel_size;
   const Aabb around = to_world(target.pose, target.body().bounds);
-  if (max_abs(reach_from(merged(around, origin), {})) / size >= kMaxVoxelIndex) {
+  if (max_abs(reach_from(merged(around, shot.origin), {})) / size >= kMaxVoxelIndex) {
     throw InvalidShot("target or origin is over 4194304 voxels from zero: raise setup.voxel_size");
+  }
+  if (shot.has_eye && max_abs(shot.eye) / size >= kMaxVoxelIndex) {
+    throw InvalidShot("eye is over 4194304 voxels from zero: raise setup.voxel_size");
   }
   const TargetVoxels voxels(target, size);
   if (static_cast<double>(voxels.size(0)) * voxels.size(1) * voxels.size(2) > kMaxTargetVoxels) {
     throw InvalidShot("target spans over 4096 voxels: raise setup.voxel_size");
   }
-  if (voxel_steps(scene, origin, voxels) > kMaxVoxelSteps) {
+  if (voxel_steps(scene, shot, voxels) > kMaxVoxelSteps) {
     throw InvalidShot("target needs over 262144 voxel steps to check: raise setup.voxel_size");
   }
 }
@@ -36,7 +39,7 @@ void resolve_target(const SceneView& scene, const ShotSpec& spec, Shot& shot) {
   }
   if (!needs_touch_check(scene, shot)) return;
   const PosedEntity target = posed(*track, moment.fraction);
-  check_touch_check_size(scene, shot.origin, target);
+  check_touch_check_size(scene, shot, target);
   if (spec.aim) return;
   shot.aim = without_negative_zero(unit(bounds_center(target) - shot.origin));
   if (is_zero(shot.aim)) throw InvalidShot("aim is needed when origin is the centre of the target");
@@ -50,6 +53,8 @@ void set_flight(const WeaponView& weapon, const ShotSpec& spec, Shot& shot) {
   shot.travelled = spec.segment->travelled;
   shot.length = min(spec.segment->length, weapon.range - shot.travelled);
   shot.penetration = spec.segment->penetration_left.value_or(weapon.penetration);
+  shot.inside = spec.segment->inside;
+  shot.pierced = spec.segment->pierced;
 }
 
 }  // namespace
@@ -59,6 +64,8 @@ Shot make_shot(Scene& scene, const ShotSpec& spec, const Instant& instant, uint3
   shot.id = spec.id;
   shot.time = spec.time;
   shot.origin = spec.origin;
+  shot.eye = spec.eye.value_or(Vec3{});
+  shot.has_eye = spec.eye.has_value();
   shot.aim = without_negative_zero(unit(spec.aim.value_or(Vec3{})));
   shot.weapon = spec.weapon;
   shot.shooter = spec.shooter;

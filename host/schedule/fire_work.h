@@ -18,6 +18,8 @@ struct SegmentSpec {
   float length = 0;
   float travelled = 0;
   std::optional<float> penetration_left;
+  float inside = 0;
+  uint32_t pierced = 0;
 };
 
 /// The API's Shot, with every number in range.
@@ -46,6 +48,7 @@ struct ShotSpec {
   float min_distance = 0;
   std::optional<float> first_length;
   std::optional<SegmentSpec> segment;
+  std::optional<Vec3> eye;  ///< Not with a segment.
 };
 
 /// A shot that makes no sense in its scene. The message starts with the field's name.

@@ -20,9 +20,13 @@ Attachments::Attachments(const v1::Weapon& weapon, const Field& at) {
   if (!changes_.empty()) prefix_length_ = at.path().size() + 1;
 }
 
-double Attachments::modified(double value, const Range& range, bool whole, const Field& at) {
-  const auto found =
-      changes_.empty() ? changes_.end() : changes_.find(at.path().substr(prefix_length_));
+std::string Attachments::path_of(const Field& at) const {
+  return changes_.empty() ? std::string() : at.path().substr(prefix_length_);
+}
+
+double Attachments::modified(double value, const Range& range, bool whole, const std::string& path,
+                             const Field& at) {
+  const auto found = changes_.find(path);
   if (found == changes_.end()) return checked(value, range, at);
 
   // Sorted, so that rounding does not depend on the order of the attachments.
@@ -47,11 +51,17 @@ double Attachments::modified(double value, const Range& range, bool whole, const
 }
 
 float Attachments::number(float value, const Range& range, const Field& at) {
-  return static_cast<float>(modified(value, range, false, at));
+  return static_cast<float>(modified(value, range, false, path_of(at), at));
 }
 
 uint32_t Attachments::count(uint32_t value, const Range& range, const Field& at) {
-  return static_cast<uint32_t>(modified(value, range, true, at));
+  return static_cast<uint32_t>(modified(value, range, true, path_of(at), at));
+}
+
+float Attachments::entry(float value, const Range& range, const char* name, const std::string& key,
+                         const Field& weapon) {
+  const std::string path = changes_.empty() ? std::string() : name + ('.' + key);
+  return static_cast<float>(modified(value, range, false, path, weapon.entry(name, key)));
 }
 
 void Attachments::check_all_used() const {

@@ -19,6 +19,10 @@ class Attachments {
   /// The same, rounded to the nearest whole number.
   [[nodiscard]] uint32_t count(uint32_t value, const Range& range, const Field& at);
 
+  /// The same as `number`, for an entry of the weapon's map `name`. Its path is "name.key".
+  [[nodiscard]] float entry(float value, const Range& range, const char* name,
+                            const std::string& key, const Field& weapon);
+
   /// Refuses a modifier whose path was never read.
   void check_all_used() const;
 
@@ -30,7 +34,9 @@ class Attachments {
     bool used = false;
   };
 
-  [[nodiscard]] double modified(double value, const Range& range, bool whole, const Field& at);
+  [[nodiscard]] std::string path_of(const Field& at) const;
+  [[nodiscard]] double modified(double value, const Range& range, bool whole,
+                                const std::string& path, const Field& at);
 
   size_t prefix_length_ = 0;
   std::map<std::string, Changes> changes_;

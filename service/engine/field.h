@@ -62,6 +62,7 @@ inline constexpr Range kFactor{0, 1e6};
 inline constexpr Range kFraction{0, 1};
 inline constexpr Range kDuration{0, 3600};
 inline constexpr Range kTime{-1e12, 1e12};
+inline constexpr Range kPiercedBodies{0, 63};
 
 [[noreturn]] void refuse_number(double value, const Range& range, const Field& at);
 

@@ -46,6 +46,8 @@ PartSpec read_part(const Context& context, const v1::Part& message, const Field&
   check_name(message.name(), at.field("name"));
   check_name(message.material(), at.field("material"));
   part.material = message.material();
+  check_name(message.zone(), at.field("zone"));
+  part.zone = message.zone();
   return part;
 }
 

@@ -34,6 +34,7 @@ std::vector<uint32_t> read_ids(const google::protobuf::RepeatedField<uint32_t>& 
 
 void read_aim(const v1::Shot& message, const WeaponView& weapon, const Field& at, ShotSpec& shot) {
   shot.origin = checked(message.origin(), kCoordinate, at.field("origin"));
+  if (message.has_eye()) shot.eye = checked(message.eye(), kCoordinate, at.field("eye"));
   const bool may_aim_itself =
       weapon.tactical.enabled && message.target() != 0 && !message.has_segment();
   if (message.has_aim() || !may_aim_itself) {
@@ -63,6 +64,7 @@ void read_flight(const v1::Shot& message, const WeaponView& weapon, const Field&
   if (!message.has_segment()) return;
   const Field here = at.field("segment");
   if (message.has_first_length()) here.refuse("and first_length must not both be set");
+  if (message.has_eye()) here.refuse("and eye must not both be set");
   const v1::Segment& segment = message.segment();
   shot.segment = {checked(segment.length(), kLength, here.field("length")),
                   checked(segment.travelled(), kAmount, here.field("travelled"))};
@@ -70,6 +72,8 @@ void read_flight(const v1::Shot& message, const WeaponView& weapon, const Field&
     shot.segment->penetration_left = checked(segment.penetration_left(), {0, weapon.penetration},
                                              here.field("penetration_left"));
   }
+  shot.segment->inside = checked(segment.inside(), kSize, here.field("inside"));
+  shot.segment->pierced = checked(segment.pierced(), kPiercedBodies, here.field("pierced"));
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ constexpr Range kTurn{-180, 180};
 constexpr Range kHalfAngle{0, 180};
 constexpr Range kCircle{0, 89};
 constexpr Range kBloom{0, kMaxBloom};
+constexpr Range kLeadSeconds{-10, 10};
 constexpr size_t kMaxListLength = kMaxPellets;
 
 class WeaponReader {
@@ -30,6 +31,8 @@ class WeaponReader {
     if (weapon.has_assist()) read_assist(weapon.assist(), at.field("assist"));
     if (weapon.has_tilt()) read_tilt(weapon.tilt(), at.field("tilt"));
     if (weapon.has_tactical()) read_tactical(weapon.tactical(), at.field("tactical"));
+    read_zones(weapon, at);
+    read_pierce(weapon.pierce(), at.field("pierce"));
     attachments_.check_all_used();
   }
 
@@ -136,6 +139,9 @@ class WeaponReader {
     }
     inertia.follow_rate = number(message.follow_rate(), kFactor, at.field("follow_rate"));
     inertia.aim_share = number(message.aim_share(), kFraction, at.field("aim_share"));
+    inertia.has_lead = message.has_lead_seconds();
+    if (inertia.has_lead)
+      inertia.lead_seconds = number(message.lead_seconds(), kLeadSeconds, at.field("lead_seconds"));
   }
 
   void read_assist(const v1::Assist& message, const Field& at) {
@@ -181,6 +187,25 @@ class WeaponReader {
     tactical.graze_scale =
         number(message.has_graze_scale() ? message.graze_scale() : tactical.graze_scale, kFraction,
                at.field("graze_scale"));
+  }
+
+  void read_zones(const v1::Weapon& weapon, const Field& at) {
+    constexpr const char* kName = "zone_multipliers";
+    check_count(weapon.zone_multipliers().size(), kMaxListLength, at.field(kName));
+    for (const auto* entry : sorted_entries(weapon.zone_multipliers())) {
+      const std::string& zone = entry->first;
+      if (zone.empty()) at.entry(kName, zone).refuse("needs a name");
+      check_name(zone, at.entry(kName, zone));
+      spec_.zone_multipliers[zone] = attachments_.entry(entry->second, kFactor, kName, zone, at);
+    }
+  }
+
+  void read_pierce(const v1::Pierce& message, const Field& at) {
+    Pierce& pierce = spec_.view.pierce;
+    pierce.count = attachments_.count(message.count(), kPiercedBodies, at.field("count"));
+    pierce.damage_scale =
+        number(message.has_damage_scale() ? message.damage_scale() : pierce.damage_scale, kFraction,
+               at.field("damage_scale"));
   }
 
   Attachments attachments_;

@@ -36,6 +36,35 @@ void write_aim(const ShotOutcome& outcome, v1::ShotResult& result) {
     write(outcome.weapon_rotation, *result.mutable_weapon_rotation());
 }
 
+void write_damage(const ShotReport& report, v1::ShotResult& result) {
+  for (const Damage& damage : report.damage) {
+    if (damage.is_of_part != 0) {
+      v1::PartDamage& part = *result.mutable_damage()->rbegin()->add_parts();
+      part.set_part(damage.part);
+      part.set_amount(damage.amount);
+      continue;
+    }
+    v1::Damage& message = *result.add_damage();
+    message.set_entity(damage.entity);
+    message.set_amount(damage.amount);
+    message.set_critical(damage.critical != 0);
+    message.set_part(damage.part);
+  }
+}
+
+void write_rays(std::span<const RayOutcome> rays, v1::ShotResult& result) {
+  const bool any_inside = std::ranges::any_of(rays, [](auto& ray) { return ray.inside != 0; });
+  const bool any_pierced = std::ranges::any_of(rays, [](auto& ray) { return ray.pierced != 0; });
+  for (const RayOutcome& ray : rays) {
+    for (uint32_t axis = 0; axis < 3; ++axis) result.add_ray_directions(ray.direction[axis]);
+    result.add_ray_distances(ray.distance);
+    result.add_ray_stopped(ray.stopped != 0);
+    result.add_ray_penetration_left(ray.penetration_left);
+    if (any_inside) result.add_ray_inside(ray.inside);
+    if (any_pierced) result.add_ray_pierced(ray.pierced);
+  }
+}
+
 }  // namespace
 
 void write(Vec3 v, v1::Vec3& message) {
@@ -70,19 +99,10 @@ void write_result(const Scene& scene, const ShotReport& report, v1::ShotResult& 
   result.set_view_time(report.instant.time);
   result.set_clamped(report.instant.clamped);
   write_aim(report.outcome, result);
-  for (const Damage& damage : report.damage) {
-    v1::Damage& message = *result.add_damage();
-    message.set_entity(damage.entity);
-    message.set_amount(damage.amount);
-    message.set_critical(damage.critical != 0);
-    message.set_part(damage.part);
-  }
-  for (const RayOutcome& ray : report.rays) {
-    for (uint32_t axis = 0; axis < 3; ++axis) result.add_ray_directions(ray.direction[axis]);
-    result.add_ray_distances(ray.distance);
-    result.add_ray_stopped(ray.stopped != 0);
-    result.add_ray_penetration_left(ray.penetration_left);
-  }
+  if (report.shot.has_eye && !is_zero(report.outcome.origin - report.shot.origin))
+    write(report.outcome.origin, *result.mutable_origin());
+  write_damage(report, result);
+  write_rays(report.rays, result);
   for (const Hit& hit : report.hits) write_hit(scene, report.shot, hit, *result.add_hits());
 }
 
