@@ -25,6 +25,7 @@ struct BaselineBvhView {
 };
 
 /// Every ray searches this BVH, whatever its task's level.
-[[nodiscard]] cudaError_t launch_baseline(BaselineBvhView bvh, const TraceLevel& stage, const Count& count, cudaStream_t stream);
+[[nodiscard]] cudaError_t launch_baseline(BaselineBvhView bvh, const TraceLevel& stage,
+                                          const Count& count, cudaStream_t stream);
 
 }  // namespace salvo

@@ -28,7 +28,8 @@ std::vector<BaselineNode> baseline_nodes(const BinaryBvh& bvh) {
 template <class T>
 std::shared_ptr<T> copy_to_device(const std::vector<T>& items) {
   T* memory = nullptr;
-  check_cuda(cudaMalloc(reinterpret_cast<void**>(&memory), items.size() * sizeof(T)), "to allocate device memory");
+  check_cuda(cudaMalloc(reinterpret_cast<void**>(&memory), items.size() * sizeof(T)),
+             "to allocate device memory");
   std::shared_ptr<T> copy(memory, cudaFree);
   check_cuda(cudaMemcpy(memory, items.data(), items.size() * sizeof(T), cudaMemcpyHostToDevice),
              "to copy to the device");
@@ -55,20 +56,22 @@ TraceLauncher make_baseline_launcher(const Mesh& level) {
   }
   return [on_device = std::pair(copy_to_device(nodes), copy_to_device(triangles))](
              const TraceLevel& stage, const Count& count, cudaStream_t stream) {
-    check_cuda(launch_baseline({on_device.first.get(), on_device.second.get()}, stage, count, stream),
-               "to launch the baseline");
+    check_cuda(
+        launch_baseline({on_device.first.get(), on_device.second.get()}, stage, count, stream),
+        "to launch the baseline");
   };
 }
 
 Contender::Contender(TraceLauncher trace)
     : start_(make_event()),
       end_(make_event()),
-      backend_(make_cuda_device([this, trace = std::move(trace)](
-                                    const TraceLevel& stage, const Count& count, cudaStream_t stream) {
-        check_cuda(cudaEventRecord(start_.get(), stream), "to record an event");
-        trace(stage, count, stream);
-        check_cuda(cudaEventRecord(end_.get(), stream), "to record an event");
-      })) {}
+      backend_(
+          make_cuda_device([this, trace = std::move(trace)](
+                               const TraceLevel& stage, const Count& count, cudaStream_t stream) {
+            check_cuda(cudaEventRecord(start_.get(), stream), "to record an event");
+            trace(stage, count, stream);
+            check_cuda(cudaEventRecord(end_.get(), stream), "to record an event");
+          })) {}
 
 double Contender::kernel_seconds() const {
   float milliseconds = 0;

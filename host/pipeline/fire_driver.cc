@@ -22,9 +22,17 @@ void probe_voxels(Wavefront& wavefront, const TouchCheck* checks, const QueryFil
                   TryTouchLine{checks, lines.filter_indices});
 }
 
-/// Finds out which shots fire.
-void begin_shots(Wavefront& wavefront, FirePiece& piece) {
-  wavefront.for_each(BeginShots{piece.slices}, {piece.survey.shots});
+void place_muzzles(Wavefront& wavefront, const FirePiece& piece) {
+  const uint32_t count = piece.survey.eyes;
+  if (count == 0) return;
+  auto* const filters = wavefront.take<QueryFilter>(count);
+  auto* const outcomes = wavefront.take<ShotOutcome*>(count);
+  const RayQueue lines = wavefront.ray_queue(filters, count);
+  wavefront.for_each(QueueMuzzleLines{piece.slices, lines, filters, outcomes}, {piece.survey.shots});
+  wavefront.trace(lines, RayKind::kClosestHit, kAllRoles, PlaceMuzzle{outcomes});
+}
+
+void check_touches(Wavefront& wavefront, const FirePiece& piece) {
   const uint32_t count = piece.survey.touch_checks;
   if (count == 0) return;
 
@@ -41,6 +49,13 @@ void begin_shots(Wavefront& wavefront, FirePiece& piece) {
     wavefront.for_each(QueueOtherVoxels{checks.items, first, others}, {size});
     probe_voxels(wavefront, checks.items, filters, others.items, others.count());
   });
+}
+
+/// Finds out where shots start, and which of them fire.
+void begin_shots(Wavefront& wavefront, FirePiece& piece) {
+  wavefront.for_each(BeginShots{piece.slices}, {piece.survey.shots});
+  place_muzzles(wavefront, piece);
+  check_touches(wavefront, piece);
 }
 
 void run_recoil(Wavefront& wavefront, FirePiece& piece) {
@@ -66,8 +81,8 @@ void reduce_shots(Wavefront& wavefront, FirePiece& piece, const Paths& paths) {
   const FirePiece::Survey& survey = piece.survey;
   const uint32_t hits = wavefront.read(paths.hits);
   piece.firsts.resize(survey.shots);
-  // There may be fewer entries of damage than hits, but finding out would cost another wait.
-  piece.damage.resize(hits);
+  // There may be far fewer entries of damage, but finding out how many would cost another wait.
+  piece.damage.resize(size_t{kMostDamagePerHit} * hits);
   piece.hits.resize(survey.detail == Detail::kHits ? hits : 0);
   piece.rays.resize(survey.detail >= Detail::kRays ? survey.rays : 0);
 
@@ -129,6 +144,8 @@ void add_to_survey(const SceneView& scene, const Shot& shot, FirePiece::Survey& 
   survey.shot_aims += is_assisted(scene, shot) ? 1 : 0;
   survey.ray_aims += is_assisted_per_ray(scene, shot) ? rays : 0;
   survey.touch_checks += needs_touch_check(scene, shot) ? 1 : 0;
+  survey.eyes += shot.has_eye ? 1 : 0;
+  if (shot.length < range_left(scene, shot)) survey.traits.has_segments = true;
   survey.has_recoil = survey.has_recoil || weapon_of(scene, shot).recoil.enabled;
 }
 
@@ -226,7 +243,7 @@ void FireDriver::write_outputs() {
       for (uint32_t n = 0; n < part.shots.count; ++n) {
         const ShotOutcome& outcome = output.shots[part.shots.first + n];
         const uint32_t first = piece.firsts[part.slice.first + n];
-        append(output.damage, piece.damage, first, outcome.damage_count);
+        append(output.damage, piece.damage, kMostDamagePerHit * first, outcome.damage_count);
         append(output.hits, piece.hits, first, outcome.hit_count);
         next_ray += outcome.ray_count;
       }

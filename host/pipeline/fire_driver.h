@@ -27,12 +27,13 @@ struct FirePiece {
     uint32_t shot_aims = 0;
     uint32_t ray_aims = 0;
     uint32_t touch_checks = 0;
+    uint32_t eyes = 0;
     bool has_recoil = false;
     Detail detail = Detail::kDamage;  ///< The most that any task asks for.
   } survey;
 
   // Its results, until all pieces are done and their places in the tasks' outputs are known.
-  std::vector<uint32_t> firsts;  ///< For each shot, in `damage` and `hits`.
+  std::vector<uint32_t> firsts;  ///< For each shot, its place among the hits.
   std::vector<Damage> damage;
   std::vector<Hit> hits;
   std::vector<RayOutcome> rays;

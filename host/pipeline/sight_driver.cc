@@ -11,11 +11,12 @@ namespace {
 constexpr uint32_t kShadowRounds = 6;
 
 // Guesses.
-constexpr size_t kPointsPerTarget = 64;
+constexpr size_t kPointsPerTarget = 192;
 constexpr size_t kSegmentsPerEye = 6;
 
-/// A tile is at least this wide, so that posing its targets and viewers is a small part of it.
-constexpr uint32_t kLeastTileTargets = 32;
+/// Each tile poses its own targets, which costs as much as several pairs each, so tiles are tall.
+constexpr uint32_t kLeastTileTargets = 4;
+constexpr uint32_t kMostTileTargets = 4096;
 
 /// Tiles of pairs that go through the stages together.
 struct SightPiece {
@@ -24,6 +25,7 @@ struct SightPiece {
   uint32_t pairs = 0;
   uint32_t viewers = 0;
   uint32_t targets = 0;
+  uint32_t corners = 0;
   uint32_t most_eyes = 1;
 
   void add(const SightTask& task, const SceneView* scene, IndexRange rows, IndexRange columns) {
@@ -37,19 +39,23 @@ struct SightPiece {
     pairs += rows.count * columns.count;
     viewers += rows.count;
     targets += columns.count;
+    corners += columns.count * corner_count(query.margin);
     most_eyes = std::max(most_eyes, eye_count(query));
   }
 };
 
 void pose_subjects(Wavefront& wavefront, const SightPiece& piece, const SightSubjects& subjects) {
-  auto* const filters = wavefront.take<QueryFilter>(piece.viewers);
+  auto* const filters = wavefront.take<QueryFilter>(piece.viewers + piece.targets);
   const RayQueue lines =
       wavefront.ray_queue(filters, size_t{piece.viewers} * (piece.most_eyes - 1));
   auto* const line_eyes = wavefront.take<uint32_t>(lines.capacity);
-  wavefront.for_each(PoseForSight{subjects, piece.viewers, filters, lines, line_eyes},
+  const RayQueue corners = wavefront.ray_queue(filters, piece.corners);
+  auto* const line_points = wavefront.take<uint32_t>(piece.corners);
+  wavefront.for_each(PoseForSight{subjects, piece.viewers, filters, lines, line_eyes, corners, line_points},
                      {piece.viewers + piece.targets});
   wavefront.trace(lines, RayKind::kOcclusion, kOccluderRoles,
                   TryEyeLine{subjects.viewers, lines.filter_indices, line_eyes});
+  wavefront.trace(corners, RayKind::kClosestHit, kObstacles, StopCorner{subjects.points.items, line_points});
 }
 
 void look(Wavefront& wavefront, const SightSubjects& subjects, IndexRange pairs, uint32_t eyes) {
@@ -120,11 +126,11 @@ void run_sights(Executor& executor, Headroom& headroom, const std::vector<SightT
     const uint32_t targets = task.query.targets.count;
     if (viewers == 0 || targets == 0) continue;
     const SceneView* const scene = executor.place(*task.scene);
-    const uint32_t width = std::min(targets, std::max(kLeastTileTargets, sizes.glances / viewers));
+    const uint32_t width = std::min(targets, std::clamp(sizes.glances / viewers, kLeastTileTargets, kMostTileTargets));
     const uint32_t height = std::max(sizes.glances / width, 1U);
     for (uint32_t row = 0; row < viewers; row += height) {
       for (uint32_t column = 0; column < targets; column += width) {
-        if (pieces.empty() || !sizes.mixes_tasks || pieces.back().pairs >= sizes.glances) {
+        if (pieces.empty() || !sizes.mixes_tasks || pieces.back().pairs >= sizes.glances || pieces.back().targets >= kMostTileTargets) {
           pieces.emplace_back();
         }
         pieces.back().add(task, scene, {row, std::min(height, viewers - row)},

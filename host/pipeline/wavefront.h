@@ -13,6 +13,7 @@ struct SceneTraits {
   Roles roles = 0;  ///< Of entities' parts.
   bool has_mesh_parts = false;
   bool has_open_materials = false;
+  bool has_segments = false;  ///< Whose flights may look past their rays' ends.
 
   void add(const Scene& scene);
 };
@@ -151,7 +152,7 @@ class Wavefront {
 
   /// Without these, round 0 finds all that any responder can ask for.
   [[nodiscard]] bool can_stay_open() const {
-    return traits_.has_mesh_parts || traits_.has_open_materials;
+    return traits_.has_mesh_parts || traits_.has_open_materials || traits_.has_segments;
   }
 
   template <class Body>

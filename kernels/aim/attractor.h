@@ -1,7 +1,7 @@
 // The hitboxes that an aim may be drawn to, and the points on them that assist tries to reach.
 #pragma once
 
-#include "kernels/aim/frame.h"
+#include "kernels/scene/frame.h"
 #include "kernels/geometry/approach.h"
 #include "kernels/query/surface.h"
 

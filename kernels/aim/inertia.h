@@ -26,13 +26,28 @@ namespace salvo {
   return velocity;
 }
 
+/// The weapon follows a point no farther ahead than this, which keeps it on the shorter arc.
+inline constexpr float kMaxLeadDegrees = 120;
+
+/// How far ahead of the eye the point lies that the weapon follows, given the eye's mean step.
+[[nodiscard]] SALVO_HD inline Quat lead_for(const Inertia& inertia, Quat step, float interval_seconds,
+                                            float follow) {
+  const float step_degrees = degrees_of(step);
+  if (!inertia.has_lead || step_degrees == 0 || follow == 0) return step;
+  // In a steady turn, following trails that point by (1 - follow) / follow steps.
+  const double steps = double{inertia.lead_seconds} / interval_seconds + (1.0 - follow) / follow;
+  const double most = double{kMaxLeadDegrees} / step_degrees;
+  return partial_rotation(step, static_cast<float>(steps > most ? most : (steps < -most ? -most : steps)));
+}
+
 /// `look` holds at least one rotation of the eye, oldest first.
 [[nodiscard]] SALVO_HD inline Quat weapon_rotation(const Inertia& inertia, Span<const Quat> look,
                                                    float interval_seconds) {
   const float follow = min(inertia.follow_rate * interval_seconds, 1);
   Quat weapon = look[0];
   for (uint32_t frame = 1; frame < look.size; ++frame) {
-    weapon = unit(slerp(weapon, look[frame] * eye_velocity(inertia, look, frame), follow));
+    const Quat lead = lead_for(inertia, eye_velocity(inertia, look, frame), interval_seconds, follow);
+    weapon = unit(slerp(weapon, look[frame] * lead, follow));
   }
   return weapon;
 }

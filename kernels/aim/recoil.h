@@ -1,7 +1,7 @@
 // Kicks from a diamond, their recovery in time, and bloom (after Rainbow Six Siege).
 #pragma once
 
-#include "kernels/aim/frame.h"
+#include "kernels/scene/frame.h"
 #include "kernels/math/random.h"
 
 namespace salvo {
@@ -39,6 +39,7 @@ struct RecoilNow {
   Offset offset;
   float bloom;
   bool in_burst;
+  bool is_kicking;  ///< The last kick is still building.
 };
 
 [[nodiscard]] SALVO_HD inline RecoilNow recoil_at(const Recoil& recoil, const RecoilState& state,
@@ -51,7 +52,7 @@ struct RecoilNow {
     return {{lerp(state.from_offset.right_degrees, state.to_offset.right_degrees, fraction),
              lerp(state.from_offset.up_degrees, state.to_offset.up_degrees, fraction)},
             state.bloom,
-            true};
+            true, true};
   }
   const float left =
       to_rest < recoil.recovery_seconds ? static_cast<float>(to_rest / recoil.recovery_seconds) : 1;
@@ -67,7 +68,8 @@ struct RecoilNow {
   if (!recoil.pattern.empty()) {
     kick = kick + recoil.pattern[round < recoil.pattern.size ? round : recoil.pattern.size - 1];
   }
-  Offset to = now.offset + kick;
+  // Rounds that come close together must not cut each other's kicks short.
+  Offset to = (now.is_kicking ? before.to_offset : now.offset) + kick;
   const float degrees = size_degrees(to);
   if (degrees > recoil.max_degrees) to = to * (recoil.max_degrees / degrees);
 
@@ -79,6 +81,22 @@ struct RecoilNow {
           min(now.bloom + recoil.bloom_per_round, recoil.max_bloom),
           round == kNone ? round : round + 1,
           1};
+}
+
+/// Turns an aim by the reticle and the recoil. The recoil stops at the vertical, as a camera does.
+[[nodiscard]] SALVO_HD inline Vec3 turn_by_recoil(Space space, Vec3 aim, Offset reticle, Offset recoil) {
+  Offset offset = reticle + recoil;
+  if (recoil.up_degrees == 0) return turn(space, aim, offset);
+
+  const Vec3 up = up_of(space);
+  const Vec3 ahead = handed_cross(space, up, frame_of(space, aim).right);
+  const float pitch = atan2_degrees(dot(aim, up), dot(aim, ahead));
+  if (abs(pitch + reticle.up_degrees) > 90) return turn(space, aim, reticle);
+  offset.up_degrees = clamp(offset.up_degrees, -90 - pitch, 90 - pitch);
+  const Vec3 turned = turn(space, aim, offset);
+  // With a sideways part too, the arc passes beside the vertical a little sooner.
+  const float behind = dot(turned, ahead);
+  return behind < 0 && abs(offset.right_degrees) < 90 ? unit_or(turned - ahead * behind, up) : turned;
 }
 
 /// Where the camera should settle if firing stops: it gives back only what the player pulled

@@ -1,7 +1,7 @@
 // Where each pellet goes: a ball (after Sauerbraten), a cone or a fixed pattern.
 #pragma once
 
-#include "kernels/aim/frame.h"
+#include "kernels/scene/frame.h"
 #include "kernels/math/random.h"
 
 namespace salvo {

@@ -1,7 +1,7 @@
 // Skill against defense, as an angle (after Underrail: Infusion).
 #pragma once
 
-#include "kernels/aim/frame.h"
+#include "kernels/scene/frame.h"
 #include "kernels/math/random.h"
 
 namespace salvo {

@@ -61,30 +61,48 @@ struct Damage {
   return lerp(from.scale, to.scale, (distance - from.distance) / (to.distance - from.distance));
 }
 
-/// `scale` is the part's multiplier, or the graze scale.
-[[nodiscard]] SALVO_HD inline float damage_of(const WeaponView& weapon, float distance, float scale,
-                                              float penetration_left) {
-  const float energy = weapon.penetration > 0 ? penetration_left / weapon.penetration : 1;
-  return weapon.damage * falloff_at(weapon.falloff, distance) * scale * energy;
+/// The weapon's own for the part's zone, or else the part's.
+[[nodiscard]] SALVO_HD inline float multiplier_for(const WeaponView& weapon, const Part& part) {
+  const Span<const ZoneMultiplier> zones = weapon.zone_multipliers;
+  const uint32_t at = partition_point(zones.size, [&](uint32_t i) { return zones[i].zone < part.zone; });
+  return at < zones.size && zones[at].zone == part.zone ? zones[at].multiplier : part.damage_multiplier;
 }
 
-/// Adds a hit to one shot's `count` totals, which are in order of id and have room for one more.
-/// Returns how many there are then.
-[[nodiscard]] SALVO_HD inline uint32_t add_damage(const Hit& hit, Damage* totals, uint32_t count) {
-  if (hit.harm == Harm::kHarmless) return count;
-  const uint32_t at =
-      partition_point(count, [&](uint32_t i) { return totals[i].entity < hit.entity; });
-  if (at == count || totals[at].entity != hit.entity) {
-    for (uint32_t i = count++; i > at; --i) totals[i] = totals[i - 1];
-    totals[at] = {hit.entity, 0, 0, hit.part, hit.damage};
-  }
+/// `scale` is the part's multiplier, or the graze scale.
+[[nodiscard]] SALVO_HD inline float damage_of(const WeaponView& weapon, float distance, float scale,
+                                              float penetration_left, uint32_t pierced) {
+  const float energy = weapon.penetration > 0 ? penetration_left / weapon.penetration : 1;
+  float damage = weapon.damage * falloff_at(weapon.falloff, distance) * scale * energy;
+  for (uint32_t n = 0; n < pierced; ++n) damage *= weapon.pierce.damage_scale;
+  return damage;
+}
 
-  Damage& total = totals[at];
-  total.amount += hit.damage;
-  if (hit.harm == Harm::kCriticalDamage) total.critical = 1;
-  if (hit.damage > total.largest_hit) {
-    total.largest_hit = hit.damage;
-    total.part = hit.part;
+/// A hit adds to its entity's entry, and on an obstacle to its part's too.
+inline constexpr uint32_t kMostDamagePerHit = 2;
+
+/// Adds a hit to one shot's `count` entries, which have room for kMostDamagePerHit more. Returns how
+/// many there are then.
+[[nodiscard]] SALVO_HD inline uint32_t add_damage(const Hit& hit, Damage* entries, uint32_t count) {
+  if (hit.harm == Harm::kHarmless) return count;
+  const auto place_of = [](const Damage& entry) {
+    return uint64_t{entry.entity} << 32U | (entry.is_of_part != 0 ? entry.part + 1 : 0);
+  };
+  for (uint32_t is_of_part = 0; is_of_part <= (hit.kind == HitKind::kObstacle ? 1U : 0U); ++is_of_part) {
+    const Damage fresh{hit.entity, 0, 0, hit.part, hit.damage, is_of_part};
+    const uint32_t at =
+        partition_point(count, [&](uint32_t i) { return place_of(entries[i]) < place_of(fresh); });
+    if (at == count || place_of(entries[at]) != place_of(fresh)) {
+      for (uint32_t i = count++; i > at; --i) entries[i] = entries[i - 1];
+      entries[at] = fresh;
+    }
+
+    Damage& entry = entries[at];
+    entry.amount += hit.damage;
+    if (hit.harm == Harm::kCriticalDamage) entry.critical = 1;
+    if (hit.damage > entry.largest_hit) {
+      entry.largest_hit = hit.damage;
+      entry.part = hit.part;
+    }
   }
   return count;
 }

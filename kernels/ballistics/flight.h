@@ -2,36 +2,23 @@
 #pragma once
 
 #include "kernels/aim/assist.h"
-#include "kernels/ballistics/damage.h"
-#include "kernels/query/solid.h"
+#include "kernels/ballistics/contact.h"
 
 namespace salvo {
 
-/// A ray stops at this many contacts, so it reports no more hits than this.
-inline constexpr uint32_t kMaxCrossings = 64;
-
 struct Bullet {
   float penetration;
+  uint32_t most_pierced;
+  /// Where the weapon's range ends. A segment's ray ends sooner.
+  float range;
+  uint32_t pierced = 0;
+  /// A segment that begins inside something starts its ray this far back. Up to here the flight only
+  /// finds out again what the bullet is in: it pays nothing and harms no one.
+  float replay_to = 0;
   /// The critical part that aim assist chose, if any. That entity's other hitboxes yield to it.
   uint32_t favoured_entity = 0;
   uint32_t favoured_part = 0;
 };
-
-/// A crossing that counts: the ray was stopped there, paid to pass, or went into a volume.
-struct Contact {
-  Crossing at;
-  MaterialKey paid_material;  ///< kNoMaterial if nothing was paid for.
-  float free_until;           ///< Other crossings of the same thing are free up to here.
-  float exit_distance;
-  float penetration;  ///< On arrival.
-  Harm harm;
-  bool is_solid;
-  bool is_front_face;  ///< Of a sheet.
-  bool is_true_hit;
-};
-
-/// A Flight's memory. It is apart from the Flight so that the rest can stay in registers.
-using ContactRoom = Contact[kMaxCrossings];
 
 /// Its results are void if the crossings ran out.
 class Flight {
@@ -40,26 +27,25 @@ class Flight {
       : crossings_(crossings), scene_(crossings.scene()), bullet_(bullet), contacts_(room) {}
 
   SALVO_HD RayOutcome fly() {
-    const Ray& ray = crossings_.ray();
     for (CrossingKey after = before_everything();;) {
       const Crossing at = crossings_.next(after);
-      if (!at.exists()) return {ray.direction, max(ray.end, 0), bullet_.penetration, 0};
-      if (!gets_past(at) || count_ == kMaxCrossings || !budget_.take()) return stopped_at(at);
+      if (!at.exists()) return flown_to_the_end();
+      if (!gets_past(at) || contacts_.is_full() || !budget_.take()) return stopped_at(at);
       after = at;
     }
   }
 
   /// Ends the flight at a tactical target's bounds, whatever is in the way.
   SALVO_HD RayOutcome strike(const Crossing& bounds) {
-    add_contact(bounds, harm_at(bounds)).is_true_hit = true;
+    add_contact(bounds).is_true_hit = true;
     return stopped_at(bounds);
   }
 
-  [[nodiscard]] SALVO_HD Span<const Contact> contacts() const { return {contacts_, count_}; }
+  [[nodiscard]] SALVO_HD const Contacts& contacts() const { return contacts_; }
 
   [[nodiscard]] SALVO_HD Victims victims() const {
     Victims victims{};
-    for (const Contact& contact : contacts()) {
+    for (const Contact& contact : contacts_) {
       if (contact.harm == Harm::kHarmless || contact.at.role() != Role::kHitbox ||
           is_teammate(crossings_.filter(), contact.at.owner().state())) {
         continue;
@@ -71,7 +57,18 @@ class Flight {
 
  private:
   [[nodiscard]] SALVO_HD RayOutcome stopped_at(const Crossing& at) const {
-    return {crossings_.ray().direction, at.distance, bullet_.penetration, 1};
+    return {crossings_.ray().direction, at.distance, bullet_.penetration, 1, 0, bullet_.pierced};
+  }
+
+  [[nodiscard]] SALVO_HD RayOutcome flown_to_the_end() const {
+    const Ray& ray = crossings_.ray();
+    const float inside =
+        bullet_.range > ray.end ? ray.end - contacts_.last_in_the_open(ray, bullet_.replay_to > 0) : 0;
+    return {ray.direction, max(ray.end, 0), bullet_.penetration, 0, inside, bullet_.pierced};
+  }
+
+  [[nodiscard]] SALVO_HD bool is_replayed(const Crossing& at) const {
+    return bullet_.replay_to > 0 && at.distance <= end_of_face(bullet_.replay_to);
   }
 
   [[nodiscard]] SALVO_HD bool gets_past(const Crossing& at) {
@@ -80,61 +77,95 @@ class Flight {
       pass_through(at);
       return true;
     }
-    if (role == Role::kHitbox && gives_way(at)) return true;
+    if (role == Role::kHitbox && (contacts_.has_pierced(at.entity) || gives_way(at))) return true;
+    if (at.only_blocks()) return stop(at);
+    if (role == Role::kHitbox && pierce(at)) return true;
 
     const Material material = material_at(scene_, at);
-    const Harm harm = harm_at(at);
-    const bool is_free = !at.only_blocks() && is_paid_for(at, material.key);
+    if (material.passage == Passage::kStops) return stop(at);
+    if (!contacts_.is_paid_for(at, material.key)) return penetrate(at, material);
     // Armour and the body inside it may be one solid, and the body is still hurt.
-    if (is_free && (role != Role::kHitbox || harm == Harm::kHarmless)) return true;
-
-    Contact& contact = add_contact(at, harm);
-    float exit = at.distance;
-    const bool is_sheet = at.is_face() && material.passage == Passage::kSheet;
-    if (!is_free) {
-      if (at.only_blocks() || material.passage == Passage::kStops ||
-          material.surface_cost > bullet_.penetration) {
-        return false;
-      }
-      if (!is_sheet) exit = affordable_exit(at, material);
-      if (!pay(material, at.distance, exit)) return false;
-      if (!is_sheet) contact.exit_distance = exit;
-    }
-    contact.paid_material = material.key;
-    contact.free_until = end_of_face(exit);
-    contact.is_solid = material.passage == Passage::kSolid;
-    contact.is_front_face = is_sheet && hits_front_face(at);
+    if (role == Role::kHitbox && contacts_.harm_at(at) != Harm::kHarmless) add_contact(at);
     return true;
   }
 
-  /// Looks for the way out of a solid no deeper than the bullet could pay for.
-  [[nodiscard]] SALVO_HD float affordable_exit(const Crossing& at, const Material& material) {
-    const float depth = material.depth_cost > 0
-                            ? (bullet_.penetration - material.surface_cost) / material.depth_cost
-                            : kMaxDistance;
-    const float limit = min(end_of_face(at.distance + depth), kMaxDistance);
-    return SolidWalk(crossings_, at, material, limit, budget_).exit();
+  /// Returns false, unless the crossing lies wholly behind the bullet.
+  [[nodiscard]] SALVO_HD bool stop(const Crossing& at) {
+    if ((at.is_face() ? at.distance : at.source->interval.exit) < bullet_.replay_to) return true;
+    contacts_.add({at, bullet_.penetration, bullet_.pierced, contacts_.harm_at(at)});
+    return false;
   }
 
-  [[nodiscard]] SALVO_HD bool pay(const Material& material, float entry, float exit) {
-    if (!(exit < kInfinity)) return false;
-    const float cost = material.surface_cost + material.depth_cost * (exit - entry);
-    if (!(cost <= bullet_.penetration)) return false;
-    bullet_.penetration -= cost;
+  /// Passes all of an entity's hitboxes, if the bullet can pierce one more body.
+  [[nodiscard]] SALVO_HD bool pierce(const Crossing& at) {
+    const bool is_old = is_replayed(at);
+    if (is_old ? bullet_.pierced == 0 : bullet_.pierced >= bullet_.most_pierced) return false;
+    Contact& contact = add_contact(at);
+    contact.is_pierced = true;
+    if (!at.is_face()) contact.exit_distance = body_exit(at);
+    if (!is_old) ++bullet_.pierced;
+    return true;
+  }
+
+  [[nodiscard]] SALVO_HD bool penetrate(const Crossing& at, const Material& material) {
+    const bool is_old = is_replayed(at);
+    const float budget = is_old ? kInfinity : bullet_.penetration;
+    const bool is_solid = material.passage == Passage::kSolid;
+    const bool is_sheet = at.is_face() && !is_solid;
+    bool is_in_the_open = true;
+    SolidCluster cluster{};
+    if (at.is_face() && is_solid) cluster = contacts_.cluster_at(at, is_in_the_open);
+    if (is_in_the_open && material.surface_cost > budget) return stop(at);
+
+    // The way out is sought no deeper than the bullet could pay for.
+    const float depth = material.depth_cost > 0
+                            ? max(budget - material.surface_cost, 0) / material.depth_cost
+                            : kMaxDistance;
+    const float limit = min(end_of_face(at.distance + depth), kMaxDistance);
+    MeshSolid solid{true, false, false, at.is_face() ? at.distance : at.source->interval.exit};
+    if (at.is_face() && is_solid) solid = MeshSolidWalk(crossings_, at, budget_).find(cluster, limit);
+    if (!solid.is_entry) return true;
+    float exit = solid.exit;
+    if (!at.is_level() && !is_sheet) {
+      exit = SolidWalk(crossings_, at, material, limit, budget_).exit(exit);
+    }
+
+    if (!(exit < kInfinity)) return stop(at);
+    const float cost = material.surface_cost + material.depth_cost * (exit - at.distance);
+    if (!(cost <= budget)) return stop(at);
+    Contact& contact = add_contact(at);
+    if (!is_old) bullet_.penetration -= cost;
+    if (!is_sheet) contact.exit_distance = exit;
+    contact.free_until = end_of_face(exit);
+    contact.paid_material = material.key;
+    contact.cluster = {cluster.after, solid.merges_faces};
+    contact.is_solid = is_solid;
+    contact.is_double_sided = solid.is_double_sided;
     return true;
   }
 
   SALVO_HD void pass_through(const Crossing& at) {
-    for (const Contact& earlier : contacts()) {
-      const bool same_part = earlier.at.entity == at.entity && earlier.at.part == at.part;
-      if (same_part && at.distance <= earlier.free_until) return;
+    float open_since = -1;
+    for (const Contact& earlier : contacts_) {
+      if (earlier.at.entity != at.entity || earlier.at.part != at.part) continue;
+      if (at.distance <= earlier.free_until) return;
+      open_since = earlier.free_until;
     }
-    Contact& contact = add_contact(at, Harm::kHarmless);
-    contact.free_until = kInfinity;  // A cape is reported once, however it is folded.
-    if (at.role() != Role::kVolume) return;
-    contact.exit_distance = at.is_face() ? mesh_exit(crossings_, at, crossings_.ray().end, budget_)
-                                         : without_negative_zero(at.source->interval.exit);
-    contact.free_until = end_of_face(contact.exit_distance);
+    float exit = kInfinity;  // A cape is reported once, however it is folded.
+    const bool is_volume = at.role() == Role::kVolume;
+    if (is_volume && at.is_face()) {
+      const MeshSolid solid = MeshSolidWalk(crossings_, at, budget_)
+                                  .find(new_cluster(at.distance, open_since), crossings_.ray().end);
+      if (!solid.is_entry) return;
+      exit = solid.exit;
+    } else if (is_volume) {
+      exit = without_negative_zero(at.source->interval.exit);
+    }
+    Contact& contact = contacts_.add({at, bullet_.penetration, bullet_.pierced, Harm::kHarmless});
+    contact.free_until = end_of_face(exit);
+    if (is_volume) contact.exit_distance = exit;
+    // Each segment reports the volumes that it is in.
+    contact.is_replayed = is_replayed(at) && contact.exit_distance <= bullet_.replay_to;
   }
 
   /// Whether a hitbox yields to one of the same entity behind it.
@@ -147,63 +178,34 @@ class Flight {
     return at.body_part()->yields && leads_to_hitbox(at, kNone);
   }
 
-  /// Whether the next hindrance, the entity's other hitboxes aside, is its part `wanted`. For
-  /// kNone, any of its hitboxes that does not yield will do.
+  /// Whether the next hindrance within range, the entity's other hitboxes aside, is its part `wanted`.
+  /// For kNone, any of its hitboxes that does not yield will do.
   [[nodiscard]] SALVO_HD bool leads_to_hitbox(const Crossing& from, uint32_t wanted) {
     for (Crossing next = from; budget_.take();) {
-      next = crossings_.next(next);
+      next = crossings_.next(next, bullet_.range);
       if (!next.exists()) return false;
       if (next.entity == from.entity && next.role() == Role::kHitbox) {
         if (wanted == kNone ? !next.body_part()->yields : next.part == wanted) return true;
-      } else if (hinders(scene_, next) && !is_paid_for(next, material_key(scene_, next))) {
+      } else if (hinders(scene_, next) && !contacts_.is_paid_for(next, material_key(scene_, next))) {
         return false;
       }
     }
     return false;
   }
 
-  /// Whether a crossing belongs to a solid that the ray is in, or doubles a face just passed.
-  [[nodiscard]] SALVO_HD bool is_paid_for(const Crossing& at, MaterialKey material) const {
-    for (const Contact& earlier : contacts()) {
-      if (earlier.at.entity != at.entity || earlier.paid_material != material ||
-          material == kNoMaterial || at.distance > earlier.free_until) {
-        continue;
-      }
-      if (earlier.is_solid || (earlier.at.is_face() == at.is_face() &&
-                               (!at.is_face() || earlier.is_front_face == hits_front_face(at)))) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  [[nodiscard]] SALVO_HD bool hits_front_face(const Crossing& at) const {
-    return is_front_face(mesh_frame(scene_, at, crossings_.ray()), at.triangle);
-  }
-
-  /// A ray damages an entity by one hitbox at most, and by each obstacle part once.
-  [[nodiscard]] SALVO_HD Harm harm_at(const Crossing& at) const {
-    if (at.is_level() || at.only_blocks()) return Harm::kHarmless;
-    const bool is_hitbox = at.role() == Role::kHitbox;
-    for (const Contact& earlier : contacts()) {
-      if (earlier.at.entity != at.entity) continue;
-      const bool again =
-          is_hitbox ? earlier.at.role() == Role::kHitbox : earlier.at.part == at.part;
-      if (again) return Harm::kHarmless;
-    }
-    return !at.is_bounds() && at.body_part()->critical ? Harm::kCriticalDamage : Harm::kDamage;
-  }
-
-  SALVO_HD Contact& add_contact(const Crossing& at, Harm harm) {
-    SALVO_ASSERT(count_ < kMaxCrossings);
-    return contacts_[count_++] = {at, kNoMaterial, -1, kNoExit, bullet_.penetration, harm};
+  /// For one that the ray gets through.
+  SALVO_HD Contact& add_contact(const Crossing& at) {
+    const bool is_old = is_replayed(at);
+    Contact& contact = contacts_.add(
+        {at, bullet_.penetration, bullet_.pierced, is_old ? Harm::kHarmless : contacts_.harm_at(at)});
+    contact.is_replayed = is_old;
+    return contact;
   }
 
   CrossingList& crossings_;
   const SceneView& scene_;
   Bullet bullet_;
-  Contact* contacts_;
-  uint32_t count_ = 0;
+  Contacts contacts_;
   LookupBudget budget_;
 };
 
@@ -215,7 +217,7 @@ struct DryRun {
 
 [[nodiscard]] SALVO_HD inline DryRun dry_run(CrossingList& crossings, const WeaponView& weapon) {
   ContactRoom room;
-  Flight flight(crossings, {weapon.penetration}, room);
+  Flight flight(crossings, {weapon.penetration, weapon.pierce.count, crossings.ray().end}, room);
   const bool stopped = flight.fly().stopped != 0;
   return {stopped, flight.victims()};
 }

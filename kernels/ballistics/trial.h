@@ -32,7 +32,7 @@ SALVO_HD inline void add_round(const Trials& trials, uint32_t round, bool no_pat
   if (no_path) trial.mark(Mark::kNoPath);
   float damage = 0;
   for_each_hit([&](const Hit& hit) {
-    if (hit.harm == Harm::kHarmless) return;
+    if (hit.damage == 0) return;
     if (hit.entity != trials.target) return trial.mark(Mark::kCollateral);
     damage += hit.damage;
     trial.mark(Mark::kDamaged);

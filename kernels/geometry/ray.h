@@ -16,6 +16,15 @@ struct alignas(16) Ray {
   return ray.origin + ray.direction * distance;
 }
 
+/// How far short of a surface on a segment a point must stay, for rounding not to put it through.
+[[nodiscard]] SALVO_HD inline float clearance_on(const Ray& segment) {
+  return 0x1p-9F * segment.end + 0x1p-18F * max_abs(segment.origin);
+}
+
+[[nodiscard]] SALVO_HD inline Vec3 point_just_before(const Ray& segment, float distance) {
+  return point_at(segment, max(distance - clearance_on(segment), 0));
+}
+
 [[nodiscard]] SALVO_HD inline Ray to_local(const Pose& pose, const Ray& ray) {
   return {to_local(pose, ray.origin), ray.start, rotate(inverse(pose.rotation), ray.direction),
           ray.end};

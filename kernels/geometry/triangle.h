@@ -51,7 +51,24 @@ template <class F>
   return fma(a, b, -rounded) + fma(-c, d, rounded);
 }
 
-/// Where a ray's line meets a triangle. `distance` means nothing unless `met`.
+template <class F>
+struct Vector2 {
+  F x, y;
+};
+
+/// A corner as seen along the ray, which passes through zero.
+template <class F>
+[[nodiscard]] SALVO_HD inline Vector2<F> flattened(Vector3<F> corner, Vector3<F> shear) {
+  return {fma(shear.x, corner.z, corner.x), fma(shear.y, corner.z, corner.y)};
+}
+
+/// Its sign tells on which side of the edge from `p` to `q` the ray passes.
+template <class F>
+[[nodiscard]] SALVO_HD inline F edge_function(Vector2<F> p, Vector2<F> q) {
+  return difference_of_products(p.x, q.y, p.y, q.x);
+}
+
+/// Where a ray's line intersects a triangle. `distance` means nothing unless `met`.
 template <class F, class Mask>
 struct TriangleIntersection {
   F distance;
@@ -64,16 +81,13 @@ template <class F>
 [[nodiscard]] SALVO_HD inline auto intersect_triangle(const TriangleOf<F>& corners,
                                                       Vector3<F> shear) {
   const auto& [a, b, c] = corners;
-  const F ax = fma(shear.x, a.z, a.x);
-  const F ay = fma(shear.y, a.z, a.y);
-  const F bx = fma(shear.x, b.z, b.x);
-  const F by = fma(shear.y, b.z, b.y);
-  const F cx = fma(shear.x, c.z, c.x);
-  const F cy = fma(shear.y, c.z, c.y);
+  const Vector2<F> flat_a = flattened(a, shear);
+  const Vector2<F> flat_b = flattened(b, shear);
+  const Vector2<F> flat_c = flattened(c, shear);
 
-  const F weight_a = difference_of_products(cx, by, cy, bx);
-  const F weight_b = difference_of_products(ax, cy, ay, cx);
-  const F weight_c = difference_of_products(bx, ay, by, ax);
+  const F weight_a = edge_function(flat_c, flat_b);
+  const F weight_b = edge_function(flat_a, flat_c);
+  const F weight_c = edge_function(flat_b, flat_a);
   const F zero(0.0F);
   const auto none_negative = min(min(weight_a, weight_b), weight_c) >= zero;
   const auto none_positive = max(max(weight_a, weight_b), weight_c) <= zero;

@@ -3,7 +3,7 @@
 #pragma once
 
 #if defined(NDEBUG) && !defined(__SANITIZE_ADDRESS__)
-#define SALVO_ASSERT(condition) static_cast<void>(sizeof(condition))
+#define SALVO_ASSERT(condition) static_cast<void>(false && (condition))
 #elif defined(__CUDA_ARCH__)
 #include <cassert>
 #define SALVO_ASSERT(condition) assert(condition)

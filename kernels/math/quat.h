@@ -67,12 +67,17 @@ template <class F>
   return {axis.x * half.sin, axis.y * half.sin, axis.z * half.sin, half.cos};
 }
 
+/// The angle of a rotation, by the shorter arc.
+[[nodiscard]] SALVO_HD inline float degrees_of(Quat q) {
+  return 2 * atan2_degrees(length(vector_part(q)), abs(q.w));
+}
+
 /// `fraction` of the rotation `q`, by the shorter arc: slerp(identity, q, share).
 [[nodiscard]] SALVO_HD inline Quat partial_rotation(Quat q, float fraction) {
   const Vec3 axis = q.w < 0 ? -vector_part(q) : vector_part(q);
   const float sine = length(axis);
   if (sine == 0) return no_rotation();
-  return rotation_about(axis / sine, 2 * atan2_degrees(sine, abs(q.w)) * fraction);
+  return rotation_about(axis / sine, degrees_of(q) * fraction);
 }
 
 [[nodiscard]] SALVO_HD inline Quat slerp(Quat from, Quat to, float fraction) {

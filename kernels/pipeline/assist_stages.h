@@ -131,7 +131,7 @@ struct BeginAims {
     aim.assisted = per_ray ? &paths.assists[index] : &outcome->assist;
     aim.look_scale = &outcome->look_scale;
     *aim.assisted = {};
-    aim.line = aim_line(*scene, *shot, *aim.direction);
+    aim.line = aim_line(*scene, *shot, *outcome, *aim.direction);
     aim.scene = scene;
     aim.weapon = &weapon;
     aim.searches = is_sticky ? 1U << kStickySearch : 0;
@@ -254,7 +254,7 @@ struct RankParts {
     const float reach = foe.entity.body().parts[part.part].reach;
     const float size =
         reach + max_abs(center) + max_abs(foe.entity.pose.position) + max_abs(aim.line.origin);
-    Candidate candidate{attractor, {center - aim.line.origin, reach + size * kEntitySlack},
+    Candidate candidate{attractor, {center - aim.line.origin, reach + entity_slack(size)},
                         part.foe,  foe.aim,
                         searches,  kNone};
     for (uint32_t search = 0; search < kSearchCount; ++search) {

@@ -42,6 +42,34 @@ struct BeginShots {
   }
 };
 
+/// For each shot: queues the line from its eye to its muzzle, if it has an eye.
+struct QueueMuzzleLines {
+  Span<const FireSlice> slices;
+  RayQueue lines;
+  // For each line.
+  QueryFilter* filters;
+  ShotOutcome** outcomes;
+
+  SALVO_HD void operator()(uint32_t index) const {
+    const auto [scene, shot, outcome, detail] = find_shot(slices, index);
+    if (!shot->has_eye) return;
+    const uint32_t line = lines.reserve();
+    lines.set(line, segment_between(shot->eye, shot->origin), line);
+    filters[line] = filter_of(*scene, *shot);
+    outcomes[line] = outcome;
+  }
+};
+
+/// The responder of such a line.
+struct PlaceMuzzle {
+  ShotOutcome* const* outcomes;
+
+  SALVO_HD void operator()(uint32_t line, TriangleHit /*level*/, CrossingList& crossings) const {
+    const Vec3 origin = unobstructed_origin(crossings, outcomes[line]->origin);
+    if (!crossings.ran_out()) outcomes[line]->origin = origin;
+  }
+};
+
 /// For each shot.
 struct RunRecoilChains {
   Span<const FireSlice> slices;
@@ -134,8 +162,8 @@ struct FlyPath {
 struct ReduceShots {
   Paths paths;
   Slots places;      ///< As many as there are hits.
-  uint32_t* firsts;  ///< For each shot, its place in both of the next two.
-  Damage* damage;
+  uint32_t* firsts;  ///< For each shot, its place among the hits.
+  Damage* damage;  ///< kMostDamagePerHit for each place.
   Hit* ordered_hits;  ///< Null unless some shot asks for them.
 
   SALVO_HD void operator()(uint32_t shot) const {
@@ -157,7 +185,7 @@ struct ReduceShots {
     uint32_t hit_count = 0;
     if (room > 0) {
       paths.for_each_hit(shot, [&](const Hit& hit) {
-        damage_count = add_damage(hit, damage + first, damage_count);
+        damage_count = add_damage(hit, damage + uint64_t{kMostDamagePerHit} * first, damage_count);
         if (ref.detail == Detail::kHits) ordered_hits[first + hit_count++] = hit;
       });
     }

@@ -77,6 +77,11 @@ struct ShotOutcome {
   return shot.is_segment ? 1 : weapon_of(scene, shot).pellets;
 }
 
+/// Of the weapon's range. It is more than `length` for a bullet that the game flies on.
+[[nodiscard]] SALVO_HD inline float range_left(const SceneView& scene, const Shot& shot) {
+  return weapon_of(scene, shot).range - shot.travelled;
+}
+
 [[nodiscard]] SALVO_HD inline bool needs_touch_check(const SceneView& scene, const Shot& shot) {
   return weapon_of(scene, shot).tactical.enabled && shot.target != 0 && !shot.is_segment;
 }

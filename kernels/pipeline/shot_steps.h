@@ -22,6 +22,17 @@ namespace salvo {
   return outcome;
 }
 
+/// Where a shot starts, given the line from its eye to its muzzle: at the muzzle, or just before the
+/// first thing there that would stop or slow it. A teammate in the way moves nothing.
+[[nodiscard]] SALVO_HD inline Vec3 unobstructed_origin(CrossingList& crossings, Vec3 muzzle) {
+  const Ray& line = crossings.ray();
+  Crossing at = crossings.next(before_everything());
+  for (LookupBudget budget; at.exists() && (at.only_blocks() || !hinders(crossings.scene(), at)) && budget.take();) {
+    at = crossings.next(at);
+  }
+  return at.exists() ? without_negative_zero(point_just_before(line, at.distance)) : muzzle;
+}
+
 /// Recoil for the whole chain that a shot heads, if it heads one. `shot` and `outcome`
 /// point into arrays that hold the rest of it.
 SALVO_HD inline void run_recoil_chain(const SceneView& scene, const Shot* shot,
@@ -63,22 +74,21 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
         apply_inertia(weapon.inertia, shot.aim, outcome.weapon_rotation, look[look.size - 1]);
   }
   outcome.direction = without_negative_zero(
-      turn(scene.rules.space, outcome.direction, weapon.reticle + outcome.recoil_offset));
+      turn_by_recoil(scene.rules.space, outcome.direction, weapon.reticle, outcome.recoil_offset));
 
   if (weapon.tilt.max_degrees == 0) return;
   float defense = weapon.tilt.base_defense;
   if (shot.target != 0) {
     const PosedEntity target = find_entity(filter_of(scene, shot), shot.target);
-    defense = defense_of(weapon.tilt, length(bounds_center(target) - shot.origin),
+    defense = defense_of(weapon.tilt, length(bounds_center(target) - outcome.origin),
                          target.state().speed, target.state().evasion);
   }
   outcome.max_tilt_degrees = max_tilt_degrees(weapon.tilt, shot.attack, defense);
 }
 
 /// The line that assist looks along. It is as long as the weapon's range, however far the ray goes.
-[[nodiscard]] SALVO_HD inline Ray aim_line(const SceneView& scene, const Shot& shot,
-                                           Vec3 direction) {
-  return {shot.origin, shot.min_distance, direction, weapon_of(scene, shot).range};
+[[nodiscard]] SALVO_HD inline Ray aim_line(const SceneView& scene, const Shot& shot, const ShotOutcome& outcome, Vec3 direction) {
+  return {outcome.origin, shot.min_distance, direction, weapon_of(scene, shot).range};
 }
 
 [[nodiscard]] SALVO_HD inline float spread_scale_of(const Shot& shot, const ShotOutcome& outcome) {
@@ -98,7 +108,9 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
   const Vec3 tilted = apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, rng);
   const Vec3 direction = apply_spread(space, tilted, weapon_of(scene, shot).spread,
                                       spread_scale_of(shot, outcome), rng);
-  return {shot.origin, shot.min_distance, without_negative_zero(direction), shot.length};
+  const Ray own{outcome.origin, shot.min_distance, without_negative_zero(direction), shot.length};
+  if (shot.inside == 0) return own;
+  return {point_at(own, -shot.inside), 0, own.direction, shot.inside + own.end};
 }
 
 [[nodiscard]] SALVO_HD inline HitKind hit_kind_of(Role role) {
@@ -116,9 +128,10 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
           .entity = at.entity,
           .part = at.is_bounds() ? 0 : at.part,
           .triangle = at.is_face() ? at.triangle : 0,
-          .distance = at.distance,
+          .distance = max(at.distance - shot.inside, 0),
           .exit_distance = contact.exit_distance,
           .harm = contact.harm};
+  if (hit.exit_distance != kNoExit) hit.exit_distance = max(hit.exit_distance - shot.inside, 0);
   if (contact.is_true_hit) {
     hit.kind = HitKind::kTrueHit;
   } else if (at.is_bounds() && only_grazes(weapon.tactical, at.owner(), ray)) {
@@ -126,11 +139,11 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
   }
   if (contact.harm != Harm::kHarmless) {
     float scale = hit.kind == HitKind::kGraze ? weapon.tactical.graze_scale : 1;
-    if (!at.is_bounds()) scale = at.body_part()->damage_multiplier;
-    hit.damage = damage_of(weapon, shot.travelled + at.distance, scale, contact.penetration);
+    if (!at.is_bounds()) scale = multiplier_for(weapon, *at.body_part());
+    hit.damage = damage_of(weapon, shot.travelled + hit.distance, scale, contact.penetration, contact.pierced);
   }
   if (detailed) {
-    hit.position = without_negative_zero(point_at(ray, at.distance));
+    hit.position = without_negative_zero(point_at(ray, max(at.distance, shot.inside)));
     hit.normal = normal_at(scene, at, ray);
     hit.material = material_key(scene, at);
   }
@@ -145,29 +158,37 @@ SALVO_HD inline RayOutcome fly_ray(CrossingList& crossings, const Shot& shot, ui
                                    const Assisted& assisted, bool detailed, Reserve reserve) {
   const SceneView& scene = crossings.scene();
   const Ray& ray = crossings.ray();
-  const uint32_t favoured = assisted.kind == AssistKind::kCritical ? assisted.entity : 0;
+  const WeaponView& weapon = weapon_of(scene, shot);
+  const Bullet bullet{.penetration = shot.penetration,
+                      .most_pierced = weapon.pierce.count,
+                      .range = shot.inside + range_left(scene, shot),
+                      .pierced = shot.pierced,
+                      .replay_to = shot.inside > 0 ? shot.inside + shot.min_distance : 0,
+                      .favoured_entity = assisted.kind == AssistKind::kCritical ? assisted.entity : 0,
+                      .favoured_part = assisted.part};
   ContactRoom room;
-  Flight flight(crossings, {shot.penetration, favoured, assisted.part}, room);
+  Flight flight(crossings, bullet, room);
 
   RayEntity target;
   RayPart bounds;
   bool is_true_hit = false;
   if (needs_touch_check(scene, shot)) {
     target = {find_entity(crossings.filter(), shot.target)};
-    bounds = true_hit(crossings.filter(), weapon_of(scene, shot).tactical, target, ray);
+    bounds = true_hit(crossings.filter(), weapon.tactical, target, ray);
     bounds.owner = &target;
     is_true_hit = may_be_hit(bounds);
   }
-  const RayOutcome outcome = is_true_hit ? flight.strike(shape_crossing(bounds)) : flight.fly();
+  RayOutcome outcome = is_true_hit ? flight.strike(shape_crossing(bounds)) : flight.fly();
   if (crossings.ran_out()) return outcome;
+  outcome.distance = max(outcome.stopped != 0 ? outcome.distance - shot.inside : shot.length, 0);
 
   const auto is_reported = [&](const Contact& contact) {
-    return detailed || contact.harm != Harm::kHarmless;
+    return detailed ? !contact.is_replayed : contact.harm != Harm::kHarmless;
   };
   uint32_t count = 0;
   for (const Contact& contact : flight.contacts()) count += is_reported(contact) ? 1 : 0;
   Hit* const hits = reserve(count);
-  const Contact* contact = room;
+  const Contact* contact = flight.contacts().begin();
   for (uint32_t n = 0; n < count && hits != nullptr; ++n, ++contact) {
     while (!is_reported(*contact)) ++contact;
     Hit hit = hit_of(scene, shot, ray, *contact, detailed);

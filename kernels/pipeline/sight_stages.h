@@ -26,10 +26,6 @@ struct Viewer {
   uint32_t eyes;  ///< A bit for each that counts.
 };
 
-struct alignas(16) SightPoint {
-  Vec3 position;
-};
-
 struct SightTarget {
   Vec3 center;
   float reach;  ///< Of its points from the centre, along any axis.
@@ -47,9 +43,11 @@ struct SightSubjects {
 struct PoseForSight {
   SightSubjects work;
   uint32_t viewer_count;
-  QueryFilter* filters;  ///< For each viewer.
+  QueryFilter* filters;  ///< For each viewer, and then for each target.
   RayQueue eye_lines;    ///< From a viewer's own eye to its others.
   uint32_t* line_eyes;   ///< For each line.
+  RayQueue corner_lines;  ///< From a target's parts to its corners.
+  uint32_t* line_points;  ///< For each line.
 
   SALVO_HD void operator()(uint32_t index) const {
     if (index < viewer_count) return pose_viewer(index);
@@ -71,18 +69,41 @@ struct PoseForSight {
   SALVO_HD void pose_target(uint32_t index) const {
     const SightSlice& slice = work.slices[slice_holding(
         index, work.slices.size, [&](uint32_t n) { return work.slices[n].first_target; })];
-    const PosedEntity entity =
-        find_entity(filter_of(*slice.scene, slice.query, 0, 0),
-                    ids_of(*slice.scene, slice.query.targets)[index - slice.first_target]);
-    const uint32_t first =
-        work.points.reserve(most_sight_points(entity.body(), slice.query.margin));
+    const SceneView& scene = *slice.scene;
+    const uint32_t id = ids_of(scene, slice.query.targets)[index - slice.first_target];
+    filters[viewer_count + index] = corner_filter(scene, slice.query.moment, id);
+    const PosedEntity entity = find_entity(filters[viewer_count + index], id);
+    const PartPoints on_parts(entity, scene.rules.space);
+    const uint32_t corners = corner_count(slice.query.margin);
+    const uint32_t first = work.points.reserve(corners + on_parts.count());
     if (first == kNone) return;
-    SightTarget target{bounds_center(entity), 0, {first, 0}};
-    for_each_sight_point(entity, slice.query.margin, [&](Vec3 point) {
-      work.points[first + target.points.count++] = {point};
-      target.reach = max(target.reach, max_abs(point - target.center));
+
+    SightTarget target{bounds_center(entity), 0, {first, corners}};
+    const auto include = [&](Vec3 point, float radius) {
+      target.reach = max(target.reach, max_abs(point - target.center) + radius);
+    };
+    for (uint32_t n = 0; n < corners; ++n) {
+      const Ray line = line_to_corner(entity, slice.query.margin, n);
+      line_points[corner_lines.push(line, viewer_count + index)] = first + n;
+      include(line.origin, 0);
+      include(point_at(line, line.end), 0);
+    }
+    on_parts.for_each([&](const SightPoint& point) {
+      work.points[first + target.points.count++] = point;
+      include(point.position, abs(point.right) + abs(point.above));
     });
     work.targets[index] = target;
+  }
+};
+
+/// The responder of a line to a corner.
+struct StopCorner {
+  SightPoint* points;
+  const uint32_t* line_points;
+
+  SALVO_HD void operator()(uint32_t line, TriangleHit /*level*/, CrossingList& crossings) const {
+    const SightPoint point = stopped_corner(crossings);
+    if (!crossings.ran_out()) points[line_points[line]] = point;
   }
 };
 
@@ -100,13 +121,34 @@ struct TryEyeLine {
   }
 };
 
-/// Up to 32 of a target's points, from one eye.
+/// Up to 128 of a target's points, from one eye.
 struct alignas(16) Glance {
+  static constexpr uint32_t kWords = 4;
+  static constexpr uint32_t kMaxPoints = 32 * kWords;
+
+  uint32_t points[kWords];  ///< A bit for each that has been neither traced nor ruled out.
+  Vec3 right;               ///< Of the view.
+  uint32_t first_point;
+  Vec3 above;
+  float reach;  ///< Of the points from the eye, along any axis.
   uint8_t* seen;
   uint32_t pair;
-  uint32_t first_point;
-  uint32_t points;  ///< A bit for each that has been neither traced nor ruled out.
-  float reach;      ///< Of the points from the eye, along any axis.
+
+  /// Takes a point out of `points`; kNone if none is left.
+  [[nodiscard]] SALVO_HD uint32_t take_point() {
+    uint32_t taken = kNone;
+    SALVO_UNROLL
+    for (uint32_t word = 0; word < kWords; ++word) {
+      if (taken != kNone || points[word] == 0) continue;
+      taken = 32 * word + lowest_bit(points[word]);
+      points[word] &= points[word] - 1;
+    }
+    return taken;
+  }
+
+  [[nodiscard]] SALVO_HD Vec3 point(const SightPoint* all, uint32_t n) const {
+    return seen_in({{}, right, above}, load_global(all + first_point + n));
+  }
 };
 
 /// A round's segments, each with the rest of its glance.
@@ -117,13 +159,8 @@ struct GlanceQueue {
   bool is_last_round;
 
   SALVO_HD void add(Vec3 eye, Glance glance) const {
-    while (glance.points != 0) {
-      // The centre goes first. Then the hitboxes, which are in the open more often than the
-      // corners.
-      const uint32_t n = has_bit(glance.points, 0) ? 0 : highest_bit(glance.points);
-      glance.points ^= 1U << n;
-      const uint32_t index =
-          segments.push(segment_between(eye, points[glance.first_point + n].position), glance.pair);
+    for (uint32_t n = glance.take_point(); n != kNone; n = glance.take_point()) {
+      const uint32_t index = segments.push(segment_between(eye, glance.point(points, n)), glance.pair);
       if (index == kNone) return;
       glances[index] = glance;
       if (!is_last_round) return;
@@ -155,10 +192,16 @@ struct BeginGlances {
     filters[pair] = filter_of(*slice.scene, query, viewer_id, target_id);
     for (uint32_t eyes = viewer.eyes; eyes != 0; eyes &= eyes - 1) {
       const Vec3 eye = nth_eye(query, viewer.own_eye, lowest_bit(eyes));
+      const AimFrame view = view_frame(slice.scene->rules.space, eye, target.center);
       const float reach = max_abs(target.center - eye) + target.reach;
-      for (uint32_t n = 0; n < target.points.count; n += 32) {
-        queue.add(eye, {seen, pair, target.points.first + n,
-                        first_bits(fewer(target.points.count - n, 32)), reach});
+      for (uint32_t n = 0; n < target.points.count; n += Glance::kMaxPoints) {
+        Glance glance{{}, view.right, target.points.first + n, view.above, reach, seen, pair};
+        SALVO_UNROLL
+        for (uint32_t word = 0; word < Glance::kWords; ++word) {
+          const uint32_t before = fewer(n + 32 * word, target.points.count);
+          glance.points[word] = first_bits(fewer(target.points.count - before, 32));
+        }
+        queue.add(eye, glance);
       }
     }
   }
@@ -179,16 +222,20 @@ struct SettleGlance {
       if (is_seen) *glance.seen = 1;
     }
     // Another thread may be finding the pair seen just now. Missing that costs only a segment.
-    if (next_round.glances == nullptr || glance.points == 0 || *glance.seen != 0) return;
+    if (next_round.glances == nullptr || *glance.seen != 0) return;
 
     const Vec3 eye = crossings.ray().origin;
     if (hits_wall) {
       const Shadow shadow(triangle_of(*scene.level, level.triangle), eye, 0, glance.reach);
-      const SightPoint* const points = next_round.points + glance.first_point;
-      for (uint32_t rest = glance.points; rest != 0;) {
-        const uint32_t n = highest_bit(rest);
-        rest ^= 1U << n;
-        if (shadow.covers(load_global(points + n).position - eye)) glance.points ^= 1U << n;
+      SALVO_UNROLL
+      for (uint32_t word = 0; word < Glance::kWords; ++word) {
+        for (uint32_t rest = glance.points[word]; rest != 0;) {
+          const uint32_t n = highest_bit(rest);
+          rest ^= 1U << n;
+          if (shadow.covers(glance.point(next_round.points, 32 * word + n) - eye)) {
+            glance.points[word] ^= 1U << n;
+          }
+        }
       }
     }
     next_round.add(eye, glance);

@@ -53,12 +53,13 @@ struct StageList {
 using AllStages = StageList<
     PlaceUploads,
     Advance, TraceLevel, TraceFaces, FindEntities, PoseEntities, IntersectParts,
-    BeginShots, RunRecoilChains, AimShots, SpawnRays, Respond<FlyPath>, ReduceShots, ReduceTrials,
+    BeginShots, QueueMuzzleLines, Respond<PlaceMuzzle>,
+    RunRecoilChains, AimShots, SpawnRays, Respond<FlyPath>, ReduceShots, ReduceTrials,
     BeginTouchChecks, QueueOtherVoxels, ProbeVoxels, Respond<TryTouchLine>,
     BeginAims, Respond<TryAimLine>, FindFoes, PoseFoes, RankParts, SiftCandidates, ProbeAnchors,
     PlaceOutlines, ProbeOutlines, Respond<SettleProbe>, ApplyAssist, ApplyPulls,
     SpawnCasts, Respond<AnswerCast>,
-    PoseForSight, Respond<TryEyeLine>, BeginGlances, Respond<SettleGlance>>;
+    PoseForSight, Respond<TryEyeLine>, Respond<StopCorner>, BeginGlances, Respond<SettleGlance>>;
 // clang-format on
 
 /// Refers to a stage of any type. Unlike std::variant it needs no code of the standard library,

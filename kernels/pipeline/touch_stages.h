@@ -70,10 +70,11 @@ struct ProbeVoxels {
     const VoxelProbe probe = probes[index];
     const TouchCheck& check = checks[probe.check];
     const Shot& shot = *check.ref.shot;
+    const Vec3 origin = check.ref.outcome->origin;
     if (!check.voxels.is_occupied(probe.voxel)) return;
     if (check.ref.scene->voxels.empty()) {
-      lines.push(check.voxels.line_to(shot.origin, shot.min_distance, probe.voxel), probe.check);
-    } else if (check.voxels.has_voxel_path(*check.ref.scene, shot.origin, probe.voxel)) {
+      lines.push(check.voxels.line_to(origin, shot.min_distance, probe.voxel), probe.check);
+    } else if (check.voxels.has_voxel_path(*check.ref.scene, origin, probe.voxel)) {
       check.pass();
     }
   }

@@ -21,6 +21,11 @@ struct CrossingKey {
 
 [[nodiscard]] SALVO_HD inline CrossingKey before_everything() { return {-1, 0, 0, 0}; }
 
+/// Comes after every crossing up to `distance`, and before all others.
+[[nodiscard]] SALVO_HD inline CrossingKey key_past(float distance) {
+  return {distance, kNone, kNone, kNone};
+}
+
 struct Crossing : CrossingKey {
   const RayPart* source;  ///< Null for the level.
 
@@ -42,7 +47,7 @@ struct Crossing : CrossingKey {
 
 /// Comes after everything up to `end`.
 [[nodiscard]] SALVO_HD inline Crossing no_crossing(float end) {
-  return {{end, kNone, kNone, kNone}, nullptr};
+  return {key_past(end), nullptr};
 }
 
 [[nodiscard]] SALVO_HD inline Crossing level_crossing(TriangleHit hit) {
@@ -82,8 +87,11 @@ class CrossingList {
   [[nodiscard]] SALVO_HD Horizon wanted() const { return wanted_; }
 
   /// The next crossing of anything, up to the ray's end.
-  [[nodiscard]] SALVO_HD Crossing next(const CrossingKey& after) {
-    Crossing best = no_crossing(end_);
+  [[nodiscard]] SALVO_HD Crossing next(const CrossingKey& after) { return next(after, end_); }
+
+  /// The same up to another distance, which may be past the ray's end.
+  [[nodiscard]] SALVO_HD Crossing next(const CrossingKey& after, float end) {
+    Crossing best = no_crossing(end);
     float unknown_from = kInfinity;
     offer_face(known_.level, level_crossing({}), after, best, unknown_from);
     for (const RayPart* part = known_.parts; part != nullptr; part = part->next) {

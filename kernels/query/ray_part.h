@@ -49,7 +49,7 @@ struct RayEntity : PosedEntity {
 
 /// One part, or an entity's bounds, against one ray.
 struct RayPart {
-  float distance;  ///< Where the ray hits a sphere, capsule or box; otherwise infinity.
+  float distance;  ///< Where the ray hits a sphere, capsule or box, also past its end; or infinity.
   uint32_t entity;
   uint32_t part;
   Role role;
@@ -94,7 +94,9 @@ struct RayPart {
   result.interval = intersect_shape(shape, local_ray);
   // A teammate that the ray starts inside never blocks it.
   if (!(result.only_blocks && result.interval.entry <= local_ray.start)) {
-    result.distance = first_inside(result.interval, local_ray);
+    Ray endless = local_ray;
+    endless.end = kInfinity;
+    result.distance = first_inside(result.interval, endless);
   }
   return result;
 }

@@ -1,7 +1,7 @@
 // Who sees whom: whether any segment from one entity's eyes to another's points is unoccluded.
 #pragma once
 
-#include "kernels/query/surface.h"
+#include "kernels/query/sight_points.h"
 
 namespace salvo {
 
@@ -55,29 +55,6 @@ inline constexpr uint32_t kMaxEyes = 7;
 [[nodiscard]] SALVO_HD inline Vec3 nth_eye(const SightQuery& query, Vec3 own, uint32_t n) {
   if (n == 0) return own;
   return own + along_axis((n - 1) / 2, n % 2 == 1 ? -query.eye_margin : query.eye_margin);
-}
-
-[[nodiscard]] SALVO_HD inline uint32_t most_sight_points(const BodyView& body, float margin) {
-  return (margin > 0 ? 17 : 9) + body.parts.size;
-}
-
-/// Calls `visit(point)` for each point at which a target may be seen. The first is the centre of
-/// its bounds.
-template <class Visit>
-SALVO_HD inline void for_each_sight_point(const PosedEntity& target, float margin, Visit visit) {
-  const BodyView& body = target.body();
-  const uint32_t count = most_sight_points(body, margin);
-  const uint32_t first_part = count - body.parts.size;
-  for (uint32_t n = 0; n < count; ++n) {
-    Vec3 point = center(body.bounds);
-    if (n >= first_part) {
-      if (!has_part(target, n - first_part, kHitboxes)) continue;
-      point = part_center(target, n - first_part);
-    } else if (n > 0) {
-      point = corner(n > 8 ? grown(body.bounds, margin) : body.bounds, n % 8);
-    }
-    visit(to_world(target.pose, point));
-  }
 }
 
 [[nodiscard]] SALVO_HD inline bool is_in_range(const SightQuery& query, Vec3 own_eye,

@@ -5,28 +5,11 @@
 
 namespace salvo {
 
-/// Faces of one material that face the same way, this close in relative distance, are one face.
+/// Faces this close in relative distance are coincident.
 inline constexpr float kCoincidentFraction = 1e-5F;
 
 [[nodiscard]] SALVO_HD inline float end_of_face(float distance) {
   return distance + distance * kCoincidentFraction;
-}
-
-/// The mesh that a face belongs to, and the ray's direction in that mesh's own coordinates.
-struct MeshFrame {
-  const MeshView* mesh;
-  Vec3 direction;
-};
-
-[[nodiscard]] SALVO_HD inline MeshFrame mesh_frame(const SceneView& scene, const Crossing& face,
-                                                   const Ray& ray) {
-  SALVO_ASSERT(face.is_face());
-  if (face.is_level()) return {scene.level, ray.direction};
-  return {face.body_part()->mesh, to_mesh(*face.source, ray).direction};
-}
-
-[[nodiscard]] SALVO_HD inline bool is_front_face(const MeshFrame& frame, uint32_t triangle) {
-  return dot(winding_normal(triangle_of(*frame.mesh, triangle)), frame.direction) < 0;
 }
 
 [[nodiscard]] SALVO_HD inline MaterialKey material_key(const SceneView& scene, const Crossing& at) {
@@ -75,6 +58,7 @@ inline constexpr uint32_t kMaxLookups = 512;
 class LookupBudget {
  public:
   [[nodiscard]] SALVO_HD bool take() { return used_++ < kMaxLookups; }
+  [[nodiscard]] SALVO_HD bool is_spent() const { return used_ > kMaxLookups; }
 
  private:
   uint32_t used_ = 0;

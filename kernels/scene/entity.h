@@ -13,6 +13,7 @@ using Roles = uint32_t;
 inline constexpr Roles kHitboxes = 1;
 inline constexpr Roles kObstacles = 2;
 inline constexpr Roles kVolumes = 4;
+inline constexpr Roles kCosmetics = 8;
 inline constexpr Roles kAllRoles = 15;
 
 [[nodiscard]] SALVO_HD inline Roles role_bit(Role role) {

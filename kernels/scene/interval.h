@@ -10,6 +10,14 @@ namespace salvo {
 /// posing an entity and testing its parts. So a result never depends on which BVH held it.
 inline constexpr float kEntitySlack = 0x1p-16F;
 
+/// And by this much at least, which covers the shapes whose squares underflow in their own tests.
+inline constexpr float kLeastEntitySlack = 1e-12F;
+
+/// The padding for coordinates of up to `size`.
+[[nodiscard]] SALVO_HD inline float entity_slack(float size) {
+  return fma(size, kEntitySlack, kLeastEntitySlack);
+}
+
 /// A node of a BVH over entities. Nodes are in depth-first order, so traversal needs no stack.
 struct alignas(16) EntityNode {
   Aabb bounds;          ///< Over the whole interval.
@@ -84,8 +92,8 @@ template <class F>
 class RayAabbTest {
  public:
   SALVO_HD RayAabbTest(Vec3 origin, Vector3<F> inverse_direction)
-      : from_low_(origin + splat(max_abs(origin) * kEntitySlack)),
-        from_high_(origin - splat(max_abs(origin) * kEntitySlack)),
+      : from_low_(origin + splat(entity_slack(max_abs(origin)))),
+        from_high_(origin - splat(entity_slack(max_abs(origin)))),
         inverse_direction_(inverse_direction) {}
 
   /// Whether the ray may touch the box, between two distances.
@@ -109,7 +117,7 @@ class RayAabbTest {
 template <class F>
 [[nodiscard]] SALVO_HD inline auto may_pass_within(Vec3 center, Vector3<F> direction,
                                                    float radius) {
-  const float padded = radius + (radius + max_abs(center)) * kEntitySlack;
+  const float padded = radius + entity_slack(radius + max_abs(center));
   const Vector3<F> miss = across(Vector3<F>{F(center.x), F(center.y), F(center.z)}, direction);
   return dot(miss, miss) <= F(padded * padded);
 }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels/aim/frame.h"
+#include "kernels/scene/frame.h"
 #include "tools/view/canvas.h"
 
 namespace salvo::view {

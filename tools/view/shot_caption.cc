@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "kernels/aim/frame.h"
+#include "kernels/scene/frame.h"
 #include "service/engine/field.h"
 #include "tools/view/overlay.h"
 

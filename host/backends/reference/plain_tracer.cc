@@ -9,7 +9,7 @@ KnownCrossings PlainTracer::list_crossings(const QueryFilter& filter, const Ray&
   const FaceList level = list_faces(filter.scene->level, ray, depth, memory);
   RayPart* parts = nullptr;
   const RayAabbTest<float> test(ray.origin, finite_inverse(ray.direction));
-  const float end = min(ray.end, level.unknown_from);
+  const float end = min(depth.end, level.unknown_from);
   const auto is_near = [&](const Aabb& box) { return test.reaches(box, ray.start, end); };
 
   for_each_entity(filter, is_near, [&](const PosedEntity& entity) {

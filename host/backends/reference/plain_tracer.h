@@ -20,12 +20,13 @@ class PlainTracer {
       CrossingList crossings(filter, ray, list_crossings(filter, ray, depth, &memory));
       const auto result = read(crossings);
       if (!crossings.ran_out()) return result;
-      if (crossings.wanted().faces > depth.end) depth.end = kEndless;
+      const Horizon wanted = crossings.wanted();
+      if (max(wanted.faces, wanted.entities) > depth.end) depth.end = kEndless;
     }
   }
 
  private:
-  /// A solid's way out may lie past the ray's end, but never past this.
+  /// A solid's way out, or the head behind an arm, may lie past the ray's end, but never past this.
   static constexpr float kEndless = 2 * kMaxDistance;
 
   /// Of each mesh, the first so many faces up to a distance.

@@ -20,8 +20,13 @@ void ReferenceBackend::fire(const FireTask& task) const {
   FireOutput& output = *task.output;
   output = {};
   for (const Shot& shot : task.shots) {
-    const bool no_path = needs_touch_check(scene, shot) && !has_path(scene, shot);
-    output.shots.push_back(first_outcome(scene, shot, no_path));
+    Vec3 origin = shot.origin;
+    if (shot.has_eye) {
+      origin = tracer_.trace(filter_of(scene, shot), segment_between(shot.eye, origin),
+                             [&](CrossingList& line) { return unobstructed_origin(line, origin); });
+    }
+    const bool no_path = needs_touch_check(scene, shot) && !has_path(scene, shot, origin);
+    output.shots.emplace_back(first_outcome(scene, shot, no_path)).origin = origin;
   }
   for (uint32_t i = 0; i < task.shots.size; ++i) {
     run_recoil_chain(scene, &task.shots[i], &output.shots[i]);
@@ -39,7 +44,7 @@ void ReferenceBackend::fire(const FireTask& task) const {
       continue;
     }
 
-    std::vector<Damage> totals(hits.size());
+    std::vector<Damage> totals(kMostDamagePerHit * hits.size());
     for (const Hit& hit : hits) {
       outcome.damage_count = add_damage(hit, totals.data(), outcome.damage_count);
     }
@@ -53,7 +58,7 @@ void ReferenceBackend::fire(const FireTask& task) const {
 }
 
 /// The touch check.
-bool ReferenceBackend::has_path(const SceneView& scene, const Shot& shot) const {
+bool ReferenceBackend::has_path(const SceneView& scene, const Shot& shot, Vec3 origin) const {
   const QueryFilter filter = filter_of(scene, shot);
   const TargetVoxels voxels(find_entity(filter, shot.target), scene.rules.voxel_size);
   const auto gets_through = [&](CrossingList& crossings) {
@@ -61,9 +66,9 @@ bool ReferenceBackend::has_path(const SceneView& scene, const Shot& shot) const 
   };
   for (uint32_t n = 0; n < voxels.count(); ++n) {
     if (!voxels.is_occupied(voxels[n])) continue;
-    const Ray line = voxels.line_to(shot.origin, shot.min_distance, voxels[n]);
+    const Ray line = voxels.line_to(origin, shot.min_distance, voxels[n]);
     if (scene.voxels.empty() ? tracer_.trace(touch_filter(filter), line, gets_through)
-                             : voxels.has_voxel_path(scene, shot.origin, voxels[n])) {
+                             : voxels.has_voxel_path(scene, origin, voxels[n])) {
       return true;
     }
   }
@@ -75,7 +80,7 @@ std::vector<Hit> ReferenceBackend::fire_shot(const SceneView& scene, const Shot&
                                              FireOutput& output) const {
   const QueryFilter filter = filter_of(scene, shot);
   const auto assist_along = [&](Vec3 direction) {
-    return PlainAssist(tracer_, filter, weapon_of(scene, shot), aim_line(scene, shot, direction));
+    return PlainAssist(tracer_, filter, weapon_of(scene, shot), aim_line(scene, shot, outcome, direction));
   };
   const bool per_ray = is_assisted_per_ray(scene, shot);
 
@@ -122,31 +127,51 @@ void ReferenceBackend::cast(const CastTask& task) const {
   }
 }
 
+std::vector<SightPoint> ReferenceBackend::sight_points(const SceneView& scene, const SightQuery& query,
+                                                       const PosedEntity& target) const {
+  std::vector<SightPoint> points;
+  points.reserve(corner_count(query.margin));
+  const QueryFilter filter = corner_filter(scene, query.moment, target.state().id);
+  for (uint32_t n = 0; n < corner_count(query.margin); ++n) {
+    points.push_back(tracer_.trace(filter, line_to_corner(target, query.margin, n), stopped_corner));
+  }
+  PartPoints(target, scene.rules.space).for_each([&](const SightPoint& point) { points.push_back(point); });
+  return points;
+}
+
 void ReferenceBackend::sight(const SightTask& task) const {
   const SceneView scene = task.scene->view();
   const SightQuery& query = task.query;
-  uint8_t* seen = task.seen;
-  for (const uint32_t viewer : ids_of(scene, query.viewers)) {
-    const auto sees = [&](Vec3 from, Vec3 to, uint32_t target) {
-      return tracer_.trace(filter_of(scene, query, viewer, target), segment_between(from, to),
-                           is_clear);
-    };
-    const QueryFilter filter = filter_of(scene, query, viewer, 0);
-    std::vector<Vec3> eyes{own_eye(find_entity(filter, viewer))};
-    for (uint32_t n = 1; n < eye_count(query); ++n) {
-      const Vec3 eye = nth_eye(query, eyes[0], n);
-      if (sees(eyes[0], eye, 0)) eyes.push_back(eye);
-    }
+  const Span<const uint32_t> viewers = ids_of(scene, query.viewers);
+  const Span<const uint32_t> targets = ids_of(scene, query.targets);
+  const auto pose = [&](uint32_t id) { return find_entity(filter_of(scene, query, 0, 0), id); };
+  const auto is_clear_between = [&](uint32_t viewer, uint32_t target, Vec3 from, Vec3 to) {
+    return tracer_.trace(filter_of(scene, query, viewer, target), segment_between(from, to), is_clear);
+  };
 
-    for (const uint32_t id : ids_of(scene, query.targets)) {
-      const PosedEntity target = find_entity(filter, id);
-      bool is_seen = false;
-      if (id != viewer && is_in_range(query, eyes[0], bounds_center(target))) {
-        for_each_sight_point(target, query.margin, [&](Vec3 point) {
-          for (const Vec3 eye : eyes) is_seen = is_seen || sees(eye, point, id);
+  std::vector<std::vector<Vec3>> eyes;
+  for (const uint32_t viewer : viewers) {
+    std::vector<Vec3>& own = eyes.emplace_back(1, own_eye(pose(viewer)));
+    for (uint32_t n = 1; n < eye_count(query); ++n) {
+      const Vec3 eye = nth_eye(query, own[0], n);
+      if (is_clear_between(viewer, 0, own[0], eye)) own.push_back(eye);
+    }
+  }
+
+  for (uint32_t column = 0; column < targets.size; ++column) {
+    const uint32_t target = targets[column];
+    const Vec3 center = bounds_center(pose(target));
+    const std::vector<SightPoint> points = sight_points(scene, query, pose(target));
+    for (uint32_t row = 0; row < viewers.size; ++row) {
+      const auto sees_from = [&](Vec3 eye) {
+        const AimFrame view = view_frame(scene.rules.space, eye, center);
+        return std::ranges::any_of(points, [&](const SightPoint& point) {
+          return is_clear_between(viewers[row], target, eye, seen_in(view, point));
         });
-      }
-      *seen++ = is_seen ? 1 : 0;
+      };
+      const bool is_seen = viewers[row] != target && is_in_range(query, eyes[row][0], center) &&
+                           std::ranges::any_of(eyes[row], sees_from);
+      task.seen[size_t{row} * targets.size + column] = is_seen ? 1 : 0;
     }
   }
 }

@@ -14,7 +14,7 @@ class FanBounds {
   FanBounds() = default;
 
   SALVO_INLINE FanBounds(Vec3 origin, const Aabb& directions, float end) : end_(end) {
-    const float margin = max_abs(origin) * kEntitySlack;
+    const float margin = entity_slack(max_abs(origin));
     origin_ = planes_of({origin + splat(margin), origin - splat(margin)});
     per_metre_ = finite_inverse(planes_of({directions.high, directions.low}));
     const Floats inward = per_metre_ * planes_of({splat(1), splat(-1)});
