@@ -4,15 +4,18 @@ find_package(OpenSSL REQUIRED)
 set(engine_sources
   engine/attachments.cc
   engine/calls.cc
+  engine/cast_columns.cc
   engine/engine.cc
   engine/estimate_call.cc
   engine/field.cc
   engine/match.cc
   engine/mesh_store.cc
+  engine/near_names.cc
   engine/read_setup.cc
   engine/read_shot.cc
   engine/read_snapshots.cc
   engine/read_weapon.cc
+  engine/setup_warnings.cc
   engine/write_result.cc)
 list(TRANSFORM engine_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 

@@ -9,6 +9,24 @@ namespace {
 /// Longer than any weapon of this game takes to come to rest.
 constexpr double kRecoilMemorySeconds = 60;
 
+constexpr int kMaxAncestors = 16;
+
+/// A persistent entity ends when its chain of parents no longer leads to the world.
+void end_orphans(const v1::Snapshot& snapshot, std::map<uint32_t, v1::Entity>& standing) {
+  std::map<uint32_t, uint32_t> parents;
+  for (const auto& [id, entity] : standing) {
+    if (entity.parent() != 0) parents[id] = entity.parent();
+  }
+  if (parents.empty()) return;
+  for (const auto& [id, entity] : standing) parents[id] = entity.parent();
+  for (const v1::Entity& entity : snapshot.entities()) parents[entity.id()] = entity.parent();
+  std::erase_if(standing, [&](const auto& entry) {
+    uint32_t id = entry.second.parent();
+    for (int count = 0; count < kMaxAncestors && parents.contains(id); ++count) id = parents[id];
+    return id != 0;
+  });
+}
+
 }  // namespace
 
 void MatchMemory::record(const v1::PlayRequest& request, const v1::PlayResponse& response) {
@@ -67,6 +85,7 @@ void MatchMemory::forget_old() {
       standing_.erase(entity.id());
       if (entity.persistent()) standing_[entity.id()] = entity;
     }
+    end_orphans(history_.front(), standing_);
   }
   std::erase_if(
       recoil_, [&](const auto& entry) { return entry.second.time() < now - kRecoilMemorySeconds; });
@@ -94,9 +113,10 @@ v1::PlayRequest MatchMemory::resume() const {
   v1::Snapshot& oldest = *request.mutable_snapshots(0);
   std::set<uint32_t> replaced(oldest.removed().begin(), oldest.removed().end());
   for (const v1::Entity& entity : oldest.entities()) replaced.insert(entity.id());
-  for (const auto& [id, entity] : standing_) {
-    if (!replaced.contains(id)) *oldest.add_entities() = entity;
-  }
+  std::map<uint32_t, v1::Entity> carried = standing_;
+  std::erase_if(carried, [&](const auto& entry) { return replaced.contains(entry.first); });
+  end_orphans(oldest, carried);
+  for (const auto& [id, entity] : carried) *oldest.add_entities() = entity;
   return request;
 }
 

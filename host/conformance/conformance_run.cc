@@ -10,7 +10,7 @@ namespace salvo {
 namespace {
 
 constexpr ConformanceSize kSelfCheckSize{.shots = 12, .rays = 16, .players = 3, .viewers = 1};
-constexpr uint64_t kSelfCheckDigest = 15086511243736779722U;
+constexpr uint64_t kSelfCheckDigest = 3880018510285507504U;
 
 constexpr uint64_t kDigestStart = 0xcbf29ce484222325U;
 
@@ -46,8 +46,8 @@ ConformanceRun::ConformanceRun(const ConformanceScene& conformance, Detail detai
   const CastColumns columns{
       conformance.rays.data(), conformance.ranges.data(), distances_.data(), entities_.data(),
       parts_.data(),           triangles_.data(),         normals_.data()};
-  job_.cast = CastWork(job_.scene, conformance.cast, columns,
-                       static_cast<uint32_t>(conformance.ranges.size()));
+  job_.cast.add(job_.scene, conformance.cast, columns,
+                static_cast<uint32_t>(conformance.ranges.size()));
   job_.sight = SightWork(job_.scene, conformance.sight);
 }
 

@@ -71,7 +71,7 @@ class ConformanceSceneMaker {
     ConformanceSnapshot& now = scene_.snapshots.emplace_back();
     now.time = kFirstSnapshotSeconds + snapshot * kSnapshotSeconds;
     for (uint32_t n = 0; n < size_.players; ++n) now.entities.push_back(make_player(n, snapshot));
-    constexpr const char* kProps[] = {"door", "window", "smoke", "barrel"};
+    constexpr const char* kProps[] = {"door", "window", "smoke", "barrel", "barricade"};
     for (uint32_t n = 0; n < size_.players; ++n) {
       const uint32_t id = 1000000 + n;
       if (snapshot > 0 && random_.one_in(10)) now.removed.push_back(id);
@@ -83,6 +83,20 @@ class ConformanceSceneMaker {
       prop.persistent = true;
       now.entities.push_back(prop);
     }
+    for (uint32_t n = 0; n < size_.players; n += 3) add_riders(n, snapshot, now);
+  }
+
+  /// A player carries a persistent window, on which a barrel moves and then changes parent.
+  void add_riders(uint32_t n, uint32_t snapshot, ConformanceSnapshot& now) {
+    EntitySpec window{2000000 + 2 * n, scene_.bodies.at("window")};
+    window.pose.position = {0.4F, 0, -0.7F};
+    window.persistent = true;
+    window.parent = n + 1;
+    if (snapshot == 0) now.entities.push_back(window);
+    EntitySpec barrel{window.id + 1, scene_.bodies.at("barrel")};
+    barrel.pose = {Vec3{0.6F, 0.3F, 0} + random_.within(0.2F), random_.rotation(20)};
+    barrel.parent = snapshot + 1 < kSnapshotCount ? window.id : window.parent;
+    now.entities.push_back(barrel);
   }
 
   void add_voxels() {
@@ -132,10 +146,17 @@ class ConformanceSceneMaker {
     if (random_.one_in(8)) shot.min_distance = random_.between(0, 3);
     if (random_.one_in(12)) {
       shot.segment = {random_.between(1, 40), random_.between(0, 30), weapon.penetration / 2};
+      if (random_.one_in(2)) shot.segment->inside = random_.between(0, 2);
+      shot.segment->pierced = random_.below(weapon.pierce.count + 1);
     } else if (random_.one_in(12)) {
       shot.first_length = random_.between(1, 30);
     } else if (weapon.tactical.enabled && shot.target != 0 && random_.one_in(2)) {
       shot.aim.reset();
+    }
+    if (!shot.segment && random_.one_in(4)) shot.eye = line.origin + random_.within(3);
+    if (random_.one_in(4)) {
+      const uint32_t from = random_.below(2);
+      shot.view_blend = {scene_.snapshots[from].time, scene_.snapshots[from + 2].time};
     }
     return shot;
   }
@@ -152,6 +173,7 @@ class ConformanceSceneMaker {
   void add_rays() {
     scene_.cast = {
         any_time(), {any_player()}, variant_ == 1 ? 0.5F : 0, kMaxDistance, variant_ == 3};
+    if (variant_ == 2) scene_.cast.roles = kAllRoles & ~kHitboxes;
     while (scene_.ranges.size() < size_.rays) {
       const Ray line = line_of_fire(any_player());
       const float width = random_.between(0, 0.3F);

@@ -11,6 +11,23 @@ SharedMesh box_mesh(Vec3 center, Vec3 half_extents, const std::string& material)
   return std::make_shared<const Mesh>(std::move(data));
 }
 
+/// Brushes as editors leave them: flush, overlapping, doubled, and of mixed materials.
+SharedMesh barricade_mesh() {
+  MeshData data;
+  const auto add = [&](float z, float half_depth, const std::string& material) {
+    add_box(data, {{0, 0.75F, z}, no_rotation()}, {0.75F, 0.75F, half_depth}, material);
+  };
+  add(0, 0.125F, "wood");
+  add(0, 0.125F, "wood");
+  add(-0.0625F, 0.0625F, "plaster");
+  add(0.1875F, 0.0625F, "plaster");
+  add(0.25F, 0.03125F, "glass");
+  // One face of the last solid has another material than the rest.
+  add(-0.25F, 0.0625F, "wood");
+  std::fill_n(data.material_indices.end() - 2, 2, 1);
+  return std::make_shared<const Mesh>(std::move(data));
+}
+
 SharedBody body_of(std::vector<PartSpec> parts) {
   return std::make_shared<const Body>(std::move(parts));
 }
@@ -35,6 +52,13 @@ ByName<WeaponSpec> conformance_weapons() {
   weapons["sniper"] = {{.range = 900, .damage = 100, .penetration = 40}};
   weapons["sniper"].view.inertia = {true, 3, {}, 30, 0.25F};
   weapons["sniper"].inertia_weights = {1, 3, 4};
+  weapons["sniper"].view.inertia.has_lead = true;
+  weapons["sniper"].view.inertia.lead_seconds = 0.02F;
+  weapons["sniper"].zone_multipliers = {{"head", 2}, {"helmet", 0}};
+
+  WeaponSpec& railgun = weapons["railgun"];
+  railgun = {{.range = 300, .damage = 80, .penetration = 20, .pierce = {2, 0.7F}}};
+  railgun.zone_multipliers = {{"head", 1.5F}, {"shield", 2}};
 
   weapons["revolver"] = {{.range = 80, .damage = 45, .penetration = 3, .assist = assist}};
   weapons["revolver"].view.inertia = {true, 5, {}, 100, 0};
@@ -65,6 +89,7 @@ ByName<Material> conformance_materials(const Mesh& level) {
                                 {"wood", wood},
                                 {"leaves", leaves},
                                 {"stone", stone},
+                                {"plaster", {kNoMaterial, 0.25F, 2, Passage::kSolid, false}},
                                 {"flesh", {kNoMaterial, 0, 10, Passage::kSolid, false}}};
   const Material cycle[] = {stone, wood, stone, glass, leaves};
   size_t count = 0;
@@ -77,16 +102,24 @@ ByName<Material> conformance_materials(const Mesh& level) {
 ByName<SharedBody> conformance_bodies() {
   const SharedBody player = make_player_body();
   std::vector<PartSpec> knight = player->specs();
-  knight.push_back({.shape = sphere_shape({0, 1.7F, 0.02F}, 0.14F), .damage_multiplier = 0.5F});
+  knight.front().zone = "head";
+  knight.push_back({.shape = sphere_shape({0, 1.7F, 0.02F}, 0.14F),
+                    .damage_multiplier = 0.5F,
+                    .zone = "helmet"});
   knight.push_back(
       {.shape = box_shape({-0.3F, 1.1F, -0.4F}, {0.2F, 0.4F, 0.02F}, rotation_about({0, 1, 0}, 20)),
        .role = Role::kObstacle,
-       .material = "wood"});
+       .material = "wood",
+       .zone = "shield"});
   knight.push_back(
       {.mesh = box_mesh({0, 1, 0.2F}, {0.3F, 0.5F, 0.01F}, "cloth"), .role = Role::kCosmetic});
 
   return {
       {"player", player},
+      {"barricade", body_of({{.mesh = barricade_mesh(), .role = Role::kObstacle},
+                             {.shape = box_shape({0, 0.9F, 0.1F}, {0.3F, 0.9F, 0.1F}),
+                              .role = Role::kObstacle,
+                              .material = "wood"}})},
       {"knight", body_of(std::move(knight))},
       {"door", body_of({{.mesh = box_mesh({0.6F, 1, 0}, {0.6F, 1, 0.04F}, "wood"),
                          .role = Role::kObstacle}})},

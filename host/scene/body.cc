@@ -45,4 +45,9 @@ Body::Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds, Vec3 e
   extent_ = merged(extent_, bounds);
 }
 
+std::string_view material_name(const PartSpec& part, uint32_t triangle) {
+  if (!part.mesh || !part.material.empty()) return part.material;
+  return material_name(part.mesh->data(), triangle);
+}
+
 }  // namespace salvo

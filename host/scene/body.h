@@ -58,4 +58,7 @@ class Body : public BodyView {
 
 using SharedBody = std::shared_ptr<const Body>;
 
+/// Empty if it has none. `triangle` counts only for a mesh.
+[[nodiscard]] std::string_view material_name(const PartSpec& part, uint32_t triangle);
+
 }  // namespace salvo

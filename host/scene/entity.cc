@@ -33,11 +33,23 @@ Entity::Entity(EntitySpec spec, std::span<Pose> moves)
       own_moves_(std::move(spec.part_moves)),
       disabled_parts_(std::move(spec.disabled_parts)),
       unposed_moves_(moves.empty() ? own_moves_ : moves),
+      parent_(spec.parent),
       teleported_(spec.teleported),
       persistent_(spec.persistent) {
   std::sort(disabled_parts_.begin(), disabled_parts_.end());
   disabled_parts = span_of(disabled_parts_);
   if (!unposed_moves_.empty()) part_poses = unposed_moves_.data();
+}
+
+Entity::Entity(std::shared_ptr<const Entity> local, const Pose& world_pose)
+    : EntityState(*local),
+      local_(std::move(local)),
+      parent_(local_->parent_),
+      teleported_(local_->teleported_),
+      persistent_(local_->persistent_) {
+  pose = world_pose;
+  local_->pose_parts();
+  posed_extent_ = local_->posed_extent_;
 }
 
 [[gnu::flatten]] void Entity::pose_parts() const {

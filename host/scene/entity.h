@@ -22,6 +22,7 @@ struct EntitySpec {
   float evasion = 0;
   bool teleported = false;
   bool persistent = false;
+  uint32_t parent = 0;  ///< The entity in whose frame `pose` is; 0 for the world.
 };
 
 /// One entity in one snapshot, and in later ones if it is persistent. Every EntityState on the
@@ -31,6 +32,8 @@ class Entity : public EntityState {
   explicit Entity(EntitySpec spec);
   /// Takes its part moves from `moves`, which it will overwrite, and which must outlive it.
   Entity(EntitySpec spec, std::span<Pose> moves);
+  /// `local` at a pose in the world's frame, which is the only one that kernels know.
+  Entity(std::shared_ptr<const Entity> local, const Pose& world_pose);
   Entity(const Entity&) = delete;
   Entity& operator=(const Entity&) = delete;
 
@@ -40,6 +43,7 @@ class Entity : public EntityState {
 
   [[nodiscard]] bool teleported() const { return teleported_; }
   [[nodiscard]] bool persistent() const { return persistent_; }
+  [[nodiscard]] uint32_t parent() const { return parent_; }
 
   /// Turns its part moves into `part_poses`, the first time. That is most of an entity's cost, and
   /// shots seldom look at the newest snapshot, so it waits until an EntitySet takes the entity in.
@@ -53,10 +57,12 @@ class Entity : public EntityState {
  private:
   DeviceCopies device_copies_;
   SharedBody body_;
+  std::shared_ptr<const Entity> local_;  ///< If set, it owns the body and the lists.
   std::vector<Pose> own_moves_;
   std::vector<uint32_t> disabled_parts_;
   mutable std::span<Pose> unposed_moves_;
   mutable Aabb posed_extent_{};
+  uint32_t parent_;
   bool teleported_;
   bool persistent_;
 };

@@ -1,17 +1,29 @@
 #include "host/scene/history.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "host/span.h"
 
 namespace salvo {
 namespace {
 
+/// Clients often get a snapshot's time rounded to milliseconds.
+constexpr double kStampSlackSeconds = 1e-3;
+
 const SharedEntity* find_by_id(const std::vector<SharedEntity>& entities, uint32_t id) {
   const auto found =
       std::lower_bound(entities.begin(), entities.end(), id,
                        [](const SharedEntity& entity, uint32_t key) { return entity->id < key; });
   return found != entities.end() && (*found)->id == id ? &*found : nullptr;
+}
+
+size_t pose_count_of(const std::vector<SharedEntity>& entities) {
+  size_t count = 0;
+  for (const SharedEntity& entity : entities)
+    count += 1 + (entity->part_poses != nullptr ? entity->body->parts.size : 0);
+  return count;
 }
 
 void sort_members(std::vector<EntitySet::Member>& members) {
@@ -33,20 +45,23 @@ const std::shared_ptr<const EntitySet>& no_entities() {
 
 }  // namespace
 
-/// Its entities are `sent`, then `carried`, then those of `still` that are not `hidden`.
+/// Its entities are `sent`, then `carried` and `riding`, then those of `still` that are not
+/// `hidden`.
 struct History::Snapshot {
   double time = 0;
   std::vector<SharedEntity> sent;
   std::vector<uint32_t> removed;
   std::vector<SharedEntity> carried;  ///< Persistent, and sent since `still` was built.
+  std::vector<SharedEntity> riding;   ///< Persistent, with a parent, and not sent in this one.
   std::shared_ptr<const EntitySet> still = no_entities();
   std::vector<uint32_t> hidden;
   size_t upkeep = 0;        ///< What carrying and hiding have cost since `still` was built.
-  size_t poses_so_far = 0;  ///< Sent in this snapshot and all before it.
+  size_t poses_so_far = 0;  ///< Sent or riding in this snapshot and all before it.
 
   // An interval is kept with its later end, so that a tick that fails takes it away with it.
   std::shared_ptr<const Interval> since_previous;
   std::shared_ptr<const Interval> alone;
+  std::optional<std::vector<uint32_t>> breaks;
 
   [[nodiscard]] const SharedEntity* find_still(uint32_t id) const {
     const EntitySet::Member* member = still->find(id);
@@ -56,20 +71,25 @@ struct History::Snapshot {
   [[nodiscard]] const SharedEntity* find(uint32_t id) const {
     if (const SharedEntity* entity = find_by_id(sent, id)) return entity;
     if (const SharedEntity* entity = find_by_id(carried, id)) return entity;
+    if (const SharedEntity* entity = find_by_id(riding, id)) return entity;
     return find_still(id);
   }
 
+  [[nodiscard]] auto finder() const {
+    return [this](uint32_t id) { return find(id); };
+  }
+
   void inherit(const Snapshot& previous) {
-    for (const auto* list : {&previous.carried, &previous.sent}) {
+    for (const auto* list : {&previous.carried, &previous.riding, &previous.sent}) {
       for (const SharedEntity& entity : *list) {
         if (entity->persistent() && find_by_id(sent, entity->id) == nullptr &&
             !contains(span_of(removed), entity->id)) {
-          carried.push_back(entity);
+          (entity->parent() != 0 ? riding : carried).push_back(entity);
         }
       }
     }
-    std::sort(carried.begin(), carried.end(),
-              [](const SharedEntity& a, const SharedEntity& b) { return a->id < b->id; });
+    for (auto* list : {&carried, &riding})
+      std::ranges::sort(*list, {}, [](const SharedEntity& entity) { return entity->id; });
 
     poses_so_far = previous.poses_so_far;
     still = previous.still;
@@ -84,6 +104,42 @@ struct History::Snapshot {
     // Rebuild once the exceptions have cost as much as a rebuild does.
     upkeep = previous.upkeep + carried.size() + hidden.size();
     if (upkeep > 4 * still->members().size()) rebuild_still();
+    if (!riding.empty()) end_orphans();
+  }
+
+  void end_orphans() {
+    std::vector<SharedEntity> kept;
+    std::ranges::copy_if(riding, std::back_inserter(kept), [&](const SharedEntity& entity) {
+      return ancestry_fault(*entity, finder()) == AncestryFault::kSound;
+    });
+    riding = std::move(kept);
+  }
+
+  [[nodiscard]] bool has_teleported_ancestor(const Entity& entity) const {
+    for (uint32_t id = entity.parent(); id != 0; id = (*find(id))->parent()) {
+      const SharedEntity* ancestor = find_by_id(sent, id);
+      if (ancestor != nullptr && (*ancestor)->teleported()) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::vector<uint32_t> breaks_since(const Snapshot& previous) const {
+    std::vector<uint32_t> ids = removed;
+    for (const SharedEntity& entity : sent) {
+      if (entity->teleported()) ids.push_back(entity->id);
+    }
+    for (const auto* list : {&sent, &riding}) {
+      for (const SharedEntity& entity : *list) {
+        if (has_teleported_ancestor(*entity)) ids.push_back(entity->id);
+      }
+    }
+    for (const auto* list : {&previous.sent, &previous.riding}) {
+      for (const SharedEntity& entity : *list) {
+        if (find(entity->id) == nullptr) ids.push_back(entity->id);
+      }
+    }
+    sort_unique(ids);
+    return ids;
   }
 
   void rebuild_still() {
@@ -107,28 +163,74 @@ struct History::Snapshot {
     return moves ? *next : nullptr;
   }
 
-  [[nodiscard]] std::shared_ptr<const Interval> interval_to(const Snapshot& next) const {
+  [[nodiscard]] Rider rider_to(const Snapshot& last, const EntitySet::Member& member) const {
+    const auto& [from, to] = member;
+    if (!to || to->parent() == from->parent())
+      return {member, from->parent(), from->pose, (to ? to : from)->pose};
+    const Pose start = world_pose_of(*from, finder());
+    return {member, 0, start,
+            last.has_teleported_ancestor(*to) ? start : world_pose_of(*to, last.finder())};
+  }
+
+  /// `woken` has the ids in `still` that may move, and `destination(entity)` says where to.
+  template <class Destination>
+  [[nodiscard]] std::shared_ptr<const Interval> interval_to(const Snapshot& last,
+                                                            std::vector<uint32_t> woken,
+                                                            Destination destination) const {
     std::vector<EntitySet::Member> members;
+    std::vector<Rider> riders;
     members.reserve(sent.size() + carried.size());
-    for (const auto* list : {&sent, &carried}) {
-      for (const SharedEntity& entity : *list)
-        members.push_back({entity, next.destination_of(*entity)});
-    }
-    std::vector<uint32_t> not_still = hidden;
-    for (const SharedEntity& entity : next.sent) {
-      if (const SharedEntity* resting = find_still(entity->id)) {
-        members.push_back({*resting, next.destination_of(**resting)});
-        not_still.push_back(entity->id);
+    const auto add = [&](const SharedEntity& entity) {
+      EntitySet::Member member{entity, destination(*entity)};
+      if (entity->parent() != 0 || (member.to && member.to->parent() != 0)) {
+        riders.push_back(rider_to(last, member));
+      } else {
+        members.push_back(std::move(member));
       }
-    }
+    };
+    for (const auto* list : {&sent, &carried, &riding}) std::ranges::for_each(*list, add);
+    sort_unique(woken);
+    for (const uint32_t id : woken) add(*find_still(id));
     sort_members(members);
-    sort_unique(not_still);
-    return std::shared_ptr<const Interval>(
-        new Interval{EntitySet(std::move(members)), still, std::move(not_still)});
+    std::ranges::sort(riders, {}, [](const Rider& rider) { return rider.local.from->id; });
+    woken.insert(woken.end(), hidden.begin(), hidden.end());
+    sort_unique(woken);
+    return std::make_shared<const Interval>(std::move(members), std::move(riders), still,
+                                            std::move(woken));
+  }
+
+  void add_woken_by(const Snapshot& later, std::vector<uint32_t>& ids) const {
+    for (const SharedEntity& entity : later.sent) {
+      if (find_still(entity->id) != nullptr) ids.push_back(entity->id);
+    }
+  }
+
+  [[nodiscard]] std::shared_ptr<const Interval> interval_to(const Snapshot& next) const {
+    std::vector<uint32_t> woken;
+    add_woken_by(next, woken);
+    return interval_to(next, std::move(woken),
+                       [&](const Entity& entity) { return next.destination_of(entity); });
   }
 };
 
-IntervalView Interval::view() const { return {listed.view(), still->view(), span_of(hidden)}; }
+std::vector<std::pair<uint32_t, AncestryFault>> History::ancestry_faults(
+    const SnapshotSpec& spec) const {
+  std::vector<std::pair<uint32_t, AncestryFault>> faults;
+  if (std::ranges::none_of(spec.entities, &Entity::parent)) return faults;
+  std::vector<uint32_t> removed = spec.removed;
+  sort_unique(removed);
+  const auto find = [&](uint32_t id) -> const SharedEntity* {
+    if (const SharedEntity* sent = find_by_id(spec.entities, id)) return sent;
+    if (snapshots_.empty() || contains(span_of(removed), id)) return nullptr;
+    const SharedEntity* earlier = snapshots_.back()->find(id);
+    return earlier != nullptr && (*earlier)->persistent() ? earlier : nullptr;
+  };
+  for (const SharedEntity& entity : spec.entities) {
+    if (const AncestryFault fault = ancestry_fault(*entity, find); fault != AncestryFault::kSound)
+      faults.emplace_back(entity->id, fault);
+  }
+  return faults;
+}
 
 void History::append(SnapshotSpec spec) {
   auto snapshot = std::make_shared<Snapshot>();
@@ -137,9 +239,7 @@ void History::append(SnapshotSpec spec) {
   snapshot->removed = std::move(spec.removed);
   sort_unique(snapshot->removed);
   if (!snapshots_.empty()) snapshot->inherit(*snapshots_.back());
-  for (const SharedEntity& entity : snapshot->sent) {
-    snapshot->poses_so_far += 1 + (entity->part_poses != nullptr ? entity->body->parts.size : 0);
-  }
+  snapshot->poses_so_far += pose_count_of(snapshot->sent) + pose_count_of(snapshot->riding);
   snapshots_.push_back(std::move(snapshot));
 }
 
@@ -164,8 +264,16 @@ std::optional<double> History::newest_time() const {
 size_t History::entity_count() const {
   if (snapshots_.empty()) return 0;
   const Snapshot& newest = *snapshots_.back();
-  return newest.sent.size() + newest.carried.size() + newest.still->members().size() -
-         newest.hidden.size();
+  return newest.sent.size() + newest.carried.size() + newest.riding.size() +
+         newest.still->members().size() - newest.hidden.size();
+}
+
+size_t History::carried_rider_poses(uint32_t snapshot) const {
+  return snapshots_.empty() ? 0 : pose_count_of(snapshots_[snapshot]->riding);
+}
+
+bool History::has_entity(uint32_t snapshot, uint32_t id) const {
+  return snapshots_[snapshot]->find(id) != nullptr;
 }
 
 Instant History::locate(std::optional<double> time, double max_rewind_seconds) const {
@@ -184,6 +292,36 @@ Instant History::locate(std::optional<double> time, double max_rewind_seconds) c
   return {at, static_cast<float>(fraction), used, used != wanted};
 }
 
+Instant History::locate(std::optional<double> time, const ViewBlend& blend,
+                        double max_rewind_seconds) const {
+  const double wanted = time.value_or(blend.to_time);
+  if (snapshots_.empty()) return locate(wanted, max_rewind_seconds);
+  // A stream drops what lies before this, and a Fire must give the same result.
+  const Instant oldest = locate(-std::numeric_limits<double>::infinity(), max_rewind_seconds);
+  const auto time_of = [&](uint32_t snapshot) { return snapshots_[snapshot]->time; };
+  const auto nearest = [&](double stamp) {
+    const auto last = static_cast<uint32_t>(snapshots_.size() - 1);
+    return std::max(oldest.snapshot, partition_point(last, [&](uint32_t i) {
+                      return stamp - time_of(i) > time_of(i + 1) - stamp;
+                    }));
+  };
+  const uint32_t from = nearest(blend.from_time);
+  const uint32_t to = nearest(blend.to_time);
+  const double used =
+      std::max(std::clamp(time.value_or(time_of(to)), time_of(from), time_of(to)), oldest.time);
+
+  Instant instant = locate(used, max_rewind_seconds);
+  if (time_of(from) < used && used < time_of(to)) {
+    instant.snapshot = from;
+    instant.skipped = to - from - 1;
+    instant.fraction = static_cast<float>((used - time_of(from)) / (time_of(to) - time_of(from)));
+  }
+  instant.clamped = used != time.value_or(time_of(to)) ||
+                    std::abs(time_of(from) - blend.from_time) > kStampSlackSeconds ||
+                    std::abs(time_of(to) - blend.to_time) > kStampSlackSeconds;
+  return instant;
+}
+
 std::shared_ptr<const Interval> History::interval(uint32_t snapshot) const {
   if (snapshots_.empty()) return Snapshot{}.interval_to({});
   Snapshot& from = *snapshots_[snapshot];
@@ -194,6 +332,32 @@ std::shared_ptr<const Interval> History::interval(uint32_t snapshot) const {
   Snapshot& to = *snapshots_[snapshot + 1];
   if (!to.since_previous) to.since_previous = from.interval_to(to);
   return to.since_previous;
+}
+
+std::shared_ptr<const Interval> History::interval_skipping(uint32_t snapshot, uint32_t skipped,
+                                                           size_t& visited) const {
+  const Snapshot& from = *snapshots_[snapshot];
+  const uint32_t last = snapshot + skipped + 1;
+  std::vector<uint32_t> woken;
+  std::vector<uint32_t> broken;
+  for (uint32_t at = snapshot + 1; at <= last; ++at) {
+    from.add_woken_by(*snapshots_[at], woken);
+    broken.insert(broken.end(), breaks(at).begin(), breaks(at).end());
+    visited += 1 + snapshots_[at]->sent.size() + breaks(at).size();
+  }
+  sort_unique(broken);
+  const Snapshot& to = *snapshots_[last];
+  return from.interval_to(to, std::move(woken), [&](const Entity& entity) {
+    const SharedEntity* next = contains(span_of(broken), entity.id) ? nullptr : to.find(entity.id);
+    const bool moves = next != nullptr && next->get() != &entity && (*next)->body == entity.body;
+    return moves ? *next : nullptr;
+  });
+}
+
+const std::vector<uint32_t>& History::breaks(uint32_t snapshot) const {
+  Snapshot& now = *snapshots_[snapshot];
+  if (!now.breaks) now.breaks = now.breaks_since(*snapshots_[snapshot - 1]);
+  return *now.breaks;
 }
 
 uint32_t History::team_of(uint32_t id) const {

@@ -1,7 +1,8 @@
 // Snapshots in time, for lag compensation.
 #pragma once
 
-#include "host/scene/entity_set.h"
+#include "host/scene/ancestry.h"
+#include "host/scene/interval.h"
 
 namespace salvo {
 
@@ -11,13 +12,10 @@ struct SnapshotSpec {
   std::vector<uint32_t> removed;       ///< Persistent entities that end here.
 };
 
-/// The owner of an IntervalView. It never changes.
-struct Interval {
-  EntitySet listed;
-  std::shared_ptr<const EntitySet> still;  ///< Never null.
-  std::vector<uint32_t> hidden;
-
-  [[nodiscard]] IntervalView view() const;
+/// The times of the two snapshots that a client was interpolating between.
+struct ViewBlend {
+  double from_time;
+  double to_time;  ///< Not before `from_time`.
 };
 
 /// Where a time falls among the snapshots.
@@ -26,13 +24,19 @@ struct Instant {
   float fraction;     ///< Of the way to the next.
   double time;
   bool clamped;
+  uint32_t skipped = 0;  ///< Snapshots between `snapshot` and the one that counts as the next.
 };
 
 /// A copy is cheap and shares the snapshots, so a tick can work on one and drop it if it fails.
 /// Copies must stay with one thread at a time.
 class History {
  public:
-  /// Its time must be later than the newest one's.
+  /// Its entities whose ancestry would not be sound if it were appended, in order of id.
+  [[nodiscard]] std::vector<std::pair<uint32_t, AncestryFault>> ancestry_faults(
+      const SnapshotSpec& spec) const;
+
+  /// Its time must be later than the newest one's, and it must have no ancestry faults. A
+  /// persistent entity whose ancestry it breaks ends there.
   void append(SnapshotSpec spec);
 
   /// Keeps the snapshots of the last `seconds` and one more. Beyond `max_count` of them, or
@@ -44,12 +48,30 @@ class History {
 
   /// How many entities the newest snapshot has, persistent ones included.
   [[nodiscard]] size_t entity_count() const;
+  /// The entities and animated parts that are persistent, have a parent, and were not sent in this
+  /// snapshot. Unlike other persistent entities, they cost every snapshot something.
+  [[nodiscard]] size_t carried_rider_poses(uint32_t snapshot) const;
+
+  [[nodiscard]] bool has_entity(uint32_t snapshot, uint32_t id) const;
 
   /// The newest snapshot if `time` is not given.
   [[nodiscard]] Instant locate(std::optional<double> time, double max_rewind_seconds) const;
 
+  /// Between the snapshots that are nearest to the blend's times, of those that a shot may see.
+  [[nodiscard]] Instant locate(std::optional<double> time, const ViewBlend& blend,
+                               double max_rewind_seconds) const;
+
   /// From a snapshot to the next. It is built when first asked for, and is empty with no snapshots.
   [[nodiscard]] std::shared_ptr<const Interval> interval(uint32_t snapshot) const;
+
+  /// From a snapshot to one that is not the next. It is built each time. Adds to `visited` how many
+  /// entities of later snapshots it looked at.
+  [[nodiscard]] std::shared_ptr<const Interval> interval_skipping(uint32_t snapshot,
+                                                                  uint32_t skipped,
+                                                                  size_t& visited) const;
+
+  /// The sorted ids that left or teleported in this snapshot, which must not be the oldest.
+  [[nodiscard]] const std::vector<uint32_t>& breaks(uint32_t snapshot) const;
 
   /// In the newest snapshot that has the entity; 0 if none does.
   [[nodiscard]] uint32_t team_of(uint32_t id) const;

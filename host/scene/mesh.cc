@@ -19,6 +19,11 @@ Aabb bounds_of(const MeshData& data) {
 
 Mesh::Mesh(MeshData data) : data_(std::move(data)), bounds_(bounds_of(data_)) {
   for (const std::string& name : data_.materials) material_keys_.push_back(material_key_of(name));
+  std::vector<bool> is_used(data_.materials.size());
+  for (const uint32_t index : data_.material_indices) is_used[index] = true;
+  for (uint32_t index = 0; index < is_used.size(); ++index) {
+    if (is_used[index] && !data_.materials[index].empty()) used_materials_.push_back(index);
+  }
 
   view_.positions = data_.positions.data();
   view_.indices = data_.indices.data();
@@ -40,7 +45,8 @@ size_t Mesh::bytes() const {
   const auto bytes_of = [](const auto& items) { return items.capacity() * sizeof(items[0]); };
   size_t total = sizeof(Mesh) + bytes_of(data_.positions) + bytes_of(data_.indices) +
                  bytes_of(data_.material_indices) + bytes_of(data_.materials) +
-                 bytes_of(material_keys_) + bytes_of(bvh_.nodes) + bytes_of(bvh_.leaves);
+                 bytes_of(material_keys_) + bytes_of(used_materials_) + bytes_of(bvh_.nodes) +
+                 bytes_of(bvh_.leaves);
   for (const std::string& name : data_.materials) total += name.size();
   return total;
 }

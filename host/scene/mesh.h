@@ -30,6 +30,8 @@ class Mesh {
   [[nodiscard]] const MeshView& view() const { return view_; }
   [[nodiscard]] const MeshData& data() const { return data_; }
   [[nodiscard]] const Aabb& bounds() const { return bounds_; }
+  /// The indices of the named materials that some triangle has, in order.
+  [[nodiscard]] const std::vector<uint32_t>& used_materials() const { return used_materials_; }
   [[nodiscard]] size_t bytes() const;
   /// How many nodes and leaves a ray visits in its worst spot.
   [[nodiscard]] double overlap() const { return overlap_; }
@@ -43,6 +45,7 @@ class Mesh {
   mutable std::mutex copying_;
   MeshData data_;
   std::vector<MaterialKey> material_keys_;
+  std::vector<uint32_t> used_materials_;
   WideBvh bvh_;
   Aabb bounds_;
   double overlap_ = 0;

@@ -21,11 +21,18 @@ class Scene {
     return history_.locate(time, setup_->spec().max_rewind_seconds);
   }
 
+  [[nodiscard]] Instant locate(std::optional<double> time,
+                               const std::optional<ViewBlend>& blend) const {
+    return blend ? history_.locate(time, *blend, setup_->spec().max_rewind_seconds) : locate(time);
+  }
+
   /// Adds the instant's interval if it is new.
   [[nodiscard]] Moment moment_at(const Instant& instant);
 
   /// Stores them sorted, each once.
   [[nodiscard]] IndexRange add_ids(std::span<const uint32_t> ids);
+  /// The same, with their descendants at that moment.
+  [[nodiscard]] IndexRange add_ids_with_descendants(std::span<const uint32_t> ids, Moment moment);
   [[nodiscard]] IndexRange add_look(std::span<const Quat> rotations);
 
   /// Valid until something is added.
@@ -37,10 +44,21 @@ class Scene {
     return intervals_;
   }
 
+  /// Poses and ids that were made for blends and riders. No request's size bounds these, so its
+  /// reader must.
+  [[nodiscard]] size_t built_pose_count() const { return built_pose_count_; }
+
  private:
+  [[nodiscard]] uint32_t add_interval(std::shared_ptr<const Interval> interval);
+  [[nodiscard]] uint32_t whole_interval(const Instant& instant);
+
   SharedSetup setup_;
   History history_;
   std::vector<uint32_t> interval_of_snapshot_;
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> blends_;  ///< By snapshot and number skipped.
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> pieces_;  ///< By whole interval and piece.
+  std::map<std::pair<uint32_t, std::vector<uint32_t>>, IndexRange> families_;
+  size_t built_pose_count_ = 0;
   std::vector<std::shared_ptr<const Interval>> intervals_;
   std::vector<IntervalView> interval_views_;
   std::vector<uint32_t> ids_;

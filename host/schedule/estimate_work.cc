@@ -23,8 +23,9 @@ void Tally::add(const TrialOutcome& trial) {
 }
 
 void EstimateWork::add(Scene& scene, const ScenarioSpec& spec) {
-  const Shot shot = make_shot(scene, spec.shot, scene.locate(spec.shot.view_time),
-                              spec.shot.team.value_or(scene.history().team_of(spec.shot.shooter)));
+  const Shot shot =
+      make_shot(scene, spec.shot, scene.locate(spec.shot.view_time, spec.shot.view_blend),
+                spec.shot.team.value_or(scene.history().team_of(spec.shot.shooter)));
   const size_t trial_cost = capped_product(spec.rounds, cost_in(scene, shot));
   scenarios_.push_back({shot,
                         {spec.rounds, shot.target, spec.health},

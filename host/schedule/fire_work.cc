@@ -29,8 +29,7 @@ void check_touch_check_size(const SceneView& scene, const Shot& shot, const Pose
 
 /// Checks the shot's target, and aims at it if the shot has no aim of its own.
 void resolve_target(const SceneView& scene, const ShotSpec& spec, Shot& shot) {
-  const bool present =
-      std::find(spec.present.begin(), spec.present.end(), spec.target) != spec.present.end();
+  const bool present = contains(ids_of(scene, shot.present), spec.target);
   const Moment moment = present ? shot.present_moment : shot.moment;
   const Track* track = find_track(scene.intervals[moment.interval], spec.target);
   if (track == nullptr) {
@@ -75,7 +74,8 @@ Shot make_shot(Scene& scene, const ShotSpec& spec, const Instant& instant, uint3
   shot.present_moment =
       spec.present.empty() ? shot.moment : scene.moment_at(scene.locate(spec.time));
   if (!spec.ignore.empty()) shot.ignore = scene.add_ids(spec.ignore);
-  if (!spec.present.empty()) shot.present = scene.add_ids(spec.present);
+  if (!spec.present.empty())
+    shot.present = scene.add_ids_with_descendants(spec.present, shot.present_moment);
   if (!spec.look.empty()) shot.look = scene.add_look(spec.look);
   shot.look_interval_seconds = spec.look_interval_seconds;
   shot.spread_scale = spec.spread_scale;
@@ -100,7 +100,7 @@ void FireWork::reserve(size_t shots) {
 }
 
 void FireWork::add(Scene& scene, const ShotSpec& spec, const RecoilState& inherited) {
-  const Instant instant = scene.locate(spec.view_time);
+  const Instant instant = scene.locate(spec.view_time, spec.view_blend);
   Shot shot = make_shot(scene, spec, instant, team_of(scene.history(), spec));
   const SceneView view = scene.view();
   if (weapon_of(view, shot).recoil.enabled) join_chain(view, shot, inherited);
@@ -183,8 +183,7 @@ std::string_view material_name(const Scene& scene, const Shot& shot, const Hit& 
   }
   const SceneView view = scene.view();
   const Track track = find_unposed(filter_of(view, shot), hit.entity).track;
-  const PartSpec& part = Body::of(*track.from->body).specs()[hit.part];
-  return part.material.empty() ? material_name(part.mesh->data(), hit.triangle) : part.material;
+  return material_name(Body::of(*track.from->body).specs()[hit.part], hit.triangle);
 }
 
 }  // namespace salvo

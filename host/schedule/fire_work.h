@@ -49,6 +49,7 @@ struct ShotSpec {
   std::optional<float> first_length;
   std::optional<SegmentSpec> segment;
   std::optional<Vec3> eye;  ///< Not with a segment.
+  std::optional<ViewBlend> view_blend;
 };
 
 /// A shot that makes no sense in its scene. The message starts with the field's name.

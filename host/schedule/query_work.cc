@@ -4,30 +4,54 @@
 
 namespace salvo {
 
-CastWork::CastWork(Scene& scene, const CastSpec& spec, const CastColumns& columns,
-                   uint32_t ray_count)
-    : query_{scene.moment_at(scene.locate(spec.view_time)), scene.add_ids(spec.ignore),
-             spec.min_distance, spec.range, spec.any_hit},
-      rest_(columns),
-      rays_left_(ray_count),
-      ray_cost_(ray_cost_in(scene, query_.moment)) {}
+void CastWork::add(Scene& scene, const CastSpec& spec, const CastColumns& columns,
+                   uint32_t ray_count) {
+  const CastQuery query{scene.moment_at(scene.locate(spec.view_time)),
+                        scene.add_ids(spec.ignore),
+                        spec.min_distance,
+                        spec.range,
+                        spec.any_hit,
+                        spec.roles};
+  const size_t ray_cost = ray_cost_in(scene, query.moment);
+  casts_.push_back({query, columns, ray_count, ray_cost});
+  ray_count_ += ray_count;
+  cost_left_ = capped_sum(cost_left_, capped_product(ray_count, ray_cost));
+  largest_step_ = std::max(largest_step_, ray_cost);
+}
 
 size_t CastWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
-  const size_t count = std::min<size_t>(rays_left_, (budget - 1) / ray_cost_ + 1);
+  size_t cost = 0;
+  while (next_cast_ < casts_.size() && cost < budget) {
+    cost += casts_[next_cast_].take_slice(scene, budget - cost, batch);
+    if (casts_[next_cast_].rays_left == 0) ++next_cast_;
+  }
+  cost_left_ -= cost;
+  return cost;
+}
+
+size_t CastWork::Cast::take_slice(const Scene& scene, size_t budget, Batch& batch) {
+  const size_t count = std::min<size_t>(rays_left, (budget - 1) / ray_cost + 1);
   if (count == 0) return 0;
-  batch.casts.push_back({&scene, query_, rest_, static_cast<uint32_t>(count)});
+  batch.casts.push_back({&scene, query, rest, static_cast<uint32_t>(count)});
   const auto skip = [count](auto*& column, size_t per_ray) {
     if (column != nullptr) column += count * per_ray;
   };
-  skip(rest_.rays, 6);
-  skip(rest_.ranges, 1);
-  skip(rest_.distances, 1);
-  skip(rest_.entities, 1);
-  skip(rest_.parts, 1);
-  skip(rest_.triangles, 1);
-  skip(rest_.normals, 3);
-  rays_left_ -= static_cast<uint32_t>(count);
-  return count * ray_cost_;
+  skip(rest.rays, 6);
+  skip(rest.ranges, 1);
+  skip(rest.distances, 1);
+  skip(rest.entities, 1);
+  skip(rest.parts, 1);
+  skip(rest.triangles, 1);
+  skip(rest.normals, 3);
+  rays_left -= static_cast<uint32_t>(count);
+  return count * ray_cost;
+}
+
+std::string_view material_name(const Scene& scene, const CastQuery& query, uint32_t entity,
+                               uint32_t part, uint32_t triangle) {
+  if (entity == 0) return material_name(scene.setup().spec().level->data(), triangle);
+  const Track* track = find_track(scene.intervals()[query.moment.interval]->view(), entity);
+  return material_name(Body::of(*track->from->body).specs()[part], triangle);
 }
 
 SightWork::SightWork(Scene& scene, const SightSpec& spec) : instant_(scene.locate(spec.view_time)) {

@@ -12,24 +12,43 @@ struct CastSpec {
   float min_distance = 0;
   float range = kMaxDistance;
   bool any_hit = false;
+  Roles roles = kHitboxes | kObstacles;
 };
 
+/// Any number of queries, each with its own rays.
 class CastWork {
  public:
-  CastWork() = default;
   /// The caller keeps the columns alive.
-  CastWork(Scene& scene, const CastSpec& spec, const CastColumns& columns, uint32_t ray_count);
+  void add(Scene& scene, const CastSpec& spec, const CastColumns& columns, uint32_t ray_count);
 
-  [[nodiscard]] size_t cost_left() const { return capped_product(rays_left_, ray_cost_); }
-  [[nodiscard]] size_t largest_step() const { return ray_cost_; }
+  [[nodiscard]] size_t ray_count() const { return ray_count_; }
+  /// In the order in which they were added.
+  [[nodiscard]] const CastQuery& query(size_t index) const { return casts_[index].query; }
+
+  [[nodiscard]] size_t cost_left() const { return cost_left_; }
+  [[nodiscard]] size_t largest_step() const { return largest_step_; }
   size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
 
  private:
-  CastQuery query_{};
-  CastColumns rest_{};
-  uint32_t rays_left_ = 0;
-  size_t ray_cost_ = 1;
+  struct Cast {
+    CastQuery query;
+    CastColumns rest;
+    uint32_t rays_left;
+    size_t ray_cost;
+
+    size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
+  };
+
+  std::vector<Cast> casts_;
+  size_t next_cast_ = 0;
+  size_t ray_count_ = 0;
+  size_t cost_left_ = 0;
+  size_t largest_step_ = 1;
 };
+
+/// The name of the material at a ray's hit; empty if it has none. Entity 0 is the level.
+[[nodiscard]] std::string_view material_name(const Scene& scene, const CastQuery& query,
+                                             uint32_t entity, uint32_t part, uint32_t triangle);
 
 struct SightSpec {
   std::optional<double> view_time;

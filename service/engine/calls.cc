@@ -3,20 +3,24 @@
 #include <fmt/core.h>
 
 #include "host/pipeline/results_version.h"
+#include "service/engine/cast_columns.h"
 #include "service/engine/read_shot.h"
 #include "service/engine/write_result.h"
 
 namespace salvo {
 namespace {
 
-constexpr int kNumbersPerRay = 6;
-
 /// One shot, viewer or trial may cost at most the work limit over this. It cannot be sliced, so
 /// other requests wait while it runs.
 constexpr size_t kLeastSteps = 128;
 
-Scene read_scene(const Context& context, const v1::Setup& setup, const Snapshots& snapshots) {
+/// How many poses one request may have made for blends and riders, beyond those that it sent.
+size_t most_built_poses(const Limits& limits) { return limits.history_poses / 8; }
+
+Scene read_scene(const Context& context, const v1::Setup& setup, const Snapshots& snapshots,
+                 Warnings& warnings) {
   const LoadedSetup loaded(context, setup);
+  warn_of_setup(loaded, setup, warnings);
   Scene scene(loaded.setup());
   read_snapshots(snapshots, loaded, context.limits, scene.history());
   return scene;
@@ -27,37 +31,11 @@ void check_ray_count(size_t rays, const Limits& limits, const Field& at) {
     at.refuse(fmt::format("has {} rays or more, and the limit is {}", rays, limits.rays));
 }
 
-void check_rays(const v1::CastRequest& request, const Field& root) {
-  const float* numbers = request.rays().data();
-  for (int first = 0; first < request.rays_size(); first += kNumbersPerRay) {
-    // Fast path: one sum detects NaN and large values. Only then is each number checked.
-    const float* ray = numbers + first;
-    const float direction = abs(ray[3]) + abs(ray[4]) + abs(ray[5]);
-    const float all = abs(ray[0]) + abs(ray[1]) + abs(ray[2]) + direction;
-    if (all < kMaxCoordinate && direction > 0) continue;
-    for (int n = 0; n < kNumbersPerRay; ++n)
-      (void)checked(ray[n], n < 3 ? kCoordinate : kFinite, root.item("rays", first + n));
-    if (direction == 0) {
-      root.item("rays", first + 3)
-          .refuse(fmt::format("starts a direction of zero, for ray {}", first / kNumbersPerRay));
-    }
-  }
-  for (int i = 0; i < request.ranges_size(); ++i)
-    (void)checked(request.ranges(i), kAmount, root.item("ranges", i));
-}
-
-/// The backend writes every entry, so none is cleared first.
-template <class T>
-T* unwritten_column(google::protobuf::RepeatedField<T>& column, int size) {
-  if (size == 0) return nullptr;
-  column.Reserve(size);
-  return column.AddNAlreadyReserved(size);
-}
-
 }  // namespace
 
-Call::Call(const Context& context, const v1::Setup& setup, const Snapshots& snapshots)
-    : Call(context.limits, read_scene(context, setup, snapshots)) {}
+Call::Call(const Context& context, const v1::Setup& setup, const Snapshots& snapshots,
+           Warnings& warnings)
+    : Call(context.limits, read_scene(context, setup, snapshots, warnings)) {}
 
 void Call::check_work(const Field& at, const char* step) const {
   if (job_.cost_left() > limits_.work) {
@@ -67,6 +45,10 @@ void Call::check_work(const Field& at, const char* step) const {
   if (const size_t most = (limits_.work - 1) / kLeastSteps + 1; job_.largest_step() > most) {
     at.refuse(fmt::format("has work worth {} rays in {}, and the limit for that is {}",
                           job_.largest_step(), step, most));
+  }
+  if (job_.scene.built_pose_count() > most_built_poses(limits_)) {
+    at.refuse(fmt::format("needs {} poses or more for view_blend and parents, and the limit is {}",
+                          job_.scene.built_pose_count(), most_built_poses(limits_)));
   }
 }
 
@@ -104,10 +86,39 @@ void Call::write_results(Results& results) const {
                     entries, limits_.hits));
   }
   auto result = results.begin();
+  Staleness staleness(job_.scene);
   job_.fire.for_each_report([&](const ShotReport& report) {
     while (result->status() == v1::STATUS_INVALID) ++result;
-    write_result(job_.scene, report, *result++);
+    write_result(job_.scene, report, staleness, *result++);
   });
+}
+
+template <class Query>
+void Call::add_cast(const Query& query, const Field& at, v1::CastResponse& response) {
+  const size_t earlier_rays = job_.fire.ray_count() + job_.cast.ray_count();
+  check_ray_count(earlier_rays + query.rays_size() / kNumbersPerRay, limits_, at.field("rays"));
+  const ReadCast cast = read_cast(query, limits_, at, response);
+  job_.cast.add(job_.scene, cast.spec, cast.columns, cast.ray_count);
+  cast_answers_.push_back({&response, query.with_materials()});
+  check_work(at.field("rays"), "one ray");
+}
+
+template void Call::add_cast(const v1::CastQuery&, const Field&, v1::CastResponse&);
+
+void Call::write_casts() const {
+  size_t name_bytes = 0;
+  for (size_t i = 0; i < cast_answers_.size(); ++i) {
+    const auto [response, with_materials] = cast_answers_[i];
+    response->set_results_version(kResultsVersion);
+    if (with_materials)
+      name_bytes += write_cast_materials(job_.scene, job_.cast.query(i), *response);
+    if (name_bytes > limits_.message_bytes) {
+      throw RequestError(Code::kResourceExhausted,
+                         fmt::format("the response has {} bytes of material names or more, and the "
+                                     "limit is {}: send fewer casts",
+                                     name_bytes, limits_.message_bytes));
+    }
+  }
 }
 
 void Call::add_sight(const v1::SightQuery& query, const Field& at) {
@@ -131,7 +142,8 @@ void Call::add_sight(const v1::SightQuery& query, const Field& at) {
 
 FireCall::FireCall(const Context& context, const v1::FireRequest& request,
                    v1::FireResponse& response)
-    : Call(context, request.setup(), request.snapshots()), response_(response) {
+    : Call(context, request.setup(), request.snapshots(), *response.mutable_warnings()),
+      response_(response) {
   add_shots(request.shots(), request.detail(), *response.mutable_results());
 }
 
@@ -142,43 +154,16 @@ void FireCall::respond() {
 
 CastCall::CastCall(const Context& context, const v1::CastRequest& request,
                    v1::CastResponse& response)
-    : Call(context, request.setup(), request.snapshots()), response_(response) {
-  const Field root;
-  if (request.rays_size() % kNumbersPerRay != 0)
-    root.field("rays").refuse("must hold six numbers for each ray");
-  const int count = request.rays_size() / kNumbersPerRay;
-  check_ray_count(count, limits_, root.field("rays"));
-  if (request.ranges_size() > 1 && request.ranges_size() != count) {
-    root.field("ranges").refuse(fmt::format("has {} entries, but must have none, one, or {}",
-                                            request.ranges_size(), count));
-  }
-  check_rays(request, root);
-  check_count(request.ignore_size(), limits_.entities, root.field("ignore"));
-
-  CastSpec spec{{},
-                {request.ignore().begin(), request.ignore().end()},
-                checked(request.min_distance(), kAmount, root.field("min_distance")),
-                request.ranges_size() == 1 ? request.ranges(0) : kMaxDistance,
-                request.any_hit()};
-  if (request.has_view_time())
-    spec.view_time = checked(request.view_time(), kTime, root.field("view_time"));
-  const int detailed = spec.any_hit ? 0 : count;
-  const CastColumns columns{request.rays().data(),
-                            request.ranges_size() > 1 ? request.ranges().data() : nullptr,
-                            unwritten_column(*response.mutable_distances(), count),
-                            unwritten_column(*response.mutable_entities(), detailed),
-                            unwritten_column(*response.mutable_parts(), detailed),
-                            unwritten_column(*response.mutable_triangles(), detailed),
-                            unwritten_column(*response.mutable_normals(), 3 * detailed)};
-  job_.cast = CastWork(job_.scene, spec, columns, count);
-  check_work(root.field("rays"), "one ray");
+    : Call(context, request.setup(), request.snapshots(), *response.mutable_warnings()) {
+  add_cast(request, Field(), response);
 }
 
-void CastCall::respond() { response_.set_results_version(kResultsVersion); }
+void CastCall::respond() { write_casts(); }
 
 SightCall::SightCall(const Context& context, const v1::SightRequest& request,
                      v1::SightResponse& response)
-    : Call(context, request.setup(), request.snapshots()), response_(response) {
+    : Call(context, request.setup(), request.snapshots(), *response.mutable_warnings()),
+      response_(response) {
   add_sight(request.query(), Field().field("query"));
 }
 

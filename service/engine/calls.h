@@ -3,6 +3,7 @@
 
 #include "host/schedule/job.h"
 #include "service/engine/read_snapshots.h"
+#include "service/engine/setup_warnings.h"
 
 namespace salvo {
 
@@ -26,12 +27,18 @@ class Call {
   using InheritedRecoil = std::function<RecoilState(const ShotSpec&)>;
 
   Call(const Limits& limits, Scene scene) : limits_(limits), job_{std::move(scene)} {}
-  Call(const Context& context, const v1::Setup& setup, const Snapshots& snapshots);
+  Call(const Context& context, const v1::Setup& setup, const Snapshots& snapshots,
+       Warnings& warnings);
 
   /// Adds a result for each shot, and completes those of invalid ones.
   void add_shots(const Shots& shots, v1::Detail detail, Results& results,
                  const InheritedRecoil& inherited = nullptr);
   void write_results(Results& results) const;
+
+  /// For a v1::CastRequest or a v1::CastQuery.
+  template <class Query>
+  void add_cast(const Query& query, const Field& at, v1::CastResponse& response);
+  void write_casts() const;
 
   void add_sight(const v1::SightQuery& query, const Field& at);
 
@@ -41,6 +48,14 @@ class Call {
 
   const Limits& limits_;
   Job job_;
+
+ private:
+  struct CastAnswer {
+    v1::CastResponse* response;
+    bool with_materials;
+  };
+
+  std::vector<CastAnswer> cast_answers_;
 };
 
 class FireCall final : public Call {
@@ -52,14 +67,10 @@ class FireCall final : public Call {
   v1::FireResponse& response_;
 };
 
-/// The backend reads the request's columns and writes the response's, with no copy between.
 class CastCall final : public Call {
  public:
   CastCall(const Context& context, const v1::CastRequest& request, v1::CastResponse& response);
   void respond() override;
-
- private:
-  v1::CastResponse& response_;
 };
 
 class SightCall final : public Call {

@@ -79,7 +79,9 @@ void write_estimate(const v1::Scenario& scenario, const Tally& tally,
 
 EstimateCall::EstimateCall(const Context& context, const v1::EstimateRequest& request,
                            v1::EstimateResponse& response)
-    : Call(context, request.setup(), request.snapshots()), request_(request), response_(response) {
+    : Call(context, request.setup(), request.snapshots(), *response.mutable_warnings()),
+      request_(request),
+      response_(response) {
   const Field root;
   const uint32_t trials = request.has_trials() ? request.trials() : kDefaultTrials;
   if (trials == 0) root.field("trials").refuse("must be at least 1");

@@ -56,20 +56,26 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
   const Setup& setup = *loaded_->setup();
   History& history = job_.scene.history();
   response.set_tick(request.tick());
+  warn_of_tick(*loaded_, request, *response.mutable_warnings());
   read_snapshots(request.snapshots(), *loaded_, limits_, history, response.mutable_rejected());
   history.trim(setup.spec().max_rewind_seconds, limits_.snapshots, limits_.history_poses);
   add_shots(request.shots(), request.detail(), *response.mutable_results(),
             [&](const ShotSpec& shot) {
               return match.recoil.find(shot.shooter, setup.weapon_name(shot.weapon));
             });
+  const Field root;
+  check_count(request.casts_size(), limits_.shots, root.field("casts"));
+  for (int i = 0; i < request.casts_size(); ++i)
+    add_cast(request.casts(i), root.item("casts", i), *response.add_casts());
   if (request.has_sight()) {
-    add_sight(request.sight(), Field().field("sight"));
+    add_sight(request.sight(), root.field("sight"));
     response.mutable_sight();
   }
 }
 
 void TickCall::respond() {
   write_results(*response_.mutable_results());
+  write_casts();
   if (response_.has_sight()) write_views(job_.scene, job_.sight, *response_.mutable_sight());
   response_.set_results_version(kResultsVersion);
 }

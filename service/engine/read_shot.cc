@@ -26,6 +26,13 @@ RecoilState read_state(const v1::RecoilState& message, const Field& at) {
           1};
 }
 
+ViewBlend read_view_blend(const v1::ViewBlend& message, const Field& at) {
+  const ViewBlend blend{checked(message.from_time(), kTime, at.field("from_time")),
+                        checked(message.to_time(), kTime, at.field("to_time"))};
+  if (blend.to_time < blend.from_time) at.field("to_time").refuse("must not be before from_time");
+  return blend;
+}
+
 std::vector<uint32_t> read_ids(const google::protobuf::RepeatedField<uint32_t>& ids,
                                const Field& at) {
   check_count(ids.size(), kMaxListedIds, at);
@@ -96,6 +103,8 @@ ShotSpec read_unnumbered_shot(const v1::Shot& message, const Setup& setup, const
   shot.time = checked(message.time(), kTime, at.field("time"));
   if (message.has_view_time())
     shot.view_time = checked(message.view_time(), kTime, at.field("view_time"));
+  if (message.has_view_blend())
+    shot.view_blend = read_view_blend(message.view_blend(), at.field("view_blend"));
   if (message.has_state()) shot.state = read_state(message.state(), at.field("state"));
   shot.continues = message.continues();
   shot.target = message.target();

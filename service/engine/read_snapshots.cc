@@ -73,7 +73,55 @@ SharedEntity read_entity(const v1::Entity& message, const LoadedSetup& loaded, E
   spec.evasion = checked(message.evasion(), kAmount, at.field("evasion"));
   spec.teleported = message.teleported();
   spec.persistent = message.persistent();
+  spec.parent = message.parent();
   return pool.make(std::move(spec), moves);
+}
+
+void reject(const RequestError& error, const v1::Entity& message, int snapshot_index, int index,
+            Rejections* rejected) {
+  if (rejected == nullptr) throw RequestError(error);
+  v1::Rejection& rejection = *rejected->Add();
+  rejection.set_entity(message.id());
+  rejection.set_error(error.what());
+  rejection.set_snapshot(snapshot_index);
+  rejection.set_index(index);
+}
+
+std::string ancestry_problem(AncestryFault fault) {
+  switch (fault) {
+    case AncestryFault::kUnknownParent:
+      return "which is not in this snapshot";
+    case AncestryFault::kUnknownAncestor:
+      return "which has an ancestor that is not in this snapshot";
+    case AncestryFault::kCycle:
+      return "which makes a cycle";
+    default:
+      return fmt::format("which leads to a cycle or to more than {} ancestors", kMaxAncestors);
+  }
+}
+
+/// The snapshot's other rejections start at `first_rejection`. They stay in order of index.
+void reject_unsound_ancestry(const v1::Snapshot& snapshot, int snapshot_index,
+                             const History& history, const Field& at, SnapshotSpec& spec,
+                             Rejections* rejected, int first_rejection) {
+  const auto found = history.ancestry_faults(spec);
+  if (found.empty()) return;
+  const std::map<uint32_t, AncestryFault> faults(found.begin(), found.end());
+  std::vector<bool> is_rejected(snapshot.entities_size());
+  for (int n = first_rejection; rejected != nullptr && n < rejected->size(); ++n)
+    is_rejected[rejected->Get(n).index()] = true;
+  for (int i = 0; i < snapshot.entities_size(); ++i) {
+    const v1::Entity& message = snapshot.entities(i);
+    const auto fault = faults.find(message.id());
+    if (is_rejected[i] || fault == faults.end()) continue;
+    const std::string error = fmt::format("{}.parent is {}, {}", at.item("entities", i).path(),
+                                          message.parent(), ancestry_problem(fault->second));
+    reject({Code::kInvalidArgument, error}, message, snapshot_index, i, rejected);
+  }
+  std::erase_if(spec.entities, [&](const auto& entity) { return faults.contains(entity->id); });
+  if (rejected == nullptr) return;
+  std::sort(rejected->pointer_begin() + first_rejection, rejected->pointer_end(),
+            [](const v1::Rejection* a, const v1::Rejection* b) { return a->index() < b->index(); });
 }
 
 std::vector<SharedEntity> read_entities(const v1::Snapshot& snapshot, int snapshot_index,
@@ -97,12 +145,7 @@ std::vector<SharedEntity> read_entities(const v1::Snapshot& snapshot, int snapsh
       }
       entities.push_back(std::move(entity));
     } catch (const RequestError& error) {
-      if (rejected == nullptr) throw;
-      v1::Rejection& rejection = *rejected->Add();
-      rejection.set_entity(messages[i].id());
-      rejection.set_error(error.what());
-      rejection.set_snapshot(snapshot_index);
-      rejection.set_index(i);
+      reject(error, messages[i], snapshot_index, i, rejected);
     }
   }
   if (!in_order)
@@ -117,6 +160,7 @@ void read_snapshots(const Snapshots& snapshots, const LoadedSetup& loaded, const
                     History& history, Rejections* rejected) {
   const Field root;
   check_count(snapshots.size(), limits.snapshots, root.field("snapshots"));
+  size_t rider_poses = 0;
   for (int i = 0; i < snapshots.size(); ++i) {
     const v1::Snapshot& snapshot = snapshots[i];
     const Field at = root.item("snapshots", i);
@@ -127,9 +171,19 @@ void read_snapshots(const Snapshots& snapshots, const LoadedSetup& loaded, const
     }
     check_count(snapshot.entities_size(), limits.entities, at.field("entities"));
     check_count(snapshot.removed_size(), limits.entities, at.field("removed"));
-    history.append({time,
-                    read_entities(snapshot, i, loaded, at, rejected),
-                    {snapshot.removed().begin(), snapshot.removed().end()}});
+    const int first_rejection = rejected != nullptr ? rejected->size() : 0;
+    SnapshotSpec spec{time,
+                      read_entities(snapshot, i, loaded, at, rejected),
+                      {snapshot.removed().begin(), snapshot.removed().end()}};
+    reject_unsound_ancestry(snapshot, i, history, at, spec, rejected, first_rejection);
+    history.append(std::move(spec));
+    rider_poses += history.carried_rider_poses(static_cast<uint32_t>(history.size() - 1));
+    if (rider_poses > limits.history_poses) {
+      root.field("snapshots")
+          .refuse(fmt::format(
+              "carry {} poses or more of persistent entities with parents, and the limit is {}",
+              rider_poses, limits.history_poses));
+    }
     if (history.entity_count() > limits.entities) {
       at.refuse(fmt::format("has {} entities with the persistent ones, and the limit is {}",
                             history.entity_count(), limits.entities));

@@ -36,7 +36,7 @@ void write_aim(const ShotOutcome& outcome, v1::ShotResult& result) {
     write(outcome.weapon_rotation, *result.mutable_weapon_rotation());
 }
 
-void write_damage(const ShotReport& report, v1::ShotResult& result) {
+void write_damage(const ShotReport& report, Staleness& staleness, v1::ShotResult& result) {
   for (const Damage& damage : report.damage) {
     if (damage.is_of_part != 0) {
       v1::PartDamage& part = *result.mutable_damage()->rbegin()->add_parts();
@@ -49,6 +49,7 @@ void write_damage(const ShotReport& report, v1::ShotResult& result) {
     message.set_amount(damage.amount);
     message.set_critical(damage.critical != 0);
     message.set_part(damage.part);
+    message.set_stale(staleness.is_stale(report, damage.entity));
   }
 }
 
@@ -94,14 +95,15 @@ void write(const RecoilState& state, v1::RecoilState& message) {
   message.set_bloom(state.bloom);
 }
 
-void write_result(const Scene& scene, const ShotReport& report, v1::ShotResult& result) {
+void write_result(const Scene& scene, const ShotReport& report, Staleness& staleness,
+                  v1::ShotResult& result) {
   if (report.outcome.no_path != 0) result.set_status(v1::STATUS_NO_PATH);
   result.set_view_time(report.instant.time);
   result.set_clamped(report.instant.clamped);
   write_aim(report.outcome, result);
   if (report.shot.has_eye && !is_zero(report.outcome.origin - report.shot.origin))
     write(report.outcome.origin, *result.mutable_origin());
-  write_damage(report, result);
+  write_damage(report, staleness, result);
   write_rays(report.rays, result);
   for (const Hit& hit : report.hits) write_hit(scene, report.shot, hit, *result.add_hits());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/schedule/job.h"
+#include "host/schedule/staleness.h"
 #include "salvo/v1/service.pb.h"
 
 namespace salvo {
@@ -10,7 +11,8 @@ void write(Quat q, v1::Quat& message);
 void write(Offset offset, v1::Offset& message);
 void write(const RecoilState& state, v1::RecoilState& message);
 
-void write_result(const Scene& scene, const ShotReport& report, v1::ShotResult& result);
+void write_result(const Scene& scene, const ShotReport& report, Staleness& staleness,
+                  v1::ShotResult& result);
 void write_views(const Scene& scene, const SightWork& work, v1::SightResponse& response);
 
 }  // namespace salvo

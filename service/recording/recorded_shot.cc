@@ -97,7 +97,9 @@ void for_each_recorded_shot(const std::filesystem::path& recording, const ShotCh
       continue;
     }
 
-    tick.request.clear_sight();  // Sight queries do not affect shots.
+    // These do not affect shots.
+    tick.request.clear_sight();
+    tick.request.clear_casts();
     std::vector<RecoilState> bursts;
     const v1::PlayResponse response = replay.play(tick, [&](const Job& job) {
       if (has_wanted) bursts = bursts_continued(job, replay.match().recoil);
@@ -115,8 +117,8 @@ void for_each_recorded_shot(const std::filesystem::path& recording, const ShotCh
           response.results(i).status() != v1::STATUS_INVALID ? *burst++ : RecoilState{};
       if (!is_wanted(tick.request.shots(i))) continue;
       RecordedShot found{tick.request.tick(), std::nullopt,
-                         world.as_request(replay.context().meshes), tick.response.results(i),
-                         response.results(i)};
+                         world.as_request(replay.match().history, replay.context().meshes),
+                         tick.response.results(i), response.results(i)};
       v1::Shot& shot = *found.request.add_shots() = tick.request.shots(i);
       if (state.exists != 0) write(state, *shot.mutable_state());
       found.request.set_detail(v1::DETAIL_HITS);

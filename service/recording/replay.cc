@@ -1,5 +1,6 @@
 #include "service/recording/replay.h"
 
+#include "host/pipeline/results_version.h"
 #include "host/threads/float_mode.h"
 
 namespace salvo {
@@ -18,6 +19,18 @@ v1::PlayRequest without_replaced_bodies(v1::PlayRequest request) {
   for (const auto& [name, body] : request.add_bodies())
     request.mutable_setup()->mutable_bodies()->erase(name);
   return request;
+}
+
+/// Those that fill themselves. The others answer fields that an older request cannot have.
+void clear_fields_of_results_version_2(v1::PlayResponse& response) {
+  for (v1::ShotResult& result : *response.mutable_results()) {
+    result.clear_ray_inside();
+    result.clear_ray_pierced();
+    for (v1::Damage& damage : *result.mutable_damage()) {
+      damage.clear_stale();
+      damage.clear_parts();
+    }
+  }
 }
 
 }  // namespace
@@ -53,7 +66,11 @@ void Replay::adopt_servers_own_words(const v1::PlayResponse& recorded,
   response.set_draining(recorded.draining());
   response.set_results_version(start_.results_version);
   if (response.has_sight()) response.mutable_sight()->set_results_version(start_.results_version);
-  if (start_.salvo_version == SALVO_VERSION) return;
+  for (v1::CastResponse& cast : *response.mutable_casts())
+    cast.set_results_version(start_.results_version);
+  if (start_.results_version < 2) clear_fields_of_results_version_2(response);
+  if (start_.salvo_version == SALVO_VERSION && start_.results_version == kResultsVersion) return;
+  *response.mutable_warnings() = recorded.warnings();
   const auto adopt_errors = [](const auto& theirs, auto& ours) {
     for (int i = 0; i < std::min(theirs.size(), ours.size()); ++i) {
       if (!ours[i].error().empty() && !theirs[i].error().empty())
@@ -85,6 +102,7 @@ void Replay::run_snapshots_first(const RecordedTick& tick, v1::PlayResponse& res
   questions.set_tick(world.tick());
   questions.set_detail(world.detail());
   questions.mutable_shots()->Swap(world.mutable_shots());
+  questions.mutable_casts()->Swap(world.mutable_casts());
   questions.set_allocated_sight(world.release_sight());
 
   RecoilMemory recoil = match_.recoil;

@@ -79,7 +79,7 @@ void SentWorld::carry_past(const SentSnapshot& snapshot, Persistent& persistent)
   }
 }
 
-v1::FireRequest SentWorld::as_request(MeshStore& meshes) const {
+v1::FireRequest SentWorld::as_request(const History& history, MeshStore& meshes) const {
   v1::FireRequest request;
   v1::Setup& setup = *request.mutable_setup() = setup_;
   std::map<const SentBody*, std::string> names;
@@ -108,7 +108,10 @@ v1::FireRequest SentWorld::as_request(MeshStore& meshes) const {
     // The first snapshot also carries the persistent entities of the dropped ones.
     Persistent persistent = persistent_;
     carry_past(snapshot, persistent);
-    for (const auto& [id, entity] : persistent) add_entity(entity, message);
+    for (const auto& [id, entity] : persistent) {
+      // One whose parent left has ended, although no snapshot removed it.
+      if (history.has_entity(0, id)) add_entity(entity, message);
+    }
   }
   bring_meshes(meshes, setup);
   return request;

@@ -12,8 +12,8 @@ class SentWorld {
   /// Call it after the tick is committed to `match`. `response` is the tick's answer.
   void add(const v1::PlayRequest& request, const v1::PlayResponse& response, const Match& match);
 
-  /// A request with no shots and the same scene as the stream.
-  [[nodiscard]] v1::FireRequest as_request(MeshStore& meshes) const;
+  /// A request with no shots and the same scene as the stream, whose history is given.
+  [[nodiscard]] v1::FireRequest as_request(const History& history, MeshStore& meshes) const;
 
  private:
   struct SentBody {

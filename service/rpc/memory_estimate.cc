@@ -23,12 +23,13 @@ constexpr size_t kBytesPerNested = 256;
 constexpr size_t kBytesPerNumber = 12;
 constexpr size_t kBytesPerShot = 1024;
 constexpr size_t kBytesPerTriangle = 140;
-constexpr size_t kBytesPerCastAnswer = 56;
-constexpr size_t kBytesPerDamage = 16;
-constexpr size_t kBytesPerDetailedRay = 128;
+constexpr size_t kBytesPerCastAnswer = 60;
+constexpr size_t kBytesPerDamage = 24;
+constexpr size_t kBytesPerDetailedRay = 160;
 constexpr size_t kBytesPerHit = 448;
 constexpr size_t kBytesPerSightPair = 16;
 constexpr size_t kBytesPerTrialCost = 192;
+constexpr size_t kBytesPerBuiltPose = 256;
 constexpr size_t kLikelyHitsPerRay = 2;
 
 class WireWalk {
@@ -49,7 +50,7 @@ class WireWalk {
   [[nodiscard]] size_t bytes() const {
     check(ray_numbers_ / 6, limits_.rays, "rays");
     return nested_ * kBytesPerNested + numbers_ * kBytesPerNumber + text_bytes_ +
-           shots_ * kBytesPerShot + mesh_indices_ / 3 * kBytesPerTriangle +
+           (shots_ + casts_) * kBytesPerShot + mesh_indices_ / 3 * kBytesPerTriangle +
            ray_numbers_ / 6 * kBytesPerCastAnswer;
   }
 
@@ -80,6 +81,8 @@ class WireWalk {
       return input_.Skip(length);
     }
     if (field->message_type() == v1::Shot::descriptor()) check(++shots_, limits_.shots, "shots");
+    if (field->message_type() == v1::CastQuery::descriptor())
+      check(++casts_, limits_.shots, "casts");
     const auto outer = input_.PushLimit(length);
     walk(*field->message_type());
     input_.PopLimit(outer);
@@ -107,7 +110,7 @@ class WireWalk {
   void add_numbers(const FieldDescriptor& field, size_t count) {
     numbers_ += count;
     if (&field == indices_field_) mesh_indices_ += count;
-    if (&field == rays_field_) ray_numbers_ += count;
+    if (&field == rays_field_ || &field == tick_rays_field_) ray_numbers_ += count;
   }
 
   static void check(size_t count, size_t limit, const char* what) {
@@ -121,6 +124,8 @@ class WireWalk {
   const Limits& limits_;
   const FieldDescriptor* indices_field_ = v1::Mesh::descriptor()->FindFieldByName("indices");
   const FieldDescriptor* rays_field_ = v1::CastRequest::descriptor()->FindFieldByName("rays");
+  const FieldDescriptor* tick_rays_field_ = v1::CastQuery::descriptor()->FindFieldByName("rays");
+  size_t casts_ = 0;
   size_t nested_ = 0;
   size_t shots_ = 0;
   size_t numbers_ = 0;
@@ -150,6 +155,7 @@ size_t estimate_results(const Job& job, Detail detail, const Limits& limits, siz
   const size_t hits = detail == Detail::kHits ? std::min(rays * kLikelyHitsPerRay, limits.hits) : 0;
   return rays * (detail == Detail::kDamage ? kBytesPerDamage : kBytesPerDetailedRay) +
          hits * kBytesPerHit + job.sight.pair_count() * kBytesPerSightPair +
+         job.scene.built_pose_count() * kBytesPerBuiltPose +
          std::min(job.estimate.cost_left(), slice_cost) * kBytesPerTrialCost;
 }
 

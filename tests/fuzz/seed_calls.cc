@@ -25,7 +25,8 @@ void drop_unused(v1::FireRequest& request) {
   keep_named(*request.mutable_setup()->mutable_bodies());
 }
 
-Calls ticks_from(const v1::FireRequest& fire, const v1::SightQuery& sight) {
+Calls ticks_from(const v1::FireRequest& fire, const v1::SightQuery& sight,
+                 const v1::CastRequest& cast) {
   Calls calls;
   for (const v1::Snapshot& snapshot : fire.snapshots()) {
     v1::PlayRequest tick;
@@ -37,6 +38,14 @@ Calls ticks_from(const v1::FireRequest& fire, const v1::SightQuery& sight) {
         *tick.add_shots() = fire.shots(i);
     }
     if (calls.size() == 1) *tick.mutable_sight() = sight;
+    if (calls.size() == 2) {
+      v1::CastQuery& query = *tick.add_casts();
+      *query.mutable_rays() = cast.rays();
+      *query.mutable_ranges() = cast.ranges();
+      query.set_view_time(cast.view_time());
+      query.set_role_mask(cast.role_mask());
+      query.set_with_materials(true);
+    }
     tick.set_detail(fire.detail());
     calls.push_back({Rpc::kPlay, ordered_bytes(tick)});
   }
@@ -89,7 +98,7 @@ std::vector<Calls> seed_calls() {
     seeds.push_back({{Rpc::kCast, ordered_bytes(requests.cast)}});
     seeds.push_back({{Rpc::kSight, ordered_bytes(requests.sight)}});
     seeds.push_back({{Rpc::kEstimate, ordered_bytes(estimate_from(requests.fire))}});
-    seeds.push_back(ticks_from(requests.fire, requests.sight.query()));
+    seeds.push_back(ticks_from(requests.fire, requests.sight.query(), requests.cast));
   }
   for (const std::string& json : files_of("examples/requests", ".json")) {
     v1::FireRequest fire;

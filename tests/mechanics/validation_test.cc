@@ -14,7 +14,8 @@ v1::FireRequest request_with_everything() {
   Yard yard(
       "falloff {} reticle {} spread {ball {}} recoil {pattern {} recovery_seconds: 1 max_degrees: "
       "9 max_bloom: 1}"
-      " inertia {weights: 1} assist {effective_range: 1} tilt {} tactical {}",
+      " inertia {weights: 1 lead_seconds: 0} assist {effective_range: 1} tilt {} tactical {}"
+      " pierce {} zone_multipliers {key: 'head' value: 1}",
       "weapons {key: 'cone' value {range: 1 spread {cone {}} attachments {modifiers {field: "
       "'damage'}}}}"
       " weapons {key: 'fan' value {range: 1 spread {pattern {offsets {}}}}} voxels {}"
@@ -26,7 +27,8 @@ v1::FireRequest request_with_everything() {
   yard.entity(3, slab(1, 2),
               "pose {position {} rotation {}} eye {} part_poses: [0, 0, 0, 0, 0, 0, 0]");
   return yard.request(
-      {"origin {} look {} state {from_offset {} to_offset {} start_aim {}} segment {length: 1}"});
+      {"origin {} look {} state {from_offset {} to_offset {} start_aim {}} segment {length: 1}",
+       "eye {} view_blend {}"});
 }
 
 bool is_real(const FieldDescriptor& field) {
@@ -119,7 +121,7 @@ TEST(Validation, RefusesEveryNumberByItsPathIfItIsNotFiniteOrIsHuge) {
       v1::FireRequest request = valid;
       Spoiler{path, value}.walk(request, "");
       const std::string error = error_for(request);
-      const std::string named = path.starts_with("shots[0].") ? path.substr(9) : path;
+      const std::string named = path.starts_with("shots[") ? path.substr(9) : path;
       EXPECT_TRUE(any_length && std::isfinite(value) ? error.empty()
                                                      : error.starts_with(named + " must be"))
           << path << " = " << value << ": " << error;
@@ -130,11 +132,12 @@ TEST(Validation, RefusesEveryNumberByItsPathIfItIsNotFiniteOrIsHuge) {
 TEST(Attachments, ReachEveryNumberOfAWeaponAndTheResultIsValidated) {
   std::vector<std::string> paths = survey().paths;
   const std::string gun = "setup.weapons[\"gun\"].";
-  paths.insert(paths.end(), {gun + "pellets", gun + "inertia.window"});
+  paths.insert(paths.end(), {gun + "pellets", gun + "inertia.window", gun + "pierce.count"});
   int tried = 0;
   for (const std::string& path : paths) {
     const size_t name_end = path.find("\"].");
-    const std::string field = path.substr(name_end + 3);
+    std::string field = path.substr(name_end + 3);
+    if (field.starts_with("zone_multipliers")) field = "zone_multipliers.head";
     const bool own = path.starts_with(gun) || field.starts_with("spread");
     if (!own) continue;
     const size_t name_start = path.find('"') + 1;
@@ -168,6 +171,10 @@ TEST(Validation, RefusesAWeaponThatMakesNoSense) {
       {"inertia {window: 65}", "inertia.window"},
       {"inertia {weights: [1, 0]}", "inertia.weights[1]"},
       {"inertia {window: 2 weights: 1}", "inertia.weights"},
+      {"inertia {lead_seconds: 11}", "inertia.lead_seconds"},
+      {"pierce {count: 64}", "pierce.count"},
+      {"pierce {damage_scale: 1.5}", "pierce.damage_scale"},
+      {"zone_multipliers {value: 1}", "zone_multipliers[\"\"]"},
       {"assist {}", "assist.effective_range"},
       {"assist {hit_degrees: 90}", "assist.hit_degrees"},
       {"assist {sticky_inner_degrees: 1}", "assist.sticky_inner_degrees"},
@@ -212,8 +219,19 @@ TEST(Validation, AnswersABadShotWithItsField) {
       {long_look, "look"},
       {"segment {}", "segment.length"},
       {"segment {length: 1 penetration_left: 1}", "segment.penetration_left"},
+      {"segment {length: 1 inside: -1}", "segment.inside"},
+      {"segment {length: 1 pierced: 64}", "segment.pierced"},
+      {"segment {length: 1} eye {}", "segment"},
       {"segment {length: 1} first_length: 1", "segment"}};
   for (const auto& [shot, path] : faults) expect_named(Yard("inertia {}").tell(shot), path);
+}
+
+TEST(Validation, HoldsATacticalShotsEyeToTheVoxelLimits) {
+  Yard yard("tactical {}", "voxels {x: 50}");
+  yard.entity(2, slab(2, 3));
+  EXPECT_EQ(yard.fire("target: 2 eye {z: 1}").error(), "");
+  expect_named(yard.tell("target: 2 eye {z: 5e6}"), "eye");
+  EXPECT_NE(yard.tell("target: 2 eye {z: 1e6}").find("voxel steps"), std::string::npos);
 }
 
 TEST(Validation, TheLargestValuesThatPassGiveFiniteResults) {

@@ -6,8 +6,12 @@ salvo_test(service_test
     heavy_work_test.cc
     match_test.cc
     mixed_matches_test.cc
+    riders_test.cc
     server_test.cc
+    tick_casts_test.cc
     verify_test.cc
+    view_blend_test.cc
+    warnings_test.cc
   LIBRARIES salvo_exercise salvo_game_loop)
 target_compile_definitions(service_test PRIVATE SALVO_PROGRAM="$<TARGET_FILE:salvo>")
 target_compile_options(service_test PRIVATE $<$<CONFIG:Release>:-O0>)

@@ -50,6 +50,7 @@ TEST(Verify, EstimatesAreTheSameOnAnyBackendHoweverTheyAreCut) {
   walled_off.mutable_shot()->set_weapon("tactical");
   walled_off.mutable_shot()->mutable_origin()->set_y(-50);
   walled_off.mutable_shot()->clear_segment();
+  walled_off.mutable_shot()->clear_eye();
   request.mutable_setup()->clear_voxels();
   (*request.mutable_setup()->mutable_weapons())["tactical"] =
       from_json<v1::Weapon>(R"({"range": 99, "tactical": {}})");

@@ -114,6 +114,17 @@ TEST_F(RecordedShots, AnIdThatOccursTwiceMustBeNarrowedDown) {
   EXPECT_FALSE(request_for_recorded_shot(file, 1).shots(0).dry());
 }
 
+TEST_F(RecordedShots, AnExplanationShowsWhereTheEyeMovedTheOriginAndEachPartsDamage) {
+  const std::string text = explanation(parsed<v1::FireRequest>(R"({
+    "setup": {"weapons": {"gun": {"range": 100, "damage": 5}}, "bodies": {"door": {"parts": [
+      {"name": "plank", "sphere": {"radius": 1}, "role": "ROLE_OBSTACLE"}]}}},
+    "snapshots": [{"entities": [{"id": 7, "body": "door", "pose": {"position": {"z": -3}}}]}],
+    "shots": [{"id": 1, "weapon": "gun", "aim": {"z": -1}, "origin": {"z": -5}, "eye": {}}],
+    "detail": "DETAIL_HITS"})"));
+  EXPECT_THAT(text, AllOf(HasSubstr("so it left from (0, 0, -1.9"),
+                          HasSubstr("  5 damage to entity 7.\n    5 of it to part 0 \"plank\"")));
+}
+
 TEST_F(RecordedShots, AnExplanationShowsEachStepOfTheAim) {
   const std::string text = explanation(parsed<v1::FireRequest>(R"({
     "setup": {"bodies": {"ball": {"parts": [{"name": "\u001b[2J", "sphere": {"radius": 1}}]}},

@@ -40,14 +40,11 @@ class ReplayCommand : public Studio {
 
 TEST_F(ReplayCommand, OpensTheFirstReleasesRecording) {
   const fs::path file = kStoreTests / "fixtures/duel.salvo";
-  const int status = run(file);
+  EXPECT_EQ(run(file), 0);
   EXPECT_THAT(output_, HasSubstr("by Salvo 0.1.0"));
-  if (RecordingReader(file).start().results_version == kResultsVersion) {
-    EXPECT_EQ(status, 0);
-    EXPECT_THAT(output_, HasSubstr("ticks     4\nshots     5\n"));
-    EXPECT_THAT(output_, testing::EndsWith("Every byte is the same.\n"));
-  }
-  (void)run(file, "--shot 1");
+  EXPECT_THAT(output_, HasSubstr("ticks     4\nshots     5\n"));
+  EXPECT_THAT(output_, testing::EndsWith("Every byte is the same.\n"));
+  EXPECT_EQ(run(file, "--shot 1"), 0);
   EXPECT_THAT(output_, HasSubstr("30 damage to entity 7"));
 }
 
@@ -98,6 +95,54 @@ TEST_F(ReplayCommand, SaysWhenTheResultsVersionIsAnother) {
     if (record.kind == RecordKind::kStart) record.content[0] = 99;
   }));
   EXPECT_THAT(output_, HasSubstr("This match has results version 99 and this Salvo has"));
+}
+
+TEST_F(ReplayCommand, DoesNotCompareFieldsThatAnOlderResultsVersionLacked) {
+  const auto request = parsed<v1::PlayRequest>(R"({
+    "setup": {"weapons": {"gun": {"range": 99, "damage": 5}}, "materials": {"unused": {}},
+      "bodies": {"door": {"parts": [{"sphere": {"radius": 1}, "role": "ROLE_OBSTACLE"}]}}},
+    "snapshots": [{"entities": [{"id": 1, "body": "door", "pose": {"position": {"x": 5}}}]},
+                  {"time": 0.5}],
+    "shots": [{"id": 1, "weapon": "gun", "aim": {"x": 1}, "view_time": 0}]})");
+  const fs::path file = record({request});
+  v1::PlayResponse old = responses_.at(0);
+  v1::Damage& damage = *old.mutable_results(0)->mutable_damage(0);
+  ASSERT_TRUE(damage.stale() && old.warnings_size() == 1);
+  damage.clear_stale();
+  damage.clear_parts();
+  old.clear_warnings();
+  for (const uint32_t version : {1U, kResultsVersion}) {
+    old.set_results_version(version);
+    const auto make_old = [&](Record& record) {
+      if (record.kind == RecordKind::kStart) record.content[0] = static_cast<char>(version);
+      if (record.kind == RecordKind::kTick) record.content = tick_content(request, old, {2, 0});
+    };
+    EXPECT_EQ(run(forged(file, make_old)), version == 1 ? 0 : 1) << output_;
+    EXPECT_EQ(run(forged(file, make_old), "--shot 1"), version == 1 ? 0 : 1);
+    EXPECT_THAT(output_, HasSubstr("5 damage to entity 1, which has since left or teleported"));
+  }
+}
+
+TEST_F(ReplayCommand, ReplaysCastsAndExplainsABlendAfterAParentHasGone) {
+  const Ticks ticks = {parsed<v1::PlayRequest>(R"({
+    "setup": {"weapons": {"gun": {"range": 99, "damage": 5}},
+              "bodies": {"ball": {"parts": [{"sphere": {"radius": 1}}]}}},
+    "snapshots": [
+      {"entities": [{"id": 1, "body": "ball"}, {"id": 2, "body": "ball", "parent": 1, "persistent": true}]},
+      {"time": 1}, {"time": 2},
+      {"time": 3, "entities": [{"id": 3, "body": "ball", "pose": {"position": {"x": 10}}}]},
+      {"time": 3.5, "entities": [{"id": 3, "body": "ball", "pose": {"position": {"y": 9}}}]},
+      {"time": 4, "entities": [{"id": 3, "body": "ball", "pose": {"position": {"x": 20}}}]}],
+    "casts": [{"rays": [0, 0, 0, 1, 0, 0], "with_materials": true}],
+    "shots": [{"id": 1, "weapon": "gun", "aim": {"x": 1}, "view_time": 3.5,
+               "view_blend": {"from_time": 3, "to_time": 4}}]})")};
+  const fs::path file = record(ticks);
+  EXPECT_THAT(responses_.at(0).casts().at(0).distances(), ElementsAre(19));
+  EXPECT_EQ(run(file), 0) << output_;
+  EXPECT_EQ(run(file, "--shot 1"), 0);
+  EXPECT_THAT(output_,
+              AllOf(HasSubstr("50% of the way from the snapshot at 3.0000 s to the one at 4."),
+                    HasSubstr("At 14 it hit")));
 }
 
 TEST_F(ReplayCommand, LetsOnlyAnotherReleaseWordAnErrorOtherwise) {

@@ -43,7 +43,9 @@ v1::EstimateResponse estimate_with_progress(Endpoint& endpoint, v1::EstimateRequ
     const int count = std::max(fewest, scenarios_within(rays_per_call, request, all, done));
     request.mutable_scenarios()->Assign(all.begin() + done, all.begin() + done + count);
     try {
-      response.MergeFrom(endpoint.estimate(request));
+      const v1::EstimateResponse part = endpoint.estimate(request);
+      response.MergeFrom(part);
+      *response.mutable_warnings() = part.warnings();  // Each call has the same setup.
     } catch (const RequestError& error) {
       if (count == fewest || error.code() != Code::kInvalidArgument) throw;
       rays_per_call = 0;  // The server's limits may still admit smaller calls.

@@ -50,7 +50,10 @@ int answer_file(const Placement& placement, const std::string& file) {
   const std::unique_ptr<Endpoint> endpoint = make_endpoint(placement);
   try {
     upload_named_files(*endpoint, file, *request.mutable_setup());
-    std::cout << to_json(ask(*endpoint, request));
+    const auto response = ask(*endpoint, request);
+    for (const std::string& warning : response.warnings())
+      std::cerr << "salvo: " << display_name(file) << ": warning: " << warning << '\n';
+    std::cout << to_json(response);
   } catch (const RequestError& error) {
     throw FileError(display_name(file) + ": " + error.what());
   }

@@ -17,7 +17,11 @@ std::string time_lines(const TracedShot& traced) {
   if (snapshots.empty()) return lines + "  There was no snapshot yet, and so no entity.\n";
 
   const double newest = snapshots.rbegin()->time();
-  if (seen.clamped) {
+  if (shot.has_view_blend()) {
+    lines += fmt::format("  The shooter was between the snapshots at {:.4f} s and {:.4f} s{}.\n",
+                         shot.view_blend().from_time(), shot.view_blend().to_time(),
+                         seen.clamped ? "; its times were clamped" : "");
+  } else if (seen.clamped) {
     lines += fmt::format("  It asked for the world at {:.4f} s, which was {}.\n", shot.view_time(),
                          shot.view_time() > newest ? "not known yet" : "too far back to rewind to");
   }
@@ -30,7 +34,7 @@ std::string time_lines(const TracedShot& traced) {
         ", {:.1f} ms before the newest snapshot:\n"
         "  {:.0f}% of the way from the snapshot at {:.4f} s to the one at {:.4f} s.\n",
         1000 * (newest - seen.time), 100 * seen.fraction, snapshots[at].time(),
-        snapshots[at + 1].time());
+        snapshots[at + 1 + static_cast<int>(seen.skipped)].time());
   }
   if (!shot.present().empty()) {
     lines += fmt::format("  These entities were not rewound: {}.\n",
@@ -61,6 +65,11 @@ std::string aim_lines(const TracedShot& traced) {
   const WeaponView& weapon = weapon_of(scene, shot);
 
   std::string lines = fmt::format("\nAim, from {}\n", point_words(shot.origin));
+  if (traced.result.has_origin()) {
+    lines +=
+        fmt::format("  Something lay between the eye at {} and the muzzle, so it left from {}.\n",
+                    point_words(shot.eye), point_words(outcome.origin));
+  }
   Vec3 aim = shot.aim;
   const auto step = [&](std::string_view name, Vec3 turned, std::string_view remark = {}) {
     lines += step_line(name, space, std::exchange(aim, turned), turned, remark);
@@ -99,10 +108,15 @@ std::string result_lines(const TracedShot& traced) {
   if (traced.report.outcome.no_path != 0)
     return lines + "  No path led to its target, so it was not fired.\n";
   if (traced.report.shot.dry) return lines + "  It was a dry shot, which only aims.\n";
-  for (const Damage& damage : traced.report.damage) {
+  for (const v1::Damage& damage : traced.result.damage()) {
     lines +=
-        fmt::format("  {:.6g} damage to {}{}.\n", damage.amount,
-                    entity_words(traced, damage.entity), damage.critical != 0 ? ", critical" : "");
+        fmt::format("  {:.6g} damage to {}{}{}.\n", damage.amount(),
+                    entity_words(traced, damage.entity()), damage.critical() ? ", critical" : "",
+                    damage.stale() ? ", which has since left or teleported" : "");
+    for (const v1::PartDamage& part : damage.parts()) {
+      lines += fmt::format("    {:.6g} of it to {}.\n", part.amount(),
+                           part_words(traced, damage.entity(), part.part()));
+    }
   }
   return traced.report.damage.empty() ? lines + "  No damage.\n" : lines;
 }

@@ -43,14 +43,22 @@ class Poser {
       messages_[loaded_.find_body(name)->get()] = &body;
   }
 
-  [[nodiscard]] Instant locate(std::optional<double> time) const { return scene_.locate(time); }
+  [[nodiscard]] Instant newest() const { return scene_.locate({}); }
+
+  [[nodiscard]] Instant seen() const {
+    const v1::ViewBlend& blend = shot_.view_blend();
+    return scene_.locate(shot_.has_view_time() ? std::optional(shot_.view_time()) : std::nullopt,
+                         shot_.has_view_blend()
+                             ? std::optional(ViewBlend{blend.from_time(), blend.to_time()})
+                             : std::nullopt);
+  }
 
   [[nodiscard]] std::vector<PosedPart> parts_at(const Instant& instant) {
     QueryFilter filter;
     filter.moment = scene_.moment_at(instant);
     filter.present_moment = scene_.moment_at(scene_.locate(shot_.time()));
-    const IndexRange present =
-        scene_.add_ids({shot_.present().data(), shot_.present().size() + size_t{0}});
+    const IndexRange present = scene_.add_ids_with_descendants(
+        {shot_.present().data(), shot_.present().size() + size_t{0}}, filter.present_moment);
     const SceneView scene = scene_.view();
     filter.scene = &scene;
     filter.present = ids_of(scene, present);
@@ -122,8 +130,8 @@ class Poser {
 PosedParts pose_parts(const v1::FireRequest& request, const v1::Shot& shot,
                       const MeshBounds& mesh_bounds) {
   Poser poser(request, shot, mesh_bounds);
-  const Instant newest = poser.locate({});
-  const Instant seen = shot.has_view_time() ? poser.locate(shot.view_time()) : newest;
+  const Instant newest = poser.newest();
+  const Instant seen = poser.seen();
   PosedParts parts{poser.parts_at(seen)};
   if (seen.time == newest.time) return parts;
   for (PosedPart& part : poser.parts_at(newest)) {

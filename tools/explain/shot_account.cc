@@ -64,8 +64,9 @@ bool ends_before(const Ray& ray, const Shape& shape) {
 ShotAccount account_of(const v1::Shot& shot, const v1::ShotResult& result,
                        std::span<const PosedPart> parts, uint32_t target) {
   if (target == 0) target = shot.target();
-  ShotAccount account{vector_of(shot.origin()), unit_or(vector_of(result.direction()),
-                                                        direction_along(vector_of(shot.aim())))};
+  ShotAccount account{
+      vector_of(result.has_origin() ? result.origin() : shot.origin()),
+      unit_or(vector_of(result.direction()), direction_along(vector_of(shot.aim())))};
   for (int n = 0; n < result.ray_distances_size(); ++n) {
     const float* xyz = result.ray_directions().data() + 3 * n;
     const Ray ray{

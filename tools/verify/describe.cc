@@ -88,6 +88,11 @@ void describe_shot(const ConformanceScene& scene, const ShotSpec& shot, v1::Shot
   if (shot.aim) write(*shot.aim, *message.mutable_aim());
   message.set_time(shot.time);
   if (shot.view_time) message.set_view_time(*shot.view_time);
+  if (shot.view_blend) {
+    message.mutable_view_blend()->set_from_time(shot.view_blend->from_time);
+    message.mutable_view_blend()->set_to_time(shot.view_blend->to_time);
+  }
+  if (shot.eye) write(*shot.eye, *message.mutable_eye());
   if (shot.state) write(*shot.state, *message.mutable_state());
   message.set_continues(shot.continues);
   for (const Quat rotation : shot.look) write(rotation, *message.add_look());
@@ -107,6 +112,8 @@ void describe_shot(const ConformanceScene& scene, const ShotSpec& shot, v1::Shot
   if (!shot.segment) return;
   message.mutable_segment()->set_length(shot.segment->length);
   message.mutable_segment()->set_travelled(shot.segment->travelled);
+  message.mutable_segment()->set_inside(shot.segment->inside);
+  message.mutable_segment()->set_pierced(shot.segment->pierced);
   if (shot.segment->penetration_left)
     message.mutable_segment()->set_penetration_left(*shot.segment->penetration_left);
 }
@@ -118,6 +125,8 @@ void describe_cast(const ConformanceScene& scene, v1::CastRequest& request) {
   append_all(scene.cast.ignore, request.mutable_ignore());
   request.set_min_distance(scene.cast.min_distance);
   request.set_any_hit(scene.cast.any_hit);
+  request.set_role_mask(scene.cast.roles);
+  request.set_with_materials(!scene.cast.any_hit);
 }
 
 void describe_sight(const SightSpec& sight, v1::SightQuery& query) {
@@ -172,6 +181,7 @@ void add_body(const std::string& name, const Body& body, v1::Setup& setup) {
     part.set_major(spec.major);
     part.set_yields(spec.yields);
     part.set_material(spec.material);
+    part.set_zone(spec.zone);
   }
   if (body.bounds_given) {
     write(body.bounds.low, *message.mutable_bounds()->mutable_min());
@@ -198,6 +208,7 @@ void describe(const EntitySpec& entity, const std::string& body, v1::Entity& mes
   message.set_evasion(entity.evasion);
   message.set_teleported(entity.teleported);
   message.set_persistent(entity.persistent);
+  message.set_parent(entity.parent);
 }
 
 ConformanceRequests describe(const ConformanceScene& scene) {

@@ -38,6 +38,7 @@ void describe_inertia(const WeaponSpec& spec, v1::Inertia& message) {
   message.mutable_weights()->Add(spec.inertia_weights.begin(), spec.inertia_weights.end());
   message.set_follow_rate(spec.view.inertia.follow_rate);
   message.set_aim_share(spec.view.inertia.aim_share);
+  if (spec.view.inertia.has_lead) message.set_lead_seconds(spec.view.inertia.lead_seconds);
 }
 
 void describe_assist(const Assist& assist, v1::Assist& message) {
@@ -82,6 +83,12 @@ v1::Weapon describe(const WeaponSpec& spec) {
   if (view.tactical.enabled) {
     message.mutable_tactical()->set_inner_fraction(view.tactical.inner_fraction);
     message.mutable_tactical()->set_graze_scale(view.tactical.graze_scale);
+  }
+  message.mutable_zone_multipliers()->insert(spec.zone_multipliers.begin(),
+                                             spec.zone_multipliers.end());
+  if (view.pierce.count > 0) {
+    message.mutable_pierce()->set_count(view.pierce.count);
+    message.mutable_pierce()->set_damage_scale(view.pierce.damage_scale);
   }
   return message;
 }

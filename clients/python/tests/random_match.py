@@ -91,6 +91,28 @@ def random_ticks(seed, count):
     return ticks
 
 
+def ticks_with_riders(seed, count):
+    """Parents come and go, and some make cycles."""
+    rng = random.Random(seed)
+    ticks = random_ticks(seed, count)
+    for tick in ticks:
+        for snapshot in tick.snapshots:
+            for entity in snapshot.entities:
+                if rng.random() < (0.7 if entity.id > 3 else 0.15):
+                    entity.parent = rng.choice([1, 2, 3, rng.randint(1, _LANES)])
+                    entity.pose.position.x -= 4 * entity.parent
+                    entity.persistent |= entity.id > 3
+                elif entity.id <= 3:
+                    entity.persistent = rng.random() < 0.8
+        for shot in tick.shots:
+            if shot.HasField("view_time") and rng.random() < 0.3:
+                shot.view_blend.from_time = shot.view_time - rng.uniform(0, 0.2)
+                shot.view_blend.to_time = shot.view_time + rng.uniform(0, 0.2)
+        for lane in range(1, _LANES + 1):
+            tick.casts.add(rays=[4 * lane, 0, 0, 0, 0, -1], with_materials=True)
+    return ticks
+
+
 def unbroken_answers(address, ticks):
     """With none of the client's code. A failed tick's answer is its error."""
     with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:

@@ -93,3 +93,19 @@ def test_whole_numbers_are_packed_as_protobuf_packs_them():
 def test_arrays_that_do_not_fit_are_named(build, message):
     with pytest.raises(ValueError, match=message):
         build()
+
+
+def test_cast_takes_roles_and_gives_materials_and_warnings(client):
+    setup = ball_setup()
+    setup.bodies["ball"].parts[0].MergeFrom(v1.Part(role=v1.ROLE_VOLUME, material="Smoke"))
+    setup.materials["smoke"].see_through = True
+    snapshot = salvo.make_snapshot(0, [1, 2], "ball", [(9, 0, -5), (-9, 0, 0)], parents=[0, 1])
+    rays = (0, 0, 0), [(0, 0, -1), (0, 0, 1)]
+    assert not client.cast(setup, *rays, snapshots=[snapshot]).hit.any()
+    seen = client.cast(
+        setup, *rays, snapshots=[snapshot], role_mask=1 << v1.ROLE_VOLUME, with_materials=True
+    )
+    assert seen.distances.tolist() == [4, -1]
+    assert [seen.materials[index] for index in seen.material_indices] == ["Smoke", ""]
+    assert len(seen.warnings) == 1
+    assert 'did you mean "smoke"' in seen.warnings[0]

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 from processes import TIMEOUT_SECONDS, freeze, start_draining
-from random_match import answer, random_ticks, unbroken_answers
+from random_match import answer, random_ticks, ticks_with_riders, unbroken_answers
 from world import ball, ball_at, ball_setup, shot_ahead, wall
 
 import salvo
@@ -43,6 +43,11 @@ def assert_same_on_a_new_stream_every_tick(address, ticks):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SALVO_MATCH_SEEDS", "2"))))
 def test_a_resumed_match_has_the_answers_of_an_unbroken_one(server, seed):
     assert_same_on_a_new_stream_every_tick(server.address, random_ticks(seed, 80))
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SALVO_MATCH_SEEDS", "2"))))
+def test_riders_blends_and_casts_are_resumed(server, seed):
+    assert_same_on_a_new_stream_every_tick(server.address, ticks_with_riders(seed, 80))
 
 
 def test_resuming_keeps_within_the_servers_limits(start_server):

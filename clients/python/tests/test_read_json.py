@@ -36,6 +36,11 @@ def test_a_file_as_people_save_it_is_the_clean_one(tmp_path, data):
     assert dict(read(tmp_path, data).setup.weapons) == {"épée//": WEAPON}
 
 
+def test_a_map_may_hold_numbers(tmp_path):
+    request = read(tmp_path, CLEAN.replace("9", '9, "zone_multipliers": {"head": 1.5}'))
+    assert request.setup.weapons["épée//"].zone_multipliers == {"head": 1.5}
+
+
 def test_whole_numbers_keep_all_their_bits(tmp_path):
     text = '{"setup": {"seed": 18446744073709551615, "recoil_seed": "1.8446744073709551614e19"}}'
     setup = read(tmp_path, text).setup
@@ -56,6 +61,7 @@ def test_whole_numbers_keep_all_their_bits(tmp_path):
         (CLEAN.replace("9", "1e39"), "line 2: .*number"),
         (CLEAN.replace("9", '9, "pellets": 1.5'), "line 2: .*expected a whole number"),
         (CLEAN.replace("9", '9, "pellets": -1'), "line 2: .*expected a whole number"),
+        (CLEAN.replace("9", '9, "zone_multipliers": {"a": {}}'), r'line 2: .*"a"\]: .*a number'),
         (CLEAN.replace("9", '9, "falloff": {}'), r"line 2: .*expected a list"),
         (CLEAN.replace("9", '9, "falloff": [null]'), r"line 2: .*falloff\[0\]: expected an obj"),
         (CLEAN.replace("9", '9, "spread": {"ball": {}, "cone": {}}'), "line 2: .*only one of"),

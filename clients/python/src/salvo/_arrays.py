@@ -3,14 +3,14 @@
 import hashlib
 import struct
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from salvo import v1
-from salvo._wire import pack_floats, pack_uints, split_fields, unpack_uints
+from salvo._wire import pack_floats, pack_uints, read_strings, split_fields, unpack_uints
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,11 @@ class CastResult:
     normals: NDArray[np.float32]
     """With a last axis of 3."""
     results_version: int
+    material_indices: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
+    """With `with_materials`, each ray's entry in `materials`."""
+    materials: tuple[str, ...] = ()
+    """The first is the empty name, for a miss or no material."""
+    warnings: tuple[str, ...] = ()
 
     @property
     def hit(self) -> NDArray[np.bool_]:
@@ -90,6 +95,11 @@ def read_cast(response: bytes, shape: tuple[int, ...]) -> CastResult:
         triangles=shaped(unpack_uints(columns.get(fields.TRIANGLES_FIELD_NUMBER, b""))),
         normals=shaped(floats(fields.NORMALS_FIELD_NUMBER), 3),
         results_version=numbers.get(fields.RESULTS_VERSION_FIELD_NUMBER, 0),
+        material_indices=shaped(
+            unpack_uints(columns.get(fields.MATERIAL_INDICES_FIELD_NUMBER, b""))
+        ),
+        materials=read_strings(response, fields.MATERIALS_FIELD_NUMBER),
+        warnings=read_strings(response, fields.WARNINGS_FIELD_NUMBER),
     )
 
 
@@ -139,6 +149,7 @@ def make_snapshot(
     rotations: ArrayLike = (0, 0, 0, 1),
     part_poses: ArrayLike | None = None,
     teams: ArrayLike = 0,
+    parents: ArrayLike = 0,
 ) -> v1.Snapshot:
     """A snapshot from arrays with a row for each of `ids`, or one row for all.
 
@@ -151,6 +162,7 @@ def make_snapshot(
     if len(names) != count:
         raise ValueError(f"there are {count} ids, but {len(names)} bodies")
     team_list = _fit("teams", _uints("teams", teams), (count,)).tolist()
+    parent_list = _fit("parents", _uints("parents", parents), (count,)).tolist()
     places = _fit("positions", _rows("positions", positions, 3), (count, 3)).tolist()
     turns = _fit("rotations", _rows("rotations", rotations, 4), (count, 4)).tolist()
     poses = _rows("part_poses", np.empty((0, 7)) if part_poses is None else part_poses, 7)
@@ -159,6 +171,7 @@ def make_snapshot(
     snapshot = v1.Snapshot(time=time)
     for row in range(count):
         entity = snapshot.entities.add(id=id_list[row], body=names[row], team=team_list[row])
+        entity.parent = parent_list[row]
         position, rotation = entity.pose.position, entity.pose.rotation
         position.x, position.y, position.z = places[row]
         rotation.x, rotation.y, rotation.z, rotation.w = turns[row]

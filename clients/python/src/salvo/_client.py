@@ -106,6 +106,8 @@ class Client:
         min_distance: float = 0,
         ignore: Iterable[int] = (),
         any_hit: bool = False,
+        role_mask: int | None = None,
+        with_materials: bool = False,
         timeout: float | None = None,
     ) -> CastResult:
         """Traces rays. `origins` and `directions` have the shape (..., 3), and are broadcast."""
@@ -116,6 +118,8 @@ class Client:
             min_distance=min_distance,
             ignore=ignore,
             any_hit=any_hit,
+            role_mask=role_mask,
+            with_materials=with_materials,
         )
         columns, shape = ray_columns(origins, directions, ranges)
         answer = finish(self._caller.compute_bytes("Cast", request, timeout, columns))

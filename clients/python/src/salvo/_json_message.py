@@ -110,10 +110,15 @@ def _fill_field(message: Message, field: Any, value: Value, path: str) -> None:
     if field.message_type and field.message_type.GetOptions().map_entry:
         if value.kind != "object":
             raise _fault(value, path, "expected an object {...} of keys and their values")
+        value_field = field.message_type.fields_by_name["value"]
         for key, item in zip(value.keys, value.items, strict=True):
+            here = f"{path}[{quoted(key.text)}]"
             if key.text in target:
-                raise _fault(key, f"{path}[{quoted(key.text)}]", "this key is given twice")
-            _fill(target[key.text], item, f"{path}[{quoted(key.text)}]")
+                raise _fault(key, here, "this key is given twice")
+            if value_field.message_type:
+                _fill(target[key.text], item, here)
+            else:
+                target[key.text] = _scalar(item, value_field, here)
     elif field.is_repeated:
         if value.kind != "list":
             raise _fault(value, path, "expected a list [...]")

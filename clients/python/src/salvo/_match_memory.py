@@ -10,6 +10,7 @@ from salvo import v1
 from salvo._recoil_memory import RecoilMemory
 
 _LONGEST_REWIND_SECONDS = 3600
+_MOST_ANCESTORS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,7 @@ class MatchMemory:
         self._bodies: _Bodies = {}
         self._history: deque[_Sent] = deque()
         self._standing: dict[int, _Sent] = {}  # Persistent entities from before the history.
+        self._standing_parents: dict[int, int] = {}  # Of those that have one.
         self._recoil = RecoilMemory()
 
     def record(self, request: v1.PlayRequest, response: v1.PlayResponse, limits: v1.Limits) -> None:
@@ -108,18 +110,47 @@ class MatchMemory:
         while len(history) > 1 and (history[1].time < horizon or len(history) > most_snapshots):
             old = history.popleft()
             snapshot = v1.Snapshot.FromString(old.message)
-            for entity_id in snapshot.removed:
-                self._standing.pop(entity_id, None)
+            for entity_id in (*snapshot.removed, *(entity.id for entity in snapshot.entities)):
+                self._end_standing(entity_id)
             for entity in snapshot.entities:
-                self._standing.pop(entity.id, None)
                 if entity.persistent:
                     message = entity.SerializeToString()
                     self._standing[entity.id] = _Sent(message, old.time, old.bodies)
+                    if entity.parent:
+                        self._standing_parents[entity.id] = entity.parent
+            if self._standing_parents:
+                self._end_orphans(snapshot)
+
+    def _end_standing(self, entity_id: int) -> None:
+        self._standing.pop(entity_id, None)
+        self._standing_parents.pop(entity_id, None)
+
+    def _end_orphans(self, snapshot: v1.Snapshot) -> None:
+        """A persistent entity ends when its chain of parents no longer leads to the world."""
+        parents = self._standing_parents | {each.id: each.parent for each in snapshot.entities}
+
+        def is_orphan(entity_id: int) -> bool:
+            for _ in range(_MOST_ANCESTORS + 1):
+                if entity_id not in parents:
+                    return entity_id not in self._standing
+                if not (entity_id := parents[entity_id]):
+                    return False
+            return True
+
+        for entity_id in [*filter(is_orphan, self._standing_parents)]:
+            self._end_standing(entity_id)
 
     def _standing_snapshots(self) -> Iterator[_Sent]:
+        sent_ids: set[int] = set()
+        parents: set[int] = set()
         for bodies, group in groupby(self._standing.values(), lambda sent: sent.bodies):
             members = list(group)
-            entities = (v1.Entity.FromString(member.message) for member in members)
+            entities = [v1.Entity.FromString(member.message) for member in members]
+            sent_ids.update(entity.id for entity in entities)
+            parents.update(entity.parent for entity in entities if entity.parent)
+            # A child would end without its parent, so one that comes later has a stand-in.
+            body = entities[0].body
+            entities += (v1.Entity(id=parent, body=body) for parent in sorted(parents - sent_ids))
             snapshot = v1.Snapshot(time=members[-1].time, entities=entities)
             yield _Sent(snapshot.SerializeToString(), snapshot.time, bodies)
 

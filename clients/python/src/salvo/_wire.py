@@ -3,6 +3,8 @@
 Protobuf's own containers would make a Python object of every number.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -60,21 +62,36 @@ def unpack_uints(payload: bytes) -> NDArray[np.uint32]:
     return values
 
 
-def split_fields(message: bytes) -> tuple[dict[int, bytes], dict[int, int]]:
-    """A message's packed columns and its whole numbers, by field number."""
+def _walk(message: bytes) -> Iterator[tuple[int, int | memoryview]]:
+    """Each whole number and each run of bytes, with its field number."""
     data = memoryview(message)
-    columns: dict[int, bytes] = {}
-    numbers: dict[int, int] = {}
     at = 0
     while at < len(data):
         tag, at = _read_varint(data, at)
         number, kind = tag >> 3, tag & 7
         if kind == _VARINT:
-            numbers[number], at = _read_varint(data, at)
+            value, at = _read_varint(data, at)
+            yield number, value
         elif kind == _LENGTH_DELIMITED:
             size, at = _read_varint(data, at)
-            columns[number] = columns.get(number, b"") + data[at : at + size]
+            yield number, data[at : at + size]
             at += size
         else:
             at += {_FIXED64: 8, _FIXED32: 4}[kind]
+
+
+def split_fields(message: bytes) -> tuple[dict[int, bytes], dict[int, int]]:
+    """A message's packed columns and its whole numbers, by field number."""
+    columns: dict[int, bytes] = {}
+    numbers: dict[int, int] = {}
+    for number, value in _walk(message):
+        if isinstance(value, int):
+            numbers[number] = value
+        else:
+            columns[number] = columns.get(number, b"") + value
     return columns, numbers
+
+
+def read_strings(message: bytes, number: int) -> tuple[str, ...]:
+    values = (value for each, value in _walk(message) if each == number)
+    return tuple(str(value, "utf-8") for value in values if not isinstance(value, int))
