@@ -1,8 +1,9 @@
-# What `cmake --install` copies, and the Debian package of it.
+# What `cmake --install` copies, and the Debian packages of it.
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME salvo)
 set(data_dir ${CMAKE_INSTALL_DATADIR}/salvo)
 set(proto_dir ${data_dir}/proto)
 install(DIRECTORY proto/salvo DESTINATION ${proto_dir})
@@ -10,6 +11,10 @@ install(DIRECTORY proto/salvo DESTINATION ${proto_dir})
 if(SALVO_SERVICE)
   install(TARGETS salvo)
   install(DIRECTORY examples/requests examples/weapons DESTINATION ${data_dir}/examples)
+endif()
+
+if(TARGET salvo-import)
+  install(TARGETS salvo-import COMPONENT import)
 endif()
 
 if(SALVO_LIBRARY)
@@ -61,4 +66,10 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION games)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The importer has a package of its own, so that a server's does not depend on Assimp.
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_SALVO_PACKAGE_NAME salvo)
+set(CPACK_DEBIAN_IMPORT_PACKAGE_NAME salvo-import)
+set(CPACK_DEBIAN_IMPORT_PACKAGE_DEPENDS "salvo (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_IMPORT_DESCRIPTION "Lets salvo convert read FBX, DAE, STL and PLY levels, through Assimp.")
 include(CPack)

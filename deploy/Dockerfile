@@ -16,7 +16,7 @@ RUN source scripts/lib/setup.sh && need_build_packages
 COPY . .
 
 FROM source AS build-cpu
-RUN cmake --preset release -DSALVO_TESTS=OFF -DSALVO_BENCH=OFF -DSALVO_CUDA=OFF \
+RUN cmake --preset release -DSALVO_TESTS=OFF -DSALVO_BENCH=OFF -DSALVO_IMPORT=OFF -DSALVO_CUDA=OFF \
  && cmake --build build/release --parallel "$(nproc)" --target salvo \
  && install -D -s build/release/salvo /out/bin/salvo
 
@@ -24,7 +24,7 @@ FROM source AS build-gpu
 # T4, A100, A10, L4 and H100. A later GPU compiles the last one's PTX when the server starts.
 ARG CUDA_ARCHITECTURES="75-real;80-real;86-real;89-real;90"
 COPY --from=cuda /usr/local/cuda/ /usr/local/cuda/
-RUN cmake --preset release -DSALVO_TESTS=OFF -DSALVO_BENCH=OFF \
+RUN cmake --preset release -DSALVO_TESTS=OFF -DSALVO_BENCH=OFF -DSALVO_IMPORT=OFF \
       -DCMAKE_CUDA_COMPILER=/usr/local/cuda/bin/nvcc \
       -DCMAKE_CUDA_ARCHITECTURES="${CUDA_ARCHITECTURES}" \
  && cmake --build build/release --parallel "$(nproc)" --target salvo \

@@ -1,5 +1,6 @@
 add_subdirectory(text)
 add_subdirectory(explain)
+add_subdirectory(hitboxes)
 add_subdirectory(view)
 
 # The demo must run where there is no checkout, so its weapon files are built in.
@@ -30,3 +31,4 @@ target_link_libraries(salvo_exercise PUBLIC salvo_backends salvo_rpc salvo_text)
 target_compile_options(salvo_exercise PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_subdirectory(cli)
+add_subdirectory(import)

@@ -46,22 +46,39 @@ void drop_unused_materials(MeshData& mesh) {
   }
 }
 
-MeshData read_by_extension(const std::filesystem::path& path) {
+LevelScene read_by_extension(const std::filesystem::path& path, const Selection& selection) {
   const std::string extension = to_lower(path.extension().string());
-  if (extension == ".obj") return read_obj(path);
-  if (extension == ".glb" || extension == ".gltf") return gltf::read_scene(path);
-  throw FileError(display_name(path), "a level must be a .glb, .gltf or .obj file");
+  if (extension == ".obj") return read_obj(read_bytes(path), display_name(path));
+  if (extension == ".glb" || extension == ".gltf") {
+    using gltf::PhysicsShapes;
+    return gltf::read_scene(path, selection.collision ? PhysicsShapes::kRead : PhysicsShapes::kSkip)
+        .level;
+  }
+  throw FileError(display_name(path),
+                  std::string("a level must be a .glb, .gltf or .obj file") +
+                      (needs_import(path) ? "; salvo convert makes a .obj of this one" : ""));
 }
 
 }  // namespace
 
-MeshData read_level(const std::filesystem::path& path) {
+bool needs_import(const std::filesystem::path& path) {
+  const std::string extension = to_lower(path.extension().string());
+  return extension == ".fbx" || extension == ".dae" || extension == ".stl" || extension == ".ply";
+}
+
+MeshData make_level(LevelScene scene, const std::string& file_name, const Selection& selection,
+                    const OnWarning& warn) {
+  MeshData mesh = select_triangles(std::move(scene), selection, file_name, warn);
+  if (mesh.indices.empty()) throw FileError(file_name, "the level has no triangles");
+  drop_unused_vertices(mesh);
+  drop_unused_materials(mesh);
+  return mesh;
+}
+
+MeshData read_level(const std::filesystem::path& path, const Selection& selection,
+                    const OnWarning& warn) {
   try {
-    MeshData mesh = read_by_extension(path);
-    if (mesh.indices.empty()) throw FileError(display_name(path), "the level has no triangles");
-    drop_unused_vertices(mesh);
-    drop_unused_materials(mesh);
-    return mesh;
+    return make_level(read_by_extension(path, selection), display_name(path), selection, warn);
   } catch (const std::bad_alloc&) {
     throw FileError(display_name(path), "the level does not fit in memory");
   }

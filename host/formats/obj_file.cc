@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <map>
 
 #include "host/formats/polygon.h"
 #include "host/formats/text_file.h"
@@ -17,10 +18,10 @@ namespace {
 /// Statements that add no surface. Any other is refused: a damaged "v" that was skipped would shift
 /// every later index.
 constexpr auto kIgnoredStatements = std::to_array<std::string_view>(
-    {"vt",    "vn",    "vp",       "vc",       "vw",         "g",         "o",      "s",
-     "mg",    "l",     "p",        "t",        "mtllib",     "maplib",    "usemap", "lod",
-     "bevel", "ctech", "c_interp", "d_interp", "shadow_obj", "stech",     "cstype", "deg",
-     "bmat",  "step",  "curv",     "curv2",    "parm",       "trace_obj", "sp",     "end"});
+    {"vt",       "vn",       "vp",         "vc",        "vw",     "s",   "mg",    "l",
+     "p",        "t",        "mtllib",     "maplib",    "usemap", "lod", "bevel", "ctech",
+     "c_interp", "d_interp", "shadow_obj", "stech",     "cstype", "deg", "bmat",  "step",
+     "curv",     "curv2",    "parm",       "trace_obj", "sp",     "end"});
 
 /// Takes the next word off a statement. Empty at its end or at a comment.
 std::string_view take_word(std::string_view& words) {
@@ -35,11 +36,14 @@ std::string_view take_word(std::string_view& words) {
   return word;
 }
 
+/// The rest of an "o" or "g" statement. "# " starts a comment, but "Box #2" is a name.
+std::string_view name_in(std::string_view words) { return trim(words.substr(0, words.find("# "))); }
+
 class ObjReader {
  public:
   explicit ObjReader(std::string file_name) : file_name_(std::move(file_name)) {}
 
-  MeshData read(std::string_view text) {
+  LevelScene read(std::string_view text) {
     std::string continued;
     for (size_t line = 1; !text.empty(); ++line) {
       const size_t length = std::min(text.find('\n'), text.size());
@@ -55,7 +59,7 @@ class ObjReader {
       continued.clear();
     }
     cut_faces();
-    return std::move(mesh_);
+    return std::move(scene_);
   }
 
  private:
@@ -63,6 +67,7 @@ class ObjReader {
     size_t line;
     uint32_t corner_count;
     uint32_t material;
+    uint32_t node;
   };
 
   [[noreturn]] void fail(std::string_view cause) const {
@@ -79,12 +84,41 @@ class ObjReader {
     } else if (keyword == "usemtl") {
       // The whole rest of the line, since 3ds Max writes names like "Material #25".
       mesh_.materials.emplace_back(trim(words));
+    } else if (keyword == "o") {
+      start_object(name_in(words));
+    } else if (keyword == "g") {
+      start_group(name_in(words));
     } else if (keyword == "surf") {
       fail("free-form surfaces are not read; export the level as polygons");
     } else if (!keyword.empty() && std::find(kIgnoredStatements.begin(), kIgnoredStatements.end(),
                                              keyword) == kIgnoredStatements.end()) {
       fail(excerpt(written) + " is not an OBJ statement");
     }
+  }
+
+  void start_object(std::string_view name) {
+    // Some exporters name the group just before its object.
+    const LevelNode& last = scene_.nodes[node_];
+    const std::string group = last.is_group && !group_has_faces_ ? last.name : "";
+    object_ = static_cast<uint32_t>(scene_.nodes.size());
+    scene_.nodes.push_back({.name = std::string(name)});
+    groups_.clear();
+    start_group(group);
+  }
+
+  void start_group(std::string_view name) {
+    node_ = object_;
+    group_has_faces_ = false;
+    if (name.empty()) return;
+    const auto [entry, is_new] =
+        groups_.try_emplace(std::string(name), static_cast<uint32_t>(scene_.nodes.size()));
+    node_ = entry->second;
+    if (!is_new) return;
+    LevelNode group{.name = entry->first, .parent = object_, .is_group = true};
+    // By the specification each word is a group, but exporters also write one name with spaces.
+    for (auto word = take_word(name); !word.empty(); word = take_word(name))
+      group.aliases.emplace_back(word);
+    scene_.nodes.push_back(std::move(group));
   }
 
   void read_vertex(std::string_view words) {
@@ -128,8 +162,12 @@ class ObjReader {
     for (auto word = take_word(words); !word.empty(); word = take_word(words), ++count) {
       corners_.push_back(read_corner(word));
     }
-    if (count < 3) fail("a face needs at least three vertices");
-    faces_.push_back({line_, count, static_cast<uint32_t>(mesh_.materials.size() - 1)});
+    if (count < 3) {  // A point or a line, which has no surface.
+      corners_.resize(corners_.size() - count);
+      return;
+    }
+    group_has_faces_ = true;
+    faces_.push_back({line_, count, static_cast<uint32_t>(mesh_.materials.size() - 1), node_});
     if (corners_.size() - 2 * faces_.size() > kMaxMeshTriangles) {
       fail(fmt::format("the level has more than {} triangles", kMaxMeshTriangles));
     }
@@ -152,22 +190,27 @@ class ObjReader {
         fail("the concave faces have too many corners; export the level as triangles");
       }
       mesh_.material_indices.resize(mesh_.indices.size() / 3, face.material);
+      scene_.end_run(face.node);
     }
   }
 
   std::string file_name_;
   size_t line_ = 1;
-  MeshData mesh_{.materials = {""}};
+  LevelScene scene_{.mesh = {.materials = {""}}, .nodes = {LevelNode()}};
+  MeshData& mesh_ = scene_.mesh;
+  uint32_t object_ = 0;
+  uint32_t node_ = 0;  ///< The object, or a group of it.
+  bool group_has_faces_ = false;
+  std::map<std::string, uint32_t> groups_;  ///< Those of the object.
   std::vector<Face> faces_;
   std::vector<uint32_t> corners_;
 };
 
 }  // namespace
 
-MeshData read_obj(const std::filesystem::path& path) {
-  const std::string file_name = display_name(path);
+LevelScene read_obj(std::string bytes, const std::string& file_name) {
   return ObjReader(file_name).read(
-      decode_text(read_bytes(path), file_name, LegacyText::kReadAsWindows1252));
+      decode_text(std::move(bytes), file_name, LegacyText::kReadAsWindows1252));
 }
 
 }  // namespace salvo

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <filesystem>
-
-#include "host/scene/mesh_data.h"
+#include "host/formats/level_scene.h"
 
 namespace salvo {
 
-/// Every triangle has a material index. Materials may repeat, and they and vertices may be unused.
-[[nodiscard]] MeshData read_obj(const std::filesystem::path& path);
+/// Reads an OBJ file's bytes, or throws FileError. Objects are nodes, with their groups below them.
+[[nodiscard]] LevelScene read_obj(std::string bytes, const std::string& file_name);
 
 }  // namespace salvo

@@ -68,13 +68,24 @@ std::string from_utf16(std::string_view bytes, bool big_endian, std::string_view
                                                     : "this is not valid UTF-16");
 }
 
-std::string from_windows_1252(std::string_view bytes) {
+/// Decodes only the passages that are not UTF-8, so that a stray byte in a comment or in one string
+/// leaves the names elsewhere as they are.
+std::string with_windows_1252(std::string_view bytes) {
+  constexpr std::string_view kPassageEnds = "\n\"#";
   Decoder windows("WINDOWS-1252");
   Decoder latin("ISO-8859-1");
   std::string text;
-  // iconv stops at five unassigned bytes, which Windows itself reads as in ISO 8859-1.
-  for (; !(bytes = windows.append(bytes, text)).empty(); bytes.remove_prefix(1))
-    latin.append(bytes.substr(0, 1), text);
+  while (!bytes.empty()) {
+    std::string_view passage = bytes.substr(0, bytes.find_first_of(kPassageEnds, 1));
+    bytes.remove_prefix(passage.size());
+    if (is_utf8(passage)) {
+      text += passage;
+      continue;
+    }
+    // iconv stops at five unassigned bytes, which Windows itself reads as in ISO 8859-1.
+    for (; !(passage = windows.append(passage, text)).empty(); passage.remove_prefix(1))
+      latin.append(passage.substr(0, 1), text);
+  }
   return text;
 }
 
@@ -149,7 +160,7 @@ std::string decode_text(std::string bytes, std::string_view file_name, LegacyTex
   }
   const size_t valid_bytes = valid_utf8_bytes(text);
   if (valid_bytes == text.size()) return text;
-  if (legacy == LegacyText::kReadAsWindows1252) return from_windows_1252(text);
+  if (legacy == LegacyText::kReadAsWindows1252) return with_windows_1252(text);
   throw FileError(file_name, line_at(text, valid_bytes),
                   "this is not valid UTF-8; save the file as UTF-8");
 }

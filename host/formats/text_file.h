@@ -26,7 +26,7 @@ class FileError : public std::runtime_error {
 /// standard input.
 [[nodiscard]] std::string read_text(const std::filesystem::path& path);
 
-/// What becomes of 8-bit text that is not UTF-8.
+/// What becomes of a line, comment or quoted string that is not UTF-8.
 enum class LegacyText { kRefuse, kReadAsWindows1252 };
 
 /// As `read_text`, for bytes that are already in memory.

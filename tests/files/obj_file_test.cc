@@ -123,6 +123,18 @@ TEST(ObjFile, MazesThatTouchThemselvesAreCovered) {
   }
 }
 
+TEST(ObjFile, AFaceWithoutThreeCornersIsSkipped) {
+  EXPECT_THAT(areas_of(read_obj_text(kObjSquare + "f 4 2\nf\nf 1 2 3\nf 3/1\n")), ElementsAre(2));
+}
+
+TEST(ObjFile, AStrayByteChangesOnlyTheTextThatHasIt) {
+  const MeshData mesh = read_obj_text(
+      "# caf\xE9\n" + kObjSquare + "usemtl b\u00E9ton\nf 1 2 3 # \xFF\nusemtl ch\xEAne\nf 1 2 3\n");
+  EXPECT_THAT(mesh.materials, ElementsAre("b\u00E9ton", "ch\u00EAne"));
+  EXPECT_EQ(decode_text("[\"\xA9\",\"\u00E9\"]", "a", LegacyText::kReadAsWindows1252),
+            "[\"\u00A9\",\"\u00E9\"]");
+}
+
 TEST(ObjFile, ABadStatementIsRefusedWithItsLine) {
   const std::vector<BadFile> statements = {{"v 1 2x 3", "\"2x\" is not a number"},
                                            {"v 1,5 2 3", "\"1,5\" is not a number; OBJ has"},
@@ -130,7 +142,7 @@ TEST(ObjFile, ABadStatementIsRefusedWithItsLine) {
                                            {"v 1 nan 3", "\"nan\" is not a finite"},
                                            {"v 1 2e8 3", "\"2e8\" is not a finite"},
                                            {"v1 2 3", "\"v1\" is not an OBJ statement"},
-                                           {"f 1 2", "a face needs"},
+
                                            {"f 0 1 2", "there is no vertex 0"},
                                            {"f 1 2 5", "there is no vertex 5"},
                                            {"f 1 2 -5", "vertex -5 lies before"},

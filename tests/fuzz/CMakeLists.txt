@@ -22,7 +22,8 @@ add_executable(salvo_fuzz
   ../../tools/verify/describe_weapon.cc
   ../../tools/verify/difference.cc)
 set_target_properties(salvo_fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(salvo_fuzz PRIVATE salvo_cpu salvo_fuzzed_wire salvo_explain salvo_text)
+target_link_libraries(salvo_fuzz PRIVATE
+  salvo_cpu salvo_fuzzed_wire salvo_explain salvo_hitboxes salvo_text)
 target_link_options(salvo_fuzz PRIVATE -fsanitize=fuzzer LINKER:--wrap=fopen)
 target_compile_definitions(salvo_fuzz PRIVATE SALVO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

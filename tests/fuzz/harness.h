@@ -27,6 +27,7 @@ extern const Target kCallsTarget;
 extern const Target kRecordingTarget;
 extern const Target kMeshTarget;
 extern const Target kGltfTarget;
+extern const Target kCharacterTarget;
 extern const Target kObjTarget;
 extern const Target kCsvTarget;
 extern const Target kJsonTarget;

@@ -7,6 +7,7 @@
 #include "service/engine/mesh_store.h"
 #include "service/recording/record_file.h"
 #include "tests/fuzz/mutate_message.h"
+#include "tools/hitboxes/hitbox_file.h"
 #include "tools/text/json_reader.h"
 
 namespace salvo::fuzz {
@@ -89,12 +90,11 @@ void require_own_name(const FileError& error, const std::string& name) {
     report(std::string("an error does not name its file: ") + error.what());
 }
 
-void run_level(const char* name, const std::string& input) {
-  const std::filesystem::path path = write_scratch(name, input);
+void check_level(const std::filesystem::path& path, const Selection& selection) {
   MeshData level;
   try {
     const Confinement confinement;
-    level = read_level(path);
+    level = read_level(path, selection, [](const std::string& /*warning*/) {});
   } catch (const FileError& error) {
     return require_own_name(error, path);
   }
@@ -110,6 +110,28 @@ void run_level(const char* name, const std::string& input) {
   require(
       level.material_indices.empty() || 3 * level.material_indices.size() == level.indices.size(),
       "all triangles have a material index, or none");
+}
+
+void run_level(const char* name, const std::string& input) {
+  const std::filesystem::path path = write_scratch(name, input);
+  check_level(path, {});
+  check_level(path, {.collision = true, .exclude = {"*1"}});
+}
+
+/// Whatever is fitted must be written as a file that reads back.
+void run_character(const std::string& input) {
+  const std::filesystem::path path = write_scratch("character.glb", input);
+  std::vector<BoneHitbox> hitboxes;
+  try {
+    const Confinement confinement;
+    hitboxes = fit_hitboxes(path, {}, nullptr);
+  } catch (const FileError& error) {
+    return require_own_name(error, path);
+  }
+  const HitboxFile file = read_hitbox_file(hitbox_file_text(hitboxes, {}), "written.json");
+  require(file.part_poses.size() == 7 * hitboxes.size(), "each part has a pose");
+  for (const v1::Part& part : file.body.parts())
+    require(part.capsule().radius() > 0, "radii are positive");
 }
 
 void run_csv(const std::string& input) {
@@ -164,6 +186,8 @@ Seeds seed_gltf() {
 
 const Target kGltfTarget{"gltf", [](const std::string& input) { run_level("level.glb", input); },
                          mutate_gltf, seed_gltf};
+const Target kCharacterTarget{"character", run_character, mutate_gltf,
+                              [] { return files_of("tests/fuzz/seeds", ".gltf"); }};
 const Target kObjTarget{"obj", [](const std::string& input) { run_level("level.obj", input); },
                         mutate_text, [] { return files_of("tests/fuzz/seeds", ".obj"); }};
 const Target kCsvTarget{"csv", run_csv, mutate_text,

@@ -8,6 +8,9 @@ add_executable(salvo
   exercise_commands.cc
   file_commands.cc
   flag_sources.cc
+  hitboxes_command.cc
+  imported_level.cc
+  level_flags.cc
   main.cc
   placement.cc
   replay_command.cc
@@ -15,5 +18,6 @@ add_executable(salvo
   view_command.cc)
 set_target_properties(salvo PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(salvo PRIVATE
-  salvo_exercise salvo_explain salvo_files salvo_ops salvo_view CLI11::CLI11 spdlog::spdlog)
+  salvo_exercise salvo_explain salvo_files salvo_hitboxes salvo_ops salvo_view
+  CLI11::CLI11 spdlog::spdlog)
 target_compile_options(salvo PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -48,8 +48,4 @@ CLI::Validator between(double low, double high) {
   return {check, ""};
 }
 
-CLI::Option* add_level(CLI::App& command, std::string& file) {
-  return command.add_option("LEVEL", file, "A .glb, .gltf or .obj file");
-}
-
 }  // namespace salvo

@@ -29,6 +29,4 @@ CLI::Option* add_number(CLI::App& command, const std::string& flag, Number& valu
   return command.add_option(flag, value, meaning)->check(between(low, high))->capture_default_str();
 }
 
-CLI::Option* add_level(CLI::App& command, std::string& file);
-
 }  // namespace salvo

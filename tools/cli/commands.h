@@ -8,6 +8,7 @@ namespace salvo {
 void add_serve_command(CommandLine& line);
 void add_file_commands(CommandLine& line);
 void add_convert_command(CommandLine& line);
+void add_hitboxes_command(CommandLine& line);
 void add_view_command(CommandLine& line);
 void add_replay_command(CommandLine& line);
 void add_exercise_commands(CommandLine& line);

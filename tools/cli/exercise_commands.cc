@@ -5,6 +5,7 @@
 
 #include "service/rpc/client.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/level_flags.h"
 #include "tools/cli/placement.h"
 #include "tools/demo/demo.h"
 #include "tools/load/load.h"
@@ -14,13 +15,13 @@ namespace {
 
 struct CheckArguments {
   Placement placement;
-  std::string level;
+  LevelArgument level;
   uint32_t shots = 20000;
 };
 
 struct LoadArguments {
   Placement placement;
-  std::string level;
+  LevelArgument level;
   uint32_t matches = 1;
   uint32_t players = 10;
   uint32_t obstacles = 0;
@@ -54,8 +55,8 @@ void print_load_table(const LoadReport& load, const LoadReport& floor) {
                            load.shots_that_hit, load.rays_per_second);
 }
 
-int verify_command(const Placement& placement, const std::string& level, uint32_t shots) {
-  const SharedMesh mesh = level_or_arena(level);
+int verify_command(const Placement& placement, const LevelArgument& level, uint32_t shots) {
+  const SharedMesh mesh = std::make_shared<const Mesh>(level_or_arena(level));
   std::vector<Candidate> candidates;
   if (placement.server.empty() && placement.backend.empty()) {
     candidates = local_candidates();
@@ -65,8 +66,8 @@ int verify_command(const Placement& placement, const std::string& level, uint32_
   return verify(mesh, shots, candidates, std::cout) ? 0 : 1;
 }
 
-int demo_command(const Placement& placement, const std::string& level) {
-  const SharedMesh mesh = level_or_arena(level);
+int demo_command(const Placement& placement, const LevelArgument& level) {
+  const SharedMesh mesh = std::make_shared<const Mesh>(level_or_arena(level));
   const ServerAtHand server(placement);
   Client client(server.address(), server.access());
   std::cout << "server   " << server.address() << '\n';
@@ -74,7 +75,7 @@ int demo_command(const Placement& placement, const std::string& level) {
 }
 
 int load_command(const LoadArguments& arguments) {
-  const SharedMesh level = level_or_arena(arguments.level);
+  const SharedMesh level = std::make_shared<const Mesh>(level_or_arena(arguments.level));
   const ServerAtHand server(arguments.placement);
   LoadOptions options{server.address(),
                       arguments.matches,
@@ -98,8 +99,9 @@ void add_load_command(CommandLine& line) {
   CLI::App& load = line.add("load", "Play matches of bots against a server, and report its latency",
                             "--server 127.0.0.1:50051 --matches 20 --players 10",
                             [given] { return load_command(*given); });
-  load.add_option("--level", given->level,
+  load.add_option("--level", given->level.file,
                   "A level in metres with Y up (default: the built-in arena)");
+  add_selection_flags(load, given->level.selection);
   add_number(load, "--matches", given->matches, "Matches at once", 1, 1e5);
   add_number(load, "--players", given->players, "Bots in each", 1, 65536);
   add_number(load, "--obstacles", given->obstacles, "Persistent crates in each", 0, 65536);

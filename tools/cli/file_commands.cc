@@ -45,14 +45,14 @@ v1::EstimateResponse ask(Endpoint& endpoint, const v1::EstimateRequest& request)
 }
 
 template <class Request>
-int answer_file(const Placement& placement, const std::string& file) {
-  auto request = read_request<Request>(file);
+int answer_file(const Placement& placement, const std::string& file, const Selection& selection) {
+  auto request = read_request<Request>(file, read_text(file));
   const std::unique_ptr<Endpoint> endpoint = make_endpoint(placement);
   try {
-    upload_named_files(*endpoint, file, *request.mutable_setup());
+    upload_named_files(*endpoint, file, selection, *request.mutable_setup());
     const auto response = ask(*endpoint, request);
     for (const std::string& warning : response.warnings())
-      std::cerr << "salvo: " << display_name(file) << ": warning: " << warning << '\n';
+      print_warning(display_name(file) + ": " + warning);
     std::cout << to_json(response);
   } catch (const RequestError& error) {
     throw FileError(display_name(file) + ": " + error.what());
@@ -60,8 +60,8 @@ int answer_file(const Placement& placement, const std::string& file) {
   return 0;
 }
 
-int cast_command(const Placement& placement, const std::string& level, const std::string& rays) {
-  const MeshData mesh = read_level(level);
+int cast_command(const Placement& placement, const LevelArgument& level, const std::string& rays) {
+  const MeshData mesh = load_level(level);
   const std::vector<float> numbers = read_ray_table(rays);
   const std::unique_ptr<Endpoint> endpoint = make_endpoint(placement);
   v1::CastRequest request;
@@ -89,8 +89,8 @@ int cast_command(const Placement& placement, const std::string& level, const std
   return 0;
 }
 
-int inspect_command(const std::string& level, bool json) {
-  const MeshData mesh = read_level(level);
+int inspect_command(const LevelArgument& level, bool json) {
+  const MeshData mesh = load_level(level);
   const v1::PutMeshResponse summary = summary_of(mesh, mesh_id(mesh));
   const auto numbers = [](const v1::Vec3& v) {
     return fmt::format("{}, {}, {}", v.x(), v.y(), v.z());
@@ -107,15 +107,15 @@ int inspect_command(const std::string& level, bool json) {
   return 0;
 }
 
-int put_command(const Placement& placement, const std::string& level) {
-  std::cout << make_endpoint(placement)->put_mesh(upload_of(read_level(level))).id() << '\n';
+int put_command(const Placement& placement, const LevelArgument& level) {
+  std::cout << make_endpoint(placement)->put_mesh(upload_of(load_level(level))).id() << '\n';
   return 0;
 }
 
 struct FileArguments {
   Placement placement;
   std::string file;
-  std::string level;
+  LevelArgument level;
   bool json = false;
 };
 
@@ -123,9 +123,10 @@ template <class Request>
 void add_request_command(CommandLine& line, const std::string& name, const std::string& purpose) {
   const auto given = std::make_shared<FileArguments>();
   CLI::App& command = line.add(name, purpose, "request.json", [given] {
-    return answer_file<Request>(given->placement, given->file);
+    return answer_file<Request>(given->placement, given->file, given->level.selection);
   });
   command.add_option("FILE", given->file, "The request; - is standard input")->required();
+  add_selection_flags(command, given->level.selection);
   add_placement_flags(command, given->placement);
 }
 

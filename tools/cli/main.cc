@@ -16,6 +16,7 @@ int main(int count, char** arguments) {
     add_serve_command(line);
     add_file_commands(line);
     add_convert_command(line);
+    add_hitboxes_command(line);
     add_view_command(line);
     add_replay_command(line);
     add_exercise_commands(line);

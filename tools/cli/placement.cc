@@ -4,8 +4,6 @@
 
 #include "host/backends/cpu/cpu_backend.h"
 #include "host/backends/dispatch/select_backend.h"
-#include "host/conformance/arena.h"
-#include "host/formats/level_file.h"
 #include "service/rpc/client.h"
 
 namespace salvo {
@@ -70,10 +68,6 @@ ServerAtHand::ServerAtHand(const Placement& placement)
   engine_ = make_engine(placement);
   server_ = std::make_unique<Server>(*engine_, "127.0.0.1:0", thread_count(placement));
   address_ = server_->address();
-}
-
-SharedMesh level_or_arena(const std::string& file) {
-  return std::make_shared<const Mesh>(file.empty() ? make_arena() : read_level(file));
 }
 
 }  // namespace salvo

@@ -1,4 +1,4 @@
-// Engines, servers and levels, as the command line's arguments ask for them.
+// Engines and servers, as the command line's arguments ask for them.
 #pragma once
 
 #include "service/engine/engine.h"
@@ -45,8 +45,5 @@ class ServerAtHand {
   std::string address_;
   ClientAccess access_;
 };
-
-/// The built-in arena if `file` is empty.
-[[nodiscard]] SharedMesh level_or_arena(const std::string& file);
 
 }  // namespace salvo

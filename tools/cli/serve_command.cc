@@ -12,6 +12,7 @@
 #include "service/recording/recorder.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flag_sources.h"
+#include "tools/cli/level_flags.h"
 #include "tools/cli/placement.h"
 #include "tools/verify/describe.h"
 
@@ -22,6 +23,7 @@ struct ServeArguments {
   Placement placement;
   std::string listen = "127.0.0.1:50051";
   std::vector<std::string> levels;
+  Selection selection;
   std::string mesh_folder;
   std::string record_folder;
   size_t gpu_min_rays = 0;
@@ -107,10 +109,14 @@ std::unique_ptr<Engine> make_monitored_engine(const ServeArguments& arguments, M
   return engine;
 }
 
-std::vector<StoredMesh> store_levels(const std::vector<std::string>& files, MeshStore& store) {
+std::vector<StoredMesh> store_levels(const ServeArguments& arguments, MeshStore& store) {
+  const auto warn = [](const std::string& warning) {
+    log_event(LogLevel::kWarn, "level_warning", warning);
+  };
   std::vector<StoredMesh> levels;
-  for (const std::string& file : files) {
-    levels.push_back(store.put(upload_of(read_level(file)).mesh(), Field().field("mesh")));
+  for (const std::string& file : arguments.levels) {
+    const MeshData level = read_level(file, arguments.selection, warn);
+    levels.push_back(store.put(upload_of(level).mesh(), Field().field("mesh")));
     log_event(LogLevel::kInfo, "level", in_quotes(file) + " has the id " + levels.back().id);
   }
   return levels;
@@ -132,7 +138,7 @@ void serve_until_stopped(const ServeArguments& arguments) {
   if (!arguments.record_folder.empty())
     options.open_match_log = record_into(arguments.record_folder, monitor.storage_warner("record"));
   // Held, so that the store never drops them.
-  const std::vector<StoredMesh> levels = store_levels(arguments.levels, meshes);
+  const std::vector<StoredMesh> levels = store_levels(arguments, meshes);
 
   Server server(*engine, arguments.listen, thread_count(arguments.placement), options);
   std::string ports = "listening on " + server.address() + '\n';
@@ -156,6 +162,7 @@ void serve_until_stopped(const ServeArguments& arguments) {
 
 int serve_command(const ServeArguments& arguments) {
   complete_flags(*arguments.command, *arguments.config);
+  if (arguments.levels.empty()) refuse_selection(arguments.selection, "no --level is given");
   const bool logs_json = arguments.log_format == "json";
   const auto level = std::ranges::find(kLogLevelNames, arguments.log_level);
   start_log(logs_json ? LogFormat::kJson : LogFormat::kText,
@@ -228,6 +235,7 @@ void add_serve_command(CommandLine& line) {
   serve.add_option("--listen", given->listen, "HOST:PORT; port 0 picks one")->capture_default_str();
   serve.add_option("--level", given->levels, "A level to load at the start, and keep")
       ->type_name("FILE");
+  add_selection_flags(serve, given->selection);
   add_backend_flags(serve, given->placement);
   add_number(serve, "--gpu-min-rays", given->gpu_min_rays,
              "The least batch that auto sends to a GPU; 0 to measure it", 0, 1e9);

@@ -1,4 +1,4 @@
-// Pictures of levels and shots.
+// Pictures of levels, shots and bodies.
 #include <fmt/format.h>
 
 #include <fstream>
@@ -9,8 +9,10 @@
 #include "tools/cli/placement.h"
 #include "tools/cli/request_file.h"
 #include "tools/demo/example_weapons.h"
+#include "tools/hitboxes/hitbox_file.h"
 #include "tools/load/bot_match.h"
 #include "tools/text/progress.h"
+#include "tools/view/body_picture.h"
 #include "tools/view/level_picture.h"
 #include "tools/view/shot_picture.h"
 
@@ -20,6 +22,8 @@ namespace {
 struct ViewArguments {
   Placement placement;
   std::string file;
+  Selection selection;
+  std::string character;
   std::string output;
   std::vector<int> size{view::PictureSize().width, view::PictureSize().height};
 
@@ -63,7 +67,7 @@ view::Picture view_level(Endpoint& endpoint, const ViewArguments& given,
   const auto point = [](const std::vector<float>& xyz) {
     return xyz.empty() ? std::nullopt : std::optional(Vec3{xyz[0], xyz[1], xyz[2]});
   };
-  const MeshData level = given.file.empty() ? make_arena() : read_level(given.file);
+  const MeshData level = level_or_arena({given.file, given.selection});
   return view::draw_level(endpoint, endpoint.put_mesh(upload_of(level)).id(), level,
                           {given.picture_size(),
                            {given.up == "z", given.left_handed},
@@ -77,7 +81,7 @@ view::Picture view_level(Endpoint& endpoint, const ViewArguments& given,
 /// The first seconds of a match of bots in the arena, up to the tick that has the shot.
 v1::FireRequest arena_request(const ViewArguments& given) {
   constexpr int kMostTicks = 640;
-  const SharedMesh arena = level_or_arena("");
+  const SharedMesh arena = std::make_shared<const Mesh>(level_or_arena({"", given.selection}));
   BotMatch bots(arena, example_setup(mesh_id(arena->data()), 0), 1, {.obstacles = 40});
   v1::FireRequest request;
   for (int n = 0; n < kMostTicks; ++n) {
@@ -102,7 +106,28 @@ int index_of_shot(const v1::FireRequest& request, const ViewArguments& given) {
                   given.shooter ? fmt::format(" by entity {}", *given.shooter) : ""));
 }
 
-view::Picture view_shot(Endpoint& endpoint, const ViewArguments& given,
+view::Picture view_body(Endpoint& endpoint, const ViewArguments& given, std::string_view text,
+                        const view::OnProgress& on_progress) {
+  for (const CLI::App* flags : {given.level_flags, given.shot_flags})
+    refuse_flags(*flags, "is not for a file of hitboxes");
+  const HitboxFile file = read_hitbox_file(text, display_name(given.file));
+  view::BodyPictureOptions options{given.picture_size(), file.space, file.part_poses};
+  MeshData character;
+  if (given.character.empty()) {
+    refuse_selection(given.selection, "no --character is given");
+  } else {
+    character = load_level({given.character, given.selection});
+    options.character = &character;
+    options.character_id = endpoint.put_mesh(upload_of(character)).id();
+  }
+  try {
+    return view::draw_body(endpoint, file.body, options, on_progress);
+  } catch (const RequestError& error) {
+    throw FileError(display_name(given.file), error.what());
+  }
+}
+
+view::Picture view_shot(Endpoint& endpoint, const ViewArguments& given, std::string_view text,
                         const view::OnProgress& on_progress) {
   refuse_flags(*given.level_flags, "is for a level; a shot has its own eye and axes");
   const bool is_recording = has_extension(given.file, {".salvo"});
@@ -115,10 +140,11 @@ view::Picture view_shot(Endpoint& endpoint, const ViewArguments& given,
     if (given.file.empty()) {
       request = arena_request(given);
     } else if (is_recording) {
+      refuse_selection(given.selection, "a recording has its own level");
       request = request_for_recorded_shot(given.file, {*given.shot, given.shooter, given.tick});
     } else {
-      request = read_request<v1::FireRequest>(given.file);
-      meshes = upload_named_files(endpoint, given.file, *request.mutable_setup());
+      request = read_request<v1::FireRequest>(given.file, text);
+      meshes = upload_named_files(endpoint, given.file, given.selection, *request.mutable_setup());
     }
     const view::ShotView wanted{given.picture_size(), index_of_shot(request, given), given.target};
     return view::draw_shot(endpoint, std::move(request), std::move(meshes), wanted, on_progress);
@@ -135,10 +161,16 @@ view::Picture view_file(const ViewArguments& given) {
   if (!is_level && !has_extension(given.file, {"", ".json", ".jsonc", ".salvo"}))
     throw FileError(given.file,
                     "must be a .glb, .gltf or .obj level, a .json request or a .salvo recording");
+  const bool is_json = !is_level && !given.file.empty() && !has_extension(given.file, {".salvo"});
+  const std::string text = is_json ? read_text(given.file) : "";
+  const bool is_body = is_hitbox_file(text);
+  if (!is_body && !given.character.empty())
+    throw CLI::ValidationError("--character", "is for a file from salvo hitboxes");
   const std::unique_ptr<Endpoint> endpoint = make_endpoint(given.placement);
   Progress progress("Drawing");
-  return (is_level ? view_level : view_shot)(*endpoint, given,
-                                             [&](double fraction) { progress.show(fraction); });
+  const view::OnProgress show = [&](double fraction) { progress.show(fraction); };
+  if (is_level) return view_level(*endpoint, given, show);
+  return (is_body ? view_body : view_shot)(*endpoint, given, text, show);
 }
 
 int view_command(const ViewArguments& given) {
@@ -158,11 +190,11 @@ int view_command(const ViewArguments& given) {
 void add_view_command(CommandLine& line) {
   const auto given = std::make_shared<ViewArguments>();
   CLI::App& view =
-      line.add("view", "Draw a level, or a shot and its hitboxes, as a PNG",
+      line.add("view", "Draw a level, a shot or a body as a PNG",
                "request.json --shot 7 -o shot.png", [given] { return view_command(*given); });
-  view.add_option(
-      "FILE", given->file,
-      "A level, a FireRequest in JSON, or a .salvo recording (default: the built-in arena)");
+  view.add_option("FILE", given->file,
+                  "A level, a FireRequest or hitboxes in JSON, or a .salvo recording (default: the "
+                  "built-in arena)");
   view.add_option("-o,--output", given->output, "The PNG file to write")->required();
   view.add_option("--size", given->size, "In pixels (default: 1280x720)")
       ->option_text("WIDTHxHEIGHT")
@@ -170,6 +202,9 @@ void add_view_command(CommandLine& line) {
       ->expected(2)
       ->allow_extra_args(false)
       ->check(between(160, 8192));
+  view.add_option("--character", given->character, "Draw hitboxes over this mesh")
+      ->type_name("FILE");
+  add_selection_flags(view, given->selection);
   add_placement_flags(view, given->placement);
 
   CLI::App& level = *(given->level_flags = view.add_option_group("For a level"));

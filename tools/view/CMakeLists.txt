@@ -1,6 +1,7 @@
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 salvo_library(salvo_view
+  body_picture.cc
   canvas.cc
   layer.cc
   level_picture.cc

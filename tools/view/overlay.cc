@@ -35,6 +35,17 @@ void draw_label(Canvas& canvas, Spot spot, const std::string& words, Color color
   canvas.text({corner.x + 2 * scale, corner.y + 2 * scale}, words, color, scale);
 }
 
+Spot draw_legend_label(Canvas& canvas, Spot at, const std::string& words, float scale) {
+  canvas.text({at.x + 7 * scale, at.y - 4 * scale}, words, kPaper * 0.8F, scale);
+  return {at.x + (Canvas::text_width(words, scale) + 17 * scale), at.y};
+}
+
+Spot draw_legend_swatch(Canvas& canvas, Spot at, Color color, const std::string& words,
+                        float scale) {
+  canvas.fill({at.x - 4 * scale, at.y - 4 * scale}, {at.x + 4 * scale, at.y + 4 * scale}, color);
+  return draw_legend_label(canvas, at, words, scale);
+}
+
 void draw_axes(Canvas& canvas, const Camera& camera, float scale) {
   const float arm = 10 * scale;
   const Spot hub{arm + 10 * scale, static_cast<float>(canvas.height()) - arm - 10 * scale};

@@ -31,6 +31,14 @@ void draw_caption_line(Canvas& canvas, int top, std::string words, float scale);
 /// Words on a plate, centred on `spot` and moved as far as it takes to stay in the canvas.
 void draw_label(Canvas& canvas, Spot spot, const std::string& words, Color color, float scale);
 
+/// The words after a legend's mark at `at`. Returns where the next mark goes.
+[[nodiscard]] Spot draw_legend_label(Canvas& canvas, Spot at, const std::string& words,
+                                     float scale);
+
+/// The same, with a square of colour as the mark.
+[[nodiscard]] Spot draw_legend_swatch(Canvas& canvas, Spot at, Color color,
+                                      const std::string& words, float scale);
+
 /// The world's axes as the camera sees them, in the bottom left corner.
 void draw_axes(Canvas& canvas, const Camera& camera, float scale);
 

@@ -15,7 +15,8 @@ struct RenderScene {
   Space space;
   std::string level;  ///< An id, or empty.
   const MeshData* level_triangles = nullptr;
-  std::vector<PosedPart> parts;  ///< Those of one entity are together.
+  std::vector<PosedPart> parts;   ///< Those of one entity are together.
+  std::vector<Vec3> part_colors;  ///< One for each part, or none for the colours of their kinds.
 };
 
 }  // namespace salvo::view

@@ -74,10 +74,15 @@ float Shading::grid_strength(const Band& band, int n) const {
   return strength;
 }
 
+Color Shading::part_color(const PosedPart& part) const {
+  return scene_.part_colors.empty() ? style_of(part.kind).color
+                                    : scene_.part_colors[&part - scene_.parts.data()];
+}
+
 Color Shading::piece_color(const Sample& sample, const Ray& ray) const {
   const float light =
       0.55F - 0.3F * dot(sample.normal, ray.direction) + 0.2F * dot(sample.normal, sun_);
-  return style_of(sample.part->kind).color * light + splat(0.06F);
+  return part_color(*sample.part) * light + splat(0.06F);
 }
 
 Color Shading::cover_color(const Band& band, int n) const {
@@ -125,7 +130,7 @@ Color Shading::color_of(const Band& band, int n) const {
     nearest = min(nearest, body.distance);
   }
   if (is_outline(band, band.bodies, n))
-    color = lerp(color, style_of(outlined_part(band, band.bodies, n).kind).color * 0.4F, 0.8F);
+    color = lerp(color, part_color(outlined_part(band, band.bodies, n)) * 0.4F, 0.8F);
 
   const Sample& overlay = band.translucent[n];
   if (overlay.exists())

@@ -31,6 +31,7 @@ class Shading {
   [[nodiscard]] Color color_of(const Band& band, int n) const;
 
  private:
+  [[nodiscard]] Color part_color(const PosedPart& part) const;
   [[nodiscard]] Color cover_color(const Band& band, int n) const;
   [[nodiscard]] Color piece_color(const Sample& sample, const Ray& ray) const;
   [[nodiscard]] bool is_crease(const Band& band, int n) const;

@@ -109,23 +109,16 @@ void draw_legend(Canvas& canvas, int top, const ShotAccount& account, const Rend
   std::set<PartKind> kinds;
   for (const PosedPart& part : scene.parts) kinds.insert(part.kind);
   Spot at{8 * scale, static_cast<float>(top) + 6 * scale};
-  const auto name = [&](const std::string& label) {
-    canvas.text({at.x + 7 * scale, at.y - 4 * scale}, label, kPaper * 0.8F, scale);
-    at.x += Canvas::text_width(label, scale) + 17 * scale;
-  };
   draw_crosshair(canvas, at, scale);
-  name("aim");
+  at = draw_legend_label(canvas, at, "aim", scale);
   for (const auto& [fate, label] : {std::pair{Fate::kHit, "hit"}, std::pair{Fate::kWide, "wide"},
                                     std::pair{Fate::kShort, "short"}}) {
     if (std::ranges::count(account.rays, fate, &RayAccount::fate) == 0) continue;
     draw_mark(canvas, at, fate, scale);
-    name(label);
+    at = draw_legend_label(canvas, at, label, scale);
   }
-  for (const PartKind kind : kinds) {
-    canvas.fill({at.x - 4 * scale, at.y - 4 * scale}, {at.x + 4 * scale, at.y + 4 * scale},
-                style_of(kind).color);
-    name(style_of(kind).label);
-  }
+  for (const PartKind kind : kinds)
+    at = draw_legend_swatch(canvas, at, style_of(kind).color, style_of(kind).label, scale);
 }
 
 }  // namespace

@@ -43,7 +43,9 @@ double Component::normalize(double number) const {
 
 Accessor::Accessor(Document& document, const Value& index, size_t width) : width_(width) {
   const Value accessor = document.follow(index, "accessors");
-  const std::string type = width == 1 ? "SCALAR" : fmt::format("VEC{}", width);
+  const std::string type = width == 1    ? "SCALAR"
+                           : width == 16 ? "MAT4"
+                                         : fmt::format("VEC{}", width);
   if (accessor["type"].text() != type) index.fail("must name an accessor of type " + type);
   count_ = accessor["count"].whole();
   component_ = Component::from(accessor["componentType"]);
@@ -82,17 +84,21 @@ void Accessor::read_sparse(Document& document, const Value& sparse) {
   }
 }
 
-std::array<double, 4> Accessor::operator[](uint64_t element) const {
+void Accessor::read(uint64_t element, std::span<double> numbers) const {
   const char* bytes = dense_.empty() ? nullptr : &dense_[element * stride_];
   const auto sparse = std::lower_bound(sparse_elements_.begin(), sparse_elements_.end(), element);
   if (sparse != sparse_elements_.end() && *sparse == element) {
     bytes = &sparse_values_[(sparse - sparse_elements_.begin()) * width_ * component_.bytes];
   }
-  std::array<double, 4> numbers{};
   for (size_t i = 0; bytes != nullptr && i < width_; ++i) {
     const double number = component_.read(bytes + i * component_.bytes);
     numbers[i] = normalized_ ? component_.normalize(number) : number;
   }
+}
+
+std::array<double, 4> Accessor::operator[](uint64_t element) const {
+  std::array<double, 4> numbers{};
+  read(element, std::span(numbers).first(width_));
   return numbers;
 }
 

@@ -30,15 +30,17 @@ struct Component {
   [[nodiscard]] double normalize(double number) const;
 };
 
-/// An array of scalars or vectors, read in place. The constructor checks every offset.
+/// An array of scalars, vectors or matrices, read in place. The constructor checks every offset.
 class Accessor {
  public:
-  /// Elements must have `width` numbers: 1, 3 or 4.
+  /// Elements must have `width` numbers: 1, 3, 4, or 16 for a matrix.
   Accessor(Document& document, const Value& index, size_t width);
 
   [[nodiscard]] uint64_t count() const { return count_; }
   [[nodiscard]] bool holds_indices() const { return component_.can_index && !normalized_; }
-  /// Needs `element < count()`.
+  /// Needs `element < count()`, and `numbers` of the elements' width, all zero.
+  void read(uint64_t element, std::span<double> numbers) const;
+  /// The same, for a scalar or a vector.
   [[nodiscard]] std::array<double, 4> operator[](uint64_t element) const;
 
  private:

@@ -3,6 +3,8 @@
 #include <draco/compression/decode.h>
 #include <meshoptimizer.h>
 
+#include <numeric>
+
 #include "host/formats/gltf/accessor.h"
 
 namespace salvo::gltf {
@@ -73,31 +75,42 @@ std::string decode_meshopt(std::string_view packed, const Value& extension) {
   return bytes;
 }
 
+VertexValues read_draco_attribute(Document& document, const Value& primitive, std::string_view name,
+                                  size_t width, const Triangles& triangles) {
+  const Value id = primitive.extension("KHR_draco_mesh_compression")["attributes"][name];
+  const draco::PointAttribute* stored =
+      triangles.draco->GetAttributeByUniqueId(static_cast<uint32_t>(id.whole()));
+  if (stored == nullptr || stored->num_components() != width)
+    id.fail(name == "POSITION" ? "names no positions" : "names no attribute of that type");
+  const Value accessor = document.follow(primitive["attributes"][name], "accessors");
+  const Component component = Component::from(accessor["componentType"]);
+  const bool normalizes = accessor["normalized"].flag() && !stored->normalized();
+
+  document.count_unpacked(sizeof(float) * width * triangles.vertices.size(), id);
+  VertexValues values;
+  for (const uint32_t vertex : triangles.vertices) {
+    const draco::AttributeValueIndex value = stored->mapped_index(draco::PointIndex(vertex));
+    std::array<double, 4>& numbers = values.emplace_back();
+    if (value.value() >= stored->size() ||
+        !stored->ConvertValue(value, static_cast<int8_t>(width), numbers.data())) {
+      id.fail("has a damaged value");
+    }
+    for (double& number : numbers) number = normalizes ? component.normalize(number) : number;
+  }
+  return values;
+}
+
 Triangles decode_draco(Document& document, const Value& primitive, const Value& extension) {
   const std::string_view packed = document.view_bytes(extension["bufferView"]);
   document.count_unpacked(packed.size(), extension);
-  const std::unique_ptr<draco::Mesh> mesh = decode_draco_mesh(packed, extension);
+  const std::shared_ptr<const draco::Mesh> mesh = decode_draco_mesh(packed, extension);
   document.count_unpacked(sizeof(Point) * (uint64_t{mesh->num_points()} + mesh->num_faces()),
                           extension);
 
-  const Value id = extension["attributes"]["POSITION"];
-  const draco::PointAttribute* stored =
-      mesh->GetAttributeByUniqueId(static_cast<uint32_t>(id.whole()));
-  if (stored == nullptr || stored->num_components() != 3) id.fail("names no positions");
-  const Value accessor = document.follow(primitive["attributes"]["POSITION"], "accessors");
-  const Component component = Component::from(accessor["componentType"]);
-  const bool normalized = accessor["normalized"].flag() && !stored->normalized();
-
-  Triangles triangles;
-  for (draco::PointIndex point(0); point < mesh->num_points(); ++point) {
-    const draco::AttributeValueIndex value = stored->mapped_index(point);
-    Point position{};
-    if (value.value() >= stored->size() || !stored->ConvertValue(value, 3, position.data())) {
-      extension.fail("has a damaged position");
-    }
-    for (double& number : position) number = normalized ? component.normalize(number) : number;
-    triangles.points.push_back(position);
-  }
+  Triangles triangles{.vertices = std::vector<uint32_t>(mesh->num_points()), .draco = mesh};
+  std::iota(triangles.vertices.begin(), triangles.vertices.end(), 0U);
+  for (const auto& position : read_draco_attribute(document, primitive, "POSITION", 3, triangles))
+    triangles.points.push_back({position[0], position[1], position[2]});
   for (draco::FaceIndex face(0); face < mesh->num_faces(); ++face) {
     for (const draco::PointIndex& corner : mesh->face(face)) {
       if (corner >= mesh->num_points()) extension.fail("has a damaged triangle");

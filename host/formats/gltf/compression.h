@@ -11,4 +11,9 @@ namespace salvo::gltf {
 [[nodiscard]] Triangles decode_draco(Document& document, const Value& primitive,
                                      const Value& extension);
 
+/// An attribute that `triangles.draco` holds.
+[[nodiscard]] VertexValues read_draco_attribute(Document& document, const Value& primitive,
+                                                std::string_view name, size_t width,
+                                                const Triangles& triangles);
+
 }  // namespace salvo::gltf

@@ -25,6 +25,8 @@ class Document {
   /// Counts bytes that are about to be unpacked against the file's limit. A small file can name
   /// the same bytes many times over.
   void count_unpacked(uint64_t bytes, const Value& source);
+  /// Counts one more look at a part of the JSON that many nodes may share.
+  void count_visit(const Value& source) { count_unpacked(256, source); }
 
  private:
   [[nodiscard]] std::string_view split_glb(std::string_view file_name);

@@ -67,6 +67,7 @@ Triangles gather_points(const Positions& positions, std::vector<uint32_t> indice
     }
   }
   triangles.indices = std::move(indices);
+  triangles.vertices = std::move(used);
   return triangles;
 }
 
@@ -91,12 +92,33 @@ uint64_t count_triangles(const Document& document, const Value& primitive) {
 Triangles read_triangles(Document& document, const Value& primitive) {
   if (const Value draco = primitive.extension("KHR_draco_mesh_compression")) {
     Triangles decoded = decode_draco(document, primitive, draco);
-    return gather_points(decoded.points, std::move(decoded.indices));
+    Triangles triangles = gather_points(decoded.points, std::move(decoded.indices));
+    if (primitive["attributes"]["JOINTS_0"]) triangles.draco = std::move(decoded.draco);
+    return triangles;
   }
   const Accessor positions(document, primitive["attributes"]["POSITION"], 3);
   return gather_points(positions, to_triangle_list(read_draw_order(document, primitive["indices"],
                                                                    positions.count()),
                                                    primitive["mode"].whole_or(kTriangleList)));
+}
+
+VertexValues read_vertex_values(Document& document, const Value& index, size_t width,
+                                const Triangles& triangles) {
+  const Accessor accessor(document, index, width);
+  document.count_unpacked(sizeof(float) * width * triangles.vertices.size(), index);
+  VertexValues values;
+  for (const uint32_t vertex : triangles.vertices) {
+    if (vertex >= accessor.count()) index.fail("has fewer elements than there are positions");
+    values.push_back(accessor[vertex]);
+  }
+  return values;
+}
+
+VertexValues read_attribute(Document& document, const Value& primitive, std::string_view name,
+                            size_t width, const Triangles& triangles) {
+  if (triangles.draco && primitive.extension("KHR_draco_mesh_compression")["attributes"][name])
+    return read_draco_attribute(document, primitive, name, width, triangles);
+  return read_vertex_values(document, primitive["attributes"][name], width, triangles);
 }
 
 }  // namespace salvo::gltf

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "host/formats/gltf/accessor.h"
-#include "host/formats/gltf/primitive.h"
+#include "host/formats/gltf/physics.h"
 #include "host/formats/text_file.h"
 #include "host/formats/tokens.h"
 
@@ -17,7 +17,7 @@ namespace {
 constexpr auto kHarmlessExtensions = std::to_array<std::string_view>(
     {"KHR_draco_mesh_compression", "KHR_mesh_quantization", "_meshopt_compression",
      "EXT_mesh_gpu_instancing", "KHR_node_", "KHR_interactivity", "_texture", "_material", "_light",
-     "_image", "_technique", "_animation", "_audio", "_physics", "_xmp"});
+     "_image", "_technique", "_animation", "_audio", "_physics", "OMI_collider", "_xmp"});
 
 void check_readable(const Document& document) {
   const Value version = document["asset"]["version"];
@@ -33,59 +33,6 @@ void check_readable(const Document& document) {
       required.fail(fmt::format("has {}, which Salvo does not read", excerpt(name)));
     }
   }
-}
-
-std::vector<size_t> node_indices(const Value& list, const Value& nodes) {
-  std::vector<size_t> indices(list.size());
-  for (size_t i = 0; i < indices.size(); ++i) indices[i] = list.at(i).index_in(nodes);
-  return indices;
-}
-
-std::vector<size_t> root_nodes(const Document& document) {
-  const Value nodes = document["nodes"];
-  if (const Value scene = document["scene"]) {
-    return node_indices(document.follow(scene, "scenes")["nodes"], nodes);
-  }
-  if (const Value scene = document["scenes"].at(0)) return node_indices(scene["nodes"], nodes);
-  std::vector<bool> is_child(nodes.size());
-  for (size_t node = 0; node < is_child.size(); ++node) {
-    for (const size_t child : node_indices(nodes.at(node)["children"], nodes)) {
-      is_child[child] = true;
-    }
-  }
-  std::vector<size_t> roots;
-  for (size_t node = 0; node < is_child.size(); ++node) {
-    if (!is_child[node]) roots.push_back(node);
-  }
-  return roots;
-}
-
-struct PlacedNode {
-  size_t index;
-  Transform filter;
-};
-
-/// Depth first, parents before children.
-std::vector<PlacedNode> place_nodes(const Document& document) {
-  const Value nodes = document["nodes"];
-  std::vector<PlacedNode> placed;
-  std::vector<PlacedNode> waiting;
-  std::vector<bool> reached(nodes.size());
-  const auto enqueue = [&](const std::vector<size_t>& siblings, const Transform& parent) {
-    for (size_t i = siblings.size(); i-- > 0;) {
-      const Value node = nodes.at(siblings[i]);
-      if (reached[siblings[i]]) node.fail("is reached twice: it is in a cycle or has two parents");
-      reached[siblings[i]] = true;
-      waiting.push_back({siblings[i], parent * Transform::from_node(node)});
-    }
-  };
-  enqueue(root_nodes(document), Transform());
-  while (!waiting.empty()) {
-    placed.push_back(waiting.back());
-    waiting.pop_back();
-    enqueue(node_indices(nodes.at(placed.back().index)["children"], nodes), placed.back().filter);
-  }
-  return placed;
 }
 
 /// The copies of a node's mesh: those of EXT_mesh_gpu_instancing, or else one.
@@ -119,35 +66,45 @@ class Instances {
   std::optional<Accessor> translations_, rotations_, scales_;
 };
 
+/// A skin that moves no vertex by this fraction of the mesh's size is in its bind pose.
+constexpr double kBindPoseFraction = 1e-4;
+
 class SceneReader {
  public:
-  explicit SceneReader(const std::filesystem::path& path) : document_(path) {}
+  explicit SceneReader(Document& document) : document_(document), tree_(document) {}
 
-  MeshData read() {
-    check_readable(document_);
+  Scene read(PhysicsShapes physics) {
+    // A copy, since joints outside the scene are added to the tree and must not be drawn.
+    const std::vector<PlacedNode> placed = tree_.placed();
     const Value nodes = document_["nodes"];
-    std::vector<PlacedNode> placed = place_nodes(document_);
-    std::erase_if(placed, [&](const PlacedNode& node) {
-      return !nodes.at(node.index)["mesh"] || shape_of(nodes.at(node.index)).parts.empty();
-    });
 
     // Count first: a few bytes of JSON can ask for billions of triangles.
     uint64_t triangle_count = 0;
     for (const PlacedNode& each : placed) {
       const Value node = nodes.at(each.index);
-      triangle_count += shape_of(node).triangle_count * Instances(document_, node).count();
+      if (!has_triangles(node)) continue;
+      triangle_count += shape_of(node["mesh"]).triangle_count * Instances(document_, node).count();
       check_triangle_count(triangle_count, node);
     }
-    level_.indices.reserve(3 * triangle_count);
+    mesh_.indices.reserve(3 * triangle_count);
 
     // The first entry is for primitives without a material.
-    level_.materials.emplace_back();
+    mesh_.materials.emplace_back();
     const Value materials = document_["materials"];
     for (size_t i = 0; i < materials.size(); ++i) {
-      level_.materials.emplace_back(materials.at(i)["name"].text());
+      mesh_.materials.emplace_back(materials.at(i)["name"].text());
     }
-    for (const PlacedNode& each : placed) add_node(nodes.at(each.index), each.filter);
-    return std::move(level_);
+    for (uint32_t place = 0; place < placed.size(); ++place) {
+      const Value node = nodes.at(placed[place].index);
+      if (has_triangles(node)) add_node(node, place, placed[place].to_world);
+    }
+    if (physics == PhysicsShapes::kRead) {
+      for (const PhysicsShape& shape : solid_shapes(document_, placed))
+        add_physics_shape(shape, nodes.at(placed[shape.place].index), placed[shape.place].to_world);
+    }
+    for (uint32_t place = 0; place < tree_.placed().size(); ++place)
+      describe_node(tree_.placed()[place], place < placed.size());
+    return std::move(scene_);
   }
 
  private:
@@ -168,11 +125,15 @@ class SceneReader {
     source.fail(fmt::format("takes the level past {} triangles", kMaxMeshTriangles));
   }
 
-  Shape& shape_of(const Value& node) {
-    const auto [entry, is_new] = shapes_.try_emplace(node["mesh"].whole());
+  bool has_triangles(const Value& node) {
+    return node["mesh"] && !shape_of(node["mesh"]).parts.empty();
+  }
+
+  Shape& shape_of(const Value& mesh) {
+    const auto [entry, is_new] = shapes_.try_emplace(mesh.whole());
     Shape& shape = entry->second;
     if (!is_new) return shape;
-    const Value primitives = document_.follow(node["mesh"], "meshes")["primitives"];
+    const Value primitives = document_.follow(mesh, "meshes")["primitives"];
     for (size_t i = 0; i < primitives.size(); ++i) {
       const Value primitive = primitives.at(i);
       const uint64_t count = count_triangles(document_, primitive);
@@ -186,55 +147,148 @@ class SceneReader {
     return shape;
   }
 
-  void add_node(const Value& node, const Transform& filter) {
-    Shape& shape = shape_of(node);
+  const Triangles& triangles_of(Part& part) {
+    if (!part.triangles) part.triangles = read_triangles(document_, part.primitive);
+    return *part.triangles;
+  }
+
+  void describe_node(const PlacedNode& placed, bool is_in_scene) {
+    const Value node = document_["nodes"].at(placed.index);
+    LevelNode& described = scene_.level.nodes.emplace_back(
+        LevelNode{.name = node["name"].label(), .parent = placed.parent});
+    scene_.nodes.push_back(placed);
+    if (!is_in_scene) return;
+    described.has_physics = has_physics_shape(node);
+    if (const Value mesh = node["mesh"])
+      described.aliases.push_back(document_.follow(mesh, "meshes")["name"].label());
+  }
+
+  void add_node(const Value& node, uint32_t place, const Transform& to_world) {
+    std::vector<Part>& parts = shape_of(node["mesh"]).parts;
     const Instances instances(document_, node);
-    for (uint64_t instance = 0; instance < instances.count(); ++instance) {
-      const Transform transform = filter * instances[instance];
-      for (Part& part : shape.parts) {
-        if (!part.triangles) part.triangles = read_triangles(document_, part.primitive);
-        add_part(part, transform, node);
+    if (instances.count() == 0) return;
+    const Value weights =
+        node["weights"] ? node["weights"] : document_.follow(node["mesh"], "meshes")["weights"];
+    std::vector<std::vector<Point>> morphed;
+    morphed.reserve(parts.size());
+    for (Part& part : parts)
+      morphed.push_back(morphed_points(document_, part.primitive, triangles_of(part), weights));
+    std::vector<SkinnedPoints> skinned;
+    if (node["skin"]) skinned = apply_skin(node["skin"], parts, morphed, to_world);
+    // Skinning a bind pose changes only the rounding, and with it the mesh id.
+    const bool is_posed = !skinned.empty() && !is_bind_pose(skinned, morphed, to_world);
+
+    for (uint32_t instance = 0; instance < instances.count(); ++instance) {
+      // Joints alone place a skinned mesh: its own node's transform is ignored.
+      const Transform transform = is_posed ? instances[instance] : to_world * instances[instance];
+      for (size_t n = 0; n < parts.size(); ++n) {
+        if (!skinned.empty() && instance == 0) add_influences(skinned[n].influences);
+        add_points(is_posed ? skinned[n].points : morphed[n], transform, node);
+        add_triangles(*parts[n].triangles, parts[n].material,
+                      transform.mirrors() != (is_posed && skinned[n].mirrors), node);
       }
+      scene_.level.end_run(place, instance);
     }
   }
 
-  void add_part(const Part& part, const Transform& transform, const Value& node) {
-    const std::vector<uint32_t>& indices = part.triangles->indices;
-    // Draco may hold more than its accessors declare.
-    check_triangle_count((level_.indices.size() + indices.size()) / 3, node);
-    const auto first = static_cast<uint32_t>(level_.positions.size());
-    for (const Point& point : part.triangles->points) {
-      const auto [x, y, z] = transform.apply(point);
-      if (!(std::abs(x) <= kMaxCoordinate && std::abs(y) <= kMaxCoordinate &&
-            std::abs(z) <= kMaxCoordinate)) {
+  std::vector<SkinnedPoints> apply_skin(const Value& index, const std::vector<Part>& parts,
+                                        const std::vector<std::vector<Point>>& points,
+                                        const Transform& to_world) {
+    const Skin& skin = skins_.try_emplace(index.whole(), document_, index, tree_).first->second;
+    std::vector<SkinnedPoints> skinned;
+    skinned.reserve(parts.size());
+    for (size_t n = 0; n < parts.size(); ++n) {
+      skinned.push_back(
+          skin.apply(document_, parts[n].primitive, *parts[n].triangles, points[n], to_world));
+    }
+    return skinned;
+  }
+
+  static bool is_bind_pose(const std::vector<SkinnedPoints>& skinned,
+                           const std::vector<std::vector<Point>>& points,
+                           const Transform& to_world) {
+    std::optional<Point> anchor;
+    double size = 0;
+    double greatest_move = 0;
+    for (size_t part = 0; part < points.size(); ++part) {
+      for (size_t n = 0; n < points[part].size(); ++n) {
+        const Point& moved = skinned[part].points[n];
+        const Point rigid = to_world.apply(points[part][n]);
+        if (!is_in_range(moved) || !is_in_range(rigid)) return false;
+        if (!anchor) anchor = moved;
+        size = std::max(size, norm(difference(moved, *anchor)));
+        greatest_move = std::max(greatest_move, norm(difference(moved, rigid)));
+      }
+    }
+    return greatest_move <= kBindPoseFraction * size;
+  }
+
+  void add_physics_shape(const PhysicsShape& shape, const Value& node, const Transform& to_world) {
+    const auto add = [&](const Triangles& triangles, uint32_t material) {
+      add_points(triangles.points, to_world, node);
+      add_triangles(triangles, material, to_world.mirrors(), node);
+    };
+    const auto named = static_cast<uint32_t>(mesh_.materials.size());
+    mesh_.materials.push_back(shape.material);
+    if (shape.triangles) {
+      add(*shape.triangles, named);
+    } else {
+      for (Part& part : shape_of(shape.mesh).parts)
+        add(triangles_of(part), part.material != 0 ? part.material : named);
+    }
+    scene_.level.end_run(shape.place, 0, shape.collider);
+  }
+
+  /// For the points that are added next.
+  void add_influences(const std::vector<Influence>& influences) {
+    const auto first = static_cast<uint32_t>(mesh_.positions.size());
+    for (const auto& [vertex, joint, weight] : influences)
+      scene_.influences.push_back({first + vertex, joint, weight});
+  }
+
+  void add_points(const std::vector<Point>& points, const Transform& transform, const Value& node) {
+    for (const Point& point : points) {
+      const Point moved = transform.apply(point);
+      if (!is_in_range(moved)) {
         node.fail(
-            fmt::format("has a vertex at ({}, {}, {}); coordinates must be finite and "
-                        "within {}",
-                        x, y, z, kMaxCoordinate));
+            fmt::format("has a vertex at ({}, {}, {}); coordinates must be finite and within {}",
+                        moved[0], moved[1], moved[2], kMaxCoordinate));
       }
-      level_.positions.push_back(
-          {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
+      mesh_.positions.push_back(to_vec3(moved));
     }
-    // Mirroring reverses the winding order, and swapping two corners restores it.
-    const size_t swap = transform.mirrors() ? 1 : 0;
-    for (size_t i = 0; i < indices.size(); i += 3) {
-      level_.indices.insert(
-          level_.indices.end(),
-          {first + indices[i], first + indices[i + 1 + swap], first + indices[i + 2 - swap]});
-    }
-    level_.material_indices.resize(level_.indices.size() / 3, part.material);
   }
 
-  Document document_;
+  /// Of the points that were added last.
+  void add_triangles(const Triangles& triangles, uint32_t material, bool is_mirrored,
+                     const Value& node) {
+    const std::vector<uint32_t>& indices = triangles.indices;
+    // Draco may hold more than its accessors declare, and physics shapes were not counted.
+    check_triangle_count((mesh_.indices.size() + indices.size()) / 3, node);
+    const auto first = static_cast<uint32_t>(mesh_.positions.size() - triangles.points.size());
+    // Mirroring reverses the winding order, and swapping two corners restores it.
+    const size_t swap = is_mirrored ? 1 : 0;
+    for (size_t i = 0; i < indices.size(); i += 3) {
+      mesh_.indices.insert(mesh_.indices.end(), {first + indices[i], first + indices[i + 1 + swap],
+                                                 first + indices[i + 2 - swap]});
+    }
+    mesh_.material_indices.resize(mesh_.indices.size() / 3, material);
+  }
+
+  Document& document_;
+  NodeTree tree_;
   std::map<size_t, Shape> shapes_;
-  MeshData level_;
+  std::map<size_t, Skin> skins_;
+  Scene scene_;
+  MeshData& mesh_ = scene_.level.mesh;
 };
 
 }  // namespace
 
-MeshData read_scene(const std::filesystem::path& path) {
+Scene read_scene(const std::filesystem::path& path, PhysicsShapes shapes) {
   try {
-    return SceneReader(path).read();
+    Document document(path);
+    check_readable(document);
+    return SceneReader(document).read(shapes);
   } catch (const Error& error) {
     throw FileError(display_name(path), error.what());
   }

@@ -19,15 +19,18 @@ Transform Transform::from_pose(const Pose& pose) {
   return transform;
 }
 
+Transform Transform::from_matrix(const std::array<double, 16>& m, const Value& source) {
+  // Exporters leave rounding errors in the last row.
+  if (std::abs(m[3]) + std::abs(m[7]) + std::abs(m[11]) > 1e-4)
+    source.fail("is not affine; glTF stores a matrix column by column");
+  return {{{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}}, {m[12], m[13], m[14]}};
+}
+
 Transform Transform::from_node(const Value& node) {
   if (const Value matrix = node["matrix"]) {
-    std::array<double, 16> m{};
-    matrix.read_numbers(m);
-    if (std::abs(m[3]) + std::abs(m[7]) + std::abs(m[11]) >
-        1e-4) {  // Exporters leave rounding errors in the last row.
-      matrix.fail("is not affine; glTF stores a matrix column by column");
-    }
-    return {{{{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}}}, {m[12], m[13], m[14]}};
+    std::array<double, 16> numbers{};
+    matrix.read_numbers(numbers);
+    return from_matrix(numbers, matrix);
   }
   Pose pose;
   node["rotation"].read_numbers(pose.rotation);
@@ -51,11 +54,7 @@ Transform Transform::operator*(const Transform& inner) const {
 }
 
 bool Transform::mirrors() const {
-  const auto& [a, b, c] = axes;
-  const double determinant = a[0] * (b[1] * c[2] - b[2] * c[1]) +
-                             a[1] * (b[2] * c[0] - b[0] * c[2]) +
-                             a[2] * (b[0] * c[1] - b[1] * c[0]);
-  return determinant < 0;
+  return dot_product(axes[0], cross_product(axes[1], axes[2])) < 0;
 }
 
 }  // namespace salvo::gltf

@@ -3,10 +3,9 @@
 #include <array>
 
 #include "host/formats/gltf/value.h"
+#include "host/formats/point.h"
 
 namespace salvo::gltf {
-
-using Point = std::array<double, 3>;
 
 /// Scales, then rotates, then translates.
 struct Pose {
@@ -21,6 +20,8 @@ struct Transform {
   Point origin = {0, 0, 0};
 
   [[nodiscard]] static Transform from_pose(const Pose& pose);
+  /// Column by column. `source` is blamed if it is not affine.
+  [[nodiscard]] static Transform from_matrix(const std::array<double, 16>& m, const Value& source);
   [[nodiscard]] static Transform from_node(const Value& node);
 
   [[nodiscard]] Point apply(const Point& point) const;

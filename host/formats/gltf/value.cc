@@ -46,6 +46,12 @@ uint64_t Value::whole() const {
   return static_cast<uint64_t>(number);
 }
 
+double Value::number_or(double absent) const {
+  if (!*this) return absent;
+  if (!json_->is_number()) fail("must be a number");
+  return json_->get<double>();
+}
+
 void Value::read_numbers(std::span<double> numbers) const {
   if (!*this) return;
   for (size_t i = 0; i < numbers.size(); ++i) {
@@ -61,6 +67,8 @@ std::string_view Value::text() const {
   if (!json_->is_string()) fail("must be a string");
   return json_->get_ref<const std::string&>();
 }
+
+std::string Value::label() const { return *this && json_->is_string() ? std::string(text()) : ""; }
 
 bool Value::flag() const {
   if (!*this) return false;

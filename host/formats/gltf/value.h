@@ -36,10 +36,13 @@ class Value {
   /// Below 2^32, so that the product of two, plus a third, fits the type.
   [[nodiscard]] uint64_t whole() const;
   [[nodiscard]] uint64_t whole_or(uint64_t absent) const { return *this ? whole() : absent; }
+  [[nodiscard]] double number_or(double absent) const;
   /// Leaves `numbers` as they are if absent.
   void read_numbers(std::span<double> numbers) const;
   /// Empty if absent.
   [[nodiscard]] std::string_view text() const;
+  /// Empty if it is not a string: a bad label must not refuse a file.
+  [[nodiscard]] std::string label() const;
   /// False if absent.
   [[nodiscard]] bool flag() const;
 
