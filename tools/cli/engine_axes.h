@@ -1,7 +1,7 @@
 // Between glTF's axes and unit and each engine's own.
 #pragma once
 
-#include "kernels/aim/frame.h"
+#include "kernels/scene/frame.h"
 #include "tools/cli/command_line.h"
 
 namespace salvo {

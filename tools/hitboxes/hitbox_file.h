@@ -1,7 +1,7 @@
 // The JSON that `salvo hitboxes` writes: a Body, and the bone of each of its parts.
 #pragma once
 
-#include "kernels/aim/frame.h"
+#include "kernels/scene/frame.h"
 #include "salvo/v1/service.pb.h"
 #include "tools/hitboxes/character.h"
 
