@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(kBaselineBlockThreads)
   if (index >= count.get()) return;
   const auto [ray, first_triangle, any_hit] = stage.begin(index).query;
   const Vec3 inverse = finite_inverse(ray.direction);
-  ClosestTriangle closest = ClosestTriangle::of(closest_along(ray));
+  ClosestTriangle closest = collector_of(closest_along(ray));
 
   uint32_t stack[kMaxBvhDepth + 1];
   uint32_t height = 0;
@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(kBaselineBlockThreads)
         const CompactTriangle triangle = load_global(at++);
         closest.enter(triangle.corners, triangle.index);
       }
-      next = any_hit && closest.has_hit() ? kNone : stack[--height];
+      next = any_hit && closest.is_satisfied() ? kNone : stack[--height];
     }
   }
   stage.finish(index, closest.best);

@@ -3,7 +3,11 @@
 namespace salvo {
 
 void Executor::intersect(const Wave& wave, const Count& rays) {
-  for_each(AnyStage::of(TraceLevel{wave}), rays);
+  if (wave.kind == RayKind::kLargeOcclusion) {
+    for_each(AnyStage::of(TraceOccluders{wave}), rays);
+  } else {
+    for_each(AnyStage::of(TraceLevel{wave}), rays);
+  }
   intersect_entities(*this, wave,
                      wave.kind == RayKind::kClosestHit ? rays : wave.entity_searches.count());
 }

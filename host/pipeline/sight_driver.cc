@@ -8,10 +8,10 @@ namespace salvo {
 namespace {
 
 /// After this many, a glance's other points are all traced at once.
-constexpr uint32_t kShadowRounds = 6;
+constexpr uint32_t kShadowRounds = 5;
 
 // Guesses.
-constexpr size_t kPointsPerTarget = 192;
+constexpr size_t kGroupsPerTarget = 12;
 constexpr size_t kSegmentsPerEye = 6;
 
 /// Each tile poses its own targets, which costs as much as several pairs each, so tiles are tall.
@@ -50,12 +50,13 @@ void pose_subjects(Wavefront& wavefront, const SightPiece& piece, const SightSub
       wavefront.ray_queue(filters, size_t{piece.viewers} * (piece.most_eyes - 1));
   auto* const line_eyes = wavefront.take<uint32_t>(lines.capacity);
   const RayQueue corners = wavefront.ray_queue(filters, piece.corners);
-  auto* const line_points = wavefront.take<uint32_t>(piece.corners);
+  auto* const line_points = wavefront.take<SightPoint*>(piece.corners);
   wavefront.for_each(PoseForSight{subjects, piece.viewers, filters, lines, line_eyes, corners, line_points},
                      {piece.viewers + piece.targets});
   wavefront.trace(lines, RayKind::kOcclusion, kOccluderRoles,
                   TryEyeLine{subjects.viewers, lines.filter_indices, line_eyes});
-  wavefront.trace(corners, RayKind::kClosestHit, kObstacles, StopCorner{subjects.points.items, line_points});
+  wavefront.trace(corners, RayKind::kClosestHit, kObstacles, StopCorner{line_points});
+  wavefront.for_each(BoundPointGroups{subjects.groups}, subjects.groups.count());
 }
 
 void look(Wavefront& wavefront, const SightSubjects& subjects, IndexRange pairs, uint32_t eyes) {
@@ -66,22 +67,25 @@ void look(Wavefront& wavefront, const SightSubjects& subjects, IndexRange pairs,
         wavefront.ray_queue(filters, Pool::kProbes, kSegmentsPerEye * pairs.count * eyes);
     room.glances = wavefront.take<Glance>(room.segments.capacity);
   }
+  auto occluded = wavefront.queue<OccludedGlance>(Pool::kProbes, size_t{pairs.count} * eyes);
+  auto straddled = wavefront.queue<StraddledGroup>(Pool::kProbes, kSegmentsPerEye * pairs.count * eyes);
   const auto queue_for = [&](uint32_t round) -> GlanceQueue {
-    if (round > kShadowRounds) return {};
     const GlanceQueue& room = rooms[round % 2];
-    return {wavefront.emptied(room.segments), room.glances, subjects.points.items,
+    return {wavefront.emptied(room.segments), room.glances,
             round == kShadowRounds};
   };
 
   GlanceQueue queue = queue_for(0);
   wavefront.for_each(BeginGlances{subjects, pairs.first, filters, queue}, {pairs.count});
-  for (uint32_t round = 0; round <= kShadowRounds; ++round) {
-    const GlanceQueue next = queue_for(round + 1);
-    wavefront.trace(queue.segments,
-                    queue.is_last_round ? RayKind::kOcclusion : RayKind::kNearOcclusion,
-                    kOccluderRoles, SettleGlance{queue.glances, next});
-    queue = next;
+  for (uint32_t round = 1; round <= kShadowRounds; ++round) {
+    occluded = wavefront.emptied(occluded);
+    straddled = wavefront.emptied(straddled);
+    wavefront.trace(queue.segments, RayKind::kLargeOcclusion, kOccluderRoles, SettleGlance{queue.glances, occluded, straddled});
+    wavefront.for_each(ShadePointGroups{occluded.items, straddled.items}, straddled.count());
+    queue = queue_for(round);
+    wavefront.for_each(GlanceAgain{occluded.items, queue}, occluded.count());
   }
+  wavefront.trace(queue.segments, RayKind::kOcclusion, kOccluderRoles, SettleGlance{queue.glances, {}, {}});
 }
 
 void sight_piece(Wavefront& wavefront, const SightPiece& piece) {
@@ -97,7 +101,7 @@ void sight_piece(Wavefront& wavefront, const SightPiece& piece) {
       {slices.for_stages, static_cast<uint32_t>(piece.slices.size())},
       wavefront.take<Viewer>(piece.viewers),
       wavefront.take<SightTarget>(piece.targets),
-      wavefront.queue<SightPoint>(Pool::kPoints, piece.targets * kPointsPerTarget)};
+      wavefront.queue<PointGroup>(Pool::kPoints, piece.targets * kGroupsPerTarget)};
 
   pose_subjects(wavefront, piece, subjects);
   wavefront.for_each_window(Pool::kProbes, piece.pairs, executor.sizes().glances / piece.most_eyes,

@@ -39,8 +39,11 @@ struct CompactBvhView {
 };
 
 /// One ray's way through the BVH, in steps that a warp can interleave.
+template <class Query>
 class CompactTraversal {
  public:
+  using Collector = decltype(collector_of(Query{}));
+
   /// A child that waits its turn.
   struct alignas(8) Pending {
     float rank;  ///< The least goes first. It is no more than the distance to the child.
@@ -56,9 +59,9 @@ class CompactTraversal {
   }
 
   /// Without a mesh it is finished at once, with a miss.
-  SALVO_HD void begin(const MeshView* mesh, const MeshQuery& query) {
+  SALVO_HD void begin(const MeshView* mesh, const Query& query) {
     if (mesh != nullptr) bvh_ = {mesh->compact_nodes, mesh->compact_triangles};
-    closest_ = ClosestTriangle::of(query);
+    collector_ = collector_of(query);
     inverse_direction_ = finite_inverse(query.ray.direction);
     exit_weight_ = query.any_hit ? -1 : 0;
     top_ = bottom_ + 1;
@@ -68,7 +71,7 @@ class CompactTraversal {
   [[nodiscard]] SALVO_HD bool is_at_node() const { return next_ < kFinished; }
   [[nodiscard]] SALVO_HD bool is_at_triangle() const { return next_ > kFinished; }
   [[nodiscard]] SALVO_HD bool is_finished() const { return next_ == kFinished; }
-  [[nodiscard]] SALVO_HD const ClosestTriangle& closest() const { return closest_; }
+  [[nodiscard]] SALVO_HD TriangleHit best() const { return collector_.best; }
 
   SALVO_HD void visit_node() {
     const CompactNode& node = load_global(bvh_.nodes + next_);
@@ -92,8 +95,8 @@ class CompactTraversal {
 
   SALVO_HD void visit_triangle() {
     const CompactTriangle& triangle = load_global(bvh_.triangles + (next_++ & ~kLeafBit));
-    closest_.enter(triangle.corners, triangle.index);
-    if (exit_weight_ != 0 && closest_.has_hit()) {
+    collector_.enter(triangle.corners, triangle.index);
+    if (exit_weight_ != 0 && collector_.is_satisfied()) {
       next_ = kFinished;
     } else if (triangle.ends_leaf != 0) {
       pop();
@@ -118,30 +121,34 @@ class CompactTraversal {
 #endif
   }
 
-  /// The distance to a plane is `cell_at(...) * per_cell + base`.
+  /// The distance to a plane is `cell_at(...) * per_cell` plus its side's base.
   struct AxisPlanes {
     uint32_t near, far;
-    float per_cell, base;
+    float per_cell, near_base, far_base;
   };
 
   [[nodiscard]] SALVO_HD AxisPlanes planes_along(const CompactNode& node, uint32_t axis) const {
     const float inverse = inverse_direction_[axis];
     const auto [low, high] = node.planes[axis];
     const bool falls = inverse < 0;
-    return {falls ? high : low, falls ? low : high, node.cell_size[axis] * inverse,
-            (node.grid_origin[axis] - closest_.ray.origin[axis]) * inverse};
+    const float base = (node.grid_origin[axis] - collector_.origin()[axis]) * inverse;
+    AxisPlanes planes{falls ? high : low, falls ? low : high, node.cell_size[axis] * inverse, base, base};
+    if constexpr (Collector::kIsThick) {
+      planes.near_base = fma(-collector_.padding(), abs(inverse), base);
+      planes.far_base = fma(collector_.padding(), abs(inverse), base);
+    }
+    return planes;
   }
 
   /// Infinity for a miss. The closest hit is sought from near to far, and any hit in the boxes that
   /// hold the longest stretch of the ray.
   template <uint32_t kSlot>
   [[nodiscard]] SALVO_HD float rank_of(const AxisPlanes (&axes)[3]) const {
-    float entry = closest_.start;
-    float exit = closest_.best.distance;
+    auto [entry, exit] = collector_.interval();
     SALVO_UNROLL
     for (const AxisPlanes& axis : axes) {
-      entry = fmaxf(entry, fma(cell_at<kSlot>(axis.near), axis.per_cell, axis.base));
-      exit = fminf(exit, fma(cell_at<kSlot>(axis.far), axis.per_cell, axis.base));
+      entry = fmaxf(entry, fma(cell_at<kSlot>(axis.near), axis.per_cell, axis.near_base));
+      exit = fminf(exit, fma(cell_at<kSlot>(axis.far), axis.per_cell, axis.far_base));
     }
     entry *= kEntrySlack;
     return choose(entry <= exit, fma(exit, exit_weight_, entry), kInfinity);
@@ -162,7 +169,7 @@ class CompactTraversal {
   /// Skips the children that lie behind a hit found since they were met.
   SALVO_HD void pop() {
     Pending pending = *--top_;
-    while (pending.rank > closest_.best.distance) pending = *--top_;
+    while (pending.rank > collector_.interval().exit) pending = *--top_;
     next_ = pending.child;
   }
 
@@ -170,22 +177,22 @@ class CompactTraversal {
   Pending* top_;
   uint32_t next_ = kFinished;
   CompactBvhView bvh_{};
-  ClosestTriangle closest_{};
+  Collector collector_{};
   Vec3 inverse_direction_{};
   float exit_weight_ = 0;
 };
 
 /// One whole traversal. The trace kernel takes the same steps for a warp of rays.
-[[nodiscard]] SALVO_HD inline TriangleHit intersect_compact_bvh(const MeshView& mesh,
-                                                                const MeshQuery& query) {
-  CompactTraversal::Stack stack;
-  CompactTraversal traversal(stack);
+template <class Query>
+[[nodiscard]] SALVO_HD inline TriangleHit intersect_compact_bvh(const MeshView& mesh, const Query& query) {
+  typename CompactTraversal<Query>::Stack stack;
+  CompactTraversal<Query> traversal(stack);
   traversal.begin(&mesh, query);
   while (!traversal.is_finished()) {
     while (traversal.is_at_node()) traversal.visit_node();
     while (traversal.is_at_triangle()) traversal.visit_triangle();
   }
-  return traversal.closest().best;
+  return traversal.best();
 }
 
 }  // namespace salvo

@@ -48,11 +48,10 @@ struct alignas(64) WideLeaf {
 }
 
 /// The plain search: one ray, one box or triangle at a time.
-[[nodiscard]] SALVO_HD inline TriangleHit intersect_wide_bvh(const MeshView& mesh,
-                                                             const MeshQuery& query) {
-  const Ray& ray = query.ray;
-  const Vec3 inverse_direction = finite_inverse(ray.direction);
-  ClosestTriangle closest = ClosestTriangle::of(query);
+template <class Query>
+[[nodiscard]] SALVO_HD inline TriangleHit intersect_wide_bvh(const MeshView& mesh, const Query& query) {
+  const Vec3 inverse_direction = finite_inverse(query.ray.direction);
+  auto collector = collector_of(query);
 
   struct Pending {
     uint32_t child;
@@ -61,13 +60,13 @@ struct alignas(64) WideLeaf {
   Pending stack[kWideStackSize];
   uint32_t height = 0;
   stack[height++] = {0, 0};
-  while (height > 0 && !(query.any_hit && closest.has_hit())) {
+  while (height > 0 && !(query.any_hit && collector.is_satisfied())) {
     const Pending next = stack[--height];
-    if (next.entry > closest.best.distance) continue;
+    if (next.entry > collector.interval().exit) continue;
     if ((next.child & kLeafBit) != 0) {
       const WideLeaf& leaf = mesh.wide_leaves[next.child & ~kLeafBit];
       for (uint32_t slot = 0; slot < kBvhWidth; ++slot) {
-        closest.enter(leaf_triangle(leaf, slot), leaf.triangles[slot]);
+        collector.enter(leaf_triangle(leaf, slot), leaf.triangles[slot]);
       }
       continue;
     }
@@ -76,13 +75,15 @@ struct alignas(64) WideLeaf {
       const uint32_t slot = node.order[octant_of(inverse_direction)] >> (4 * rank) & 7U;
       const Aabb box = child_aabb(node, slot);
       if (is_empty(box)) continue;
+      Aabb from_origin{box.low - collector.origin(), box.high - collector.origin()};
+      if constexpr (collector.kIsThick) from_origin = grown(from_origin, collector.padding());
+      const auto [start, end] = collector.interval();
       const RayInterval inside =
-          intersect_aabb(box.low - ray.origin, box.high - ray.origin, inverse_direction, ray.start,
-                         closest.best.distance);
+          intersect_aabb(from_origin.low, from_origin.high, inverse_direction, start, end);
       if (inside.entry <= inside.exit) stack[height++] = {node.children[slot], inside.entry};
     }
   }
-  return closest.best;
+  return collector.best;
 }
 
 }  // namespace salvo

@@ -31,13 +31,14 @@ template <class Stage>
 __global__ void __launch_bounds__(kBlockThreads, 1)
     trace_rays(const Stage stage, const Count count) {
   const uint32_t ray_count = count.get();
-  CompactTraversal::Stack stack;
-  CompactTraversal traversal(stack);
+  using Search = CompactTraversal<decltype(stage.begin(0).query)>;
+  typename Search::Stack stack;
+  Search traversal(stack);
   uint32_t ray = kNone;
 
   for (bool more_rays = true; more_rays;) {
     const bool is_idle = traversal.is_finished();
-    const bool goes_on = is_idle && ray < ray_count && stage.finish(ray, traversal.closest().best);
+    const bool goes_on = is_idle && ray < ray_count && stage.finish(ray, traversal.best());
     const uint32_t claimed = claim_rays(stage.wave.rays_taken, is_idle && !goes_on);
     if (is_idle) {
       if (!goes_on) ray = claimed;
@@ -78,15 +79,13 @@ cudaError_t count_resident_trace_blocks(uint32_t& blocks) {
   return status;
 }
 
-template <TracingStage Stage>
-cudaError_t launch_trace(const Stage& stage, const Count& count, uint32_t resident_blocks,
+cudaError_t launch_trace(AnyStage any, const Count& count, uint32_t resident_blocks,
                          cudaStream_t stream) {
   const uint32_t blocks = fewer((count.most - 1) / kBlockThreads + 1, resident_blocks);
-  trace_rays<<<blocks, kBlockThreads, 0, stream>>>(stage, count);
+  any.visit([&]<class Stage>(const Stage& stage) {
+    if constexpr (TracingStage<Stage>) trace_rays<<<blocks, kBlockThreads, 0, stream>>>(stage, count);
+  });
   return cudaGetLastError();
 }
-
-template cudaError_t launch_trace(const TraceLevel&, const Count&, uint32_t, cudaStream_t);
-template cudaError_t launch_trace(const TraceFaces&, const Count&, uint32_t, cudaStream_t);
 
 }  // namespace salvo

@@ -63,38 +63,46 @@ struct MeshQuery {
   return {ray, hit.triangle + 1, false};
 }
 
-/// The best hit so far in one search.
+// Each kind of query has a collector, which keeps the best triangle so far. A traversal offers it,
+// with `enter`, every triangle whose AABB the ray reaches within `interval()`. A thick collector's
+// AABBs are grown by its `padding()`. An any-hit query ends once its collector `is_satisfied()`.
+
 struct ClosestTriangle {
+  static constexpr bool kIsThick = false;
+
   ShearedRay ray;
   float start;
   uint32_t first_triangle;
   TriangleHit best;
 
-  [[nodiscard]] SALVO_HD static ClosestTriangle of(const MeshQuery& query) {
-    return {sheared(query.ray.origin, query.ray.direction), query.ray.start, query.first_triangle,
-            TriangleHit{query.ray.end, kNone}};
-  }
+  [[nodiscard]] SALVO_HD Vec3 origin() const { return ray.origin; }
+  [[nodiscard]] SALVO_HD RayInterval interval() const { return {start, best.distance}; }
+  [[nodiscard]] SALVO_HD bool is_satisfied() const { return best.triangle != kNone; }
 
   SALVO_HD void enter(const Triangle& triangle, uint32_t index) {
-    const auto [distance, met] = intersect_triangle(ray, triangle);
+    const auto [distance, met, flat_area] = intersect_triangle(ray, triangle);
     if (!met) return;
     const bool counts = distance > start || (distance == start && index >= first_triangle);
     const bool wins =
         distance < best.distance || (distance == best.distance && index < best.triangle);
     if (counts && wins) best = {distance, index};
   }
-
-  [[nodiscard]] SALVO_HD bool has_hit() const { return best.triangle != kNone; }
 };
 
+[[nodiscard]] SALVO_HD inline ClosestTriangle collector_of(const MeshQuery& query) {
+  return {sheared(query.ray.origin, query.ray.direction), query.ray.start, query.first_triangle,
+          TriangleHit{query.ray.end, kNone}};
+}
+
 /// The definition of a hit, which every BVH must reproduce.
+template <class Query>
 [[nodiscard]] SALVO_HD inline TriangleHit intersect_all_triangles(const MeshView& mesh,
-                                                                  const MeshQuery& query) {
-  ClosestTriangle closest = ClosestTriangle::of(query);
+                                                                  const Query& query) {
+  auto collector = collector_of(query);
   for (uint32_t index = 0; index < mesh.triangle_count; ++index) {
-    closest.enter(triangle_of(mesh, index), index);
+    collector.enter(triangle_of(mesh, index), index);
   }
-  return closest.best;
+  return collector.best;
 }
 
 /// A way to intersect one ray with a mesh, on the host.

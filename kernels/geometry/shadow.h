@@ -60,6 +60,8 @@ class Shadow {
   }
 
  private:
+  friend class ShadowOfBalls;
+
   /// Keeps every product that matters, and the square of a normal, clear of underflow.
   static constexpr float kUnderflowMargin = 1e-9F;
 
@@ -71,6 +73,32 @@ class Shadow {
   Vec3 away_;       ///< The triangle's normal, pointing away from the origin.
   float side_margin_;
   float least_depth_;
+};
+
+/// A shadow with planes of unit normals, for testing many balls.
+class ShadowOfBalls {
+ public:
+  SALVO_HD explicit ShadowOfBalls(const Shadow& shadow) {
+    SALVO_UNROLL
+    for (uint32_t n = 0; n < 4; ++n) {
+      const Vec3 normal = n < 3 ? shadow.inward_[n] : shadow.away_;
+      // A normal too short to square cannot reach the margin, which keeps it out of the answer.
+      const float scale = 1 / fast_max(length(normal), 1e-18F);
+      normals_[n] = normal * scale;
+      offsets_[n] = (n < 3 ? shadow.side_margin_ : shadow.least_depth_) * scale;
+    }
+  }
+
+  /// How far inside a point lies. The shadow covers every ball about it with a smaller radius, and
+  /// misses every ball whose radius is less than the negative of it.
+  [[nodiscard]] SALVO_HD float depth_of(Vec3 point) const {
+    const auto inside = [&](uint32_t n) { return Shadow::along(normals_[n], point) - offsets_[n]; };
+    return fast_min(fast_min(inside(0), inside(1)), fast_min(inside(2), inside(3)));
+  }
+
+ private:
+  Vec3 normals_[4];
+  float offsets_[4];
 };
 
 }  // namespace salvo

@@ -73,6 +73,7 @@ template <class F, class Mask>
 struct TriangleIntersection {
   F distance;
   Mask met;
+  F flat_area;  ///< Twice the triangle's signed area as seen along the ray, across its main axis.
 };
 
 /// The corners are given from the ray's origin, with its main axis last. Both faces count, and so
@@ -97,7 +98,7 @@ template <class F>
   const F total = weight_a + weight_b + weight_c;
   const F depth = a.z + fma(weight_b, b.z - a.z, weight_c * (c.z - a.z)) / total;
   return TriangleIntersection<F, decltype(zero > zero)>{without_negative_zero(depth * shear.z),
-                                                        met};
+                                                        met, total};
 }
 
 /// A ray, made ready to be tested against triangles. `F` may be lanes of rays.

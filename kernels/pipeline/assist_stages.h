@@ -332,12 +332,12 @@ struct ProbeQueue {
     const Ray ray = probe_toward(aim.line, foe, candidate, point);
     if (ray.end == kInfinity) return;
 
-    ClosestTriangle closest = ClosestTriangle::of(any_along(ray));
-    for (uint32_t n = 0; n <= round.number && !closest.has_hit(); ++n) {
+    ClosestTriangle closest = collector_of(any_along(ray));
+    for (uint32_t n = 0; n <= round.number && !closest.is_satisfied(); ++n) {
       const uint32_t triangle = n == 0 ? candidate.occluder : foe.occluders[n - 1];
       if (triangle != kNone) closest.enter(triangle_of(*aim.scene->level, triangle), triangle);
     }
-    if (closest.has_hit()) {
+    if (closest.is_satisfied()) {
       if (!round.to_outlines) candidate.occluder = closest.best.triangle;
     } else if (const uint32_t index = rays.push(ray, candidate.aim); index != kNone) {
       probes[index] = probe;

@@ -1,14 +1,16 @@
 // The stages that intersect a wave with its scenes. Only these traverse a BVH.
 #pragma once
 
+#include "kernels/geometry/occluder.h"
 #include "kernels/pipeline/wave.h"
 
 namespace salvo {
 
 /// One traversal. `mesh` is null for a scene without a level.
+template <class Query>
 struct Traversal {
   const MeshView* mesh;
-  MeshQuery query;
+  Query query;
 };
 
 // A tracing stage is not a functor: it names each traversal with `begin(index)`, and takes its
@@ -18,7 +20,7 @@ struct Traversal {
 struct TraceLevel {
   Wave wave;
 
-  [[nodiscard]] SALVO_HD Traversal begin(uint32_t ray) const {
+  [[nodiscard]] SALVO_HD Traversal<MeshQuery> begin(uint32_t ray) const {
     return {wave.rays.filter(ray).scene->level,
             {wave.rays.rays[ray], 0, wave.kind == RayKind::kOcclusion}};
   }
@@ -37,12 +39,20 @@ struct TraceLevel {
   }
 };
 
+/// The same for RayKind::kLargeOcclusion.
+struct TraceOccluders : TraceLevel {
+  [[nodiscard]] SALVO_HD Traversal<OccluderQuery> begin(uint32_t ray) const {
+    const QueryFilter& filter = wave.rays.filter(ray);
+    return {filter.scene->level, {any_along(wave.rays.rays[ray]), filter.occluder_area}};
+  }
+};
+
 /// For each face search of a later round.
 struct TraceFaces {
   Wave wave;
   FaceSearch* searches;
 
-  [[nodiscard]] SALVO_HD Traversal begin(uint32_t index) const {
+  [[nodiscard]] SALVO_HD Traversal<MeshQuery> begin(uint32_t index) const {
     const FaceSearch& search = searches[index];
     const FaceList faces = *search.faces;
     MeshQuery query = closest_along(search.ray);

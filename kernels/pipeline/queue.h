@@ -28,6 +28,14 @@ SALVO_HD inline uint32_t fetch_or(uint32_t* word, uint32_t bits) {
 #endif
 }
 
+SALVO_HD inline void clear_bits(uint32_t* word, uint32_t bits) {
+#if defined(__CUDA_ARCH__)
+  atomicAnd(word, ~bits);
+#else
+  *word &= ~bits;
+#endif
+}
+
 /// `Word` has 32 or 64 bits.
 template <class Word>
 SALVO_HD inline void lower_to(Word* word, Word value) {

@@ -1,9 +1,6 @@
-// Sight as a wavefront. Each round traces one segment from an eye to a target, and the triangle
-// that occludes it rules out every other point of the target that is in its shadow. The last round
-// traces all that are left.
+// The stages that prepare a sight query: its viewers' eyes, and its targets' points.
 #pragma once
 
-#include "kernels/geometry/shadow.h"
 #include "kernels/pipeline/wave.h"
 #include "kernels/query/sight.h"
 
@@ -26,17 +23,37 @@ struct Viewer {
   uint32_t eyes;  ///< A bit for each that counts.
 };
 
-struct SightTarget {
-  Vec3 center;
-  float reach;  ///< Of its points from the centre, along any axis.
-  IndexRange points;
+/// Consecutive points of one target, which a shadow mostly covers or misses together.
+struct PointGroup {
+  static constexpr uint32_t kSize = 16;
+
+  SightPoint points[kSize];  ///< A target's last group repeats its last point.
+  Sphere ball;               ///< Holds them all, from any view.
 };
+
+struct SightTarget {
+  Sphere ball;  ///< About the centre of its bounds. It holds all points, from any view.
+  PointGroup* groups;
+  uint32_t point_count;
+
+  [[nodiscard]] SALVO_HD SightPoint& point(uint32_t n) const { return groups[n / PointGroup::kSize].points[n % PointGroup::kSize]; }
+};
+
+/// How far from `center` a point can lie, in any view.
+[[nodiscard]] SALVO_HD inline float reach_of(const SightPoint& point, Vec3 center) {
+  return length(point.position - center) + length(Vec3{point.right, point.above, 0});
+}
+
+/// Grown by more than all rounding in placing a point and measuring it.
+[[nodiscard]] SALVO_HD inline Sphere padded(Sphere ball) {
+  return {ball.center, ball.radius + entity_slack(ball.radius + max_abs(ball.center))};
+}
 
 struct SightSubjects {
   Span<const SightSlice> slices;
   Viewer* viewers;
   SightTarget* targets;
-  Queue<SightPoint> points;
+  Queue<PointGroup> groups;
 };
 
 /// For each viewer, and then for each target.
@@ -47,7 +64,7 @@ struct PoseForSight {
   RayQueue eye_lines;    ///< From a viewer's own eye to its others.
   uint32_t* line_eyes;   ///< For each line.
   RayQueue corner_lines;  ///< From a target's parts to its corners.
-  uint32_t* line_points;  ///< For each line.
+  SightPoint** line_points;  ///< For each line.
 
   SALVO_HD void operator()(uint32_t index) const {
     if (index < viewer_count) return pose_viewer(index);
@@ -75,35 +92,34 @@ struct PoseForSight {
     const PosedEntity entity = find_entity(filters[viewer_count + index], id);
     const PartPoints on_parts(entity, scene.rules.space);
     const uint32_t corners = corner_count(slice.query.margin);
-    const uint32_t first = work.points.reserve(corners + on_parts.count());
-    if (first == kNone) return;
+    const uint32_t group_count = (corners + on_parts.count() - 1) / PointGroup::kSize + 1;
+    SightTarget target{{bounds_center(entity), 0}, work.groups.append(group_count), corners};
+    if (target.groups == nullptr) return;
 
-    SightTarget target{bounds_center(entity), 0, {first, corners}};
-    const auto include = [&](Vec3 point, float radius) {
-      target.reach = max(target.reach, max_abs(point - target.center) + radius);
+    const auto include = [&](const SightPoint& point) {
+      target.ball.radius = max(target.ball.radius, reach_of(point, target.ball.center));
     };
+    SightPoint last{};
     for (uint32_t n = 0; n < corners; ++n) {
       const Ray line = line_to_corner(entity, slice.query.margin, n);
-      line_points[corner_lines.push(line, viewer_count + index)] = first + n;
-      include(line.origin, 0);
-      include(point_at(line, line.end), 0);
+      line_points[corner_lines.push(line, viewer_count + index)] = &target.point(n);
+      include(last = {line.origin});
+      include({point_at(line, line.end)});
     }
-    on_parts.for_each([&](const SightPoint& point) {
-      work.points[first + target.points.count++] = point;
-      include(point.position, abs(point.right) + abs(point.above));
-    });
+    on_parts.for_each([&](const SightPoint& point) { include(target.point(target.point_count++) = last = point); });
+    for (uint32_t n = target.point_count; n % PointGroup::kSize != 0; ++n) target.point(n) = last;
+    target.ball = padded(target.ball);
     work.targets[index] = target;
   }
 };
 
 /// The responder of a line to a corner.
 struct StopCorner {
-  SightPoint* points;
-  const uint32_t* line_points;
+  SightPoint* const* line_points;
 
   SALVO_HD void operator()(uint32_t line, TriangleHit /*level*/, CrossingList& crossings) const {
     const SightPoint point = stopped_corner(crossings);
-    if (!crossings.ran_out()) points[line_points[line]] = point;
+    if (!crossings.ran_out()) *line_points[line] = point;
   }
 };
 
@@ -121,124 +137,17 @@ struct TryEyeLine {
   }
 };
 
-/// Up to 128 of a target's points, from one eye.
-struct alignas(16) Glance {
-  static constexpr uint32_t kWords = 4;
-  static constexpr uint32_t kMaxPoints = 32 * kWords;
+/// For each group of points.
+struct BoundPointGroups {
+  Queue<PointGroup> groups;
 
-  uint32_t points[kWords];  ///< A bit for each that has been neither traced nor ruled out.
-  Vec3 right;               ///< Of the view.
-  uint32_t first_point;
-  Vec3 above;
-  float reach;  ///< Of the points from the eye, along any axis.
-  uint8_t* seen;
-  uint32_t pair;
-
-  /// Takes a point out of `points`; kNone if none is left.
-  [[nodiscard]] SALVO_HD uint32_t take_point() {
-    uint32_t taken = kNone;
-    SALVO_UNROLL
-    for (uint32_t word = 0; word < kWords; ++word) {
-      if (taken != kNone || points[word] == 0) continue;
-      taken = 32 * word + lowest_bit(points[word]);
-      points[word] &= points[word] - 1;
-    }
-    return taken;
-  }
-
-  [[nodiscard]] SALVO_HD Vec3 point(const SightPoint* all, uint32_t n) const {
-    return seen_in({{}, right, above}, load_global(all + first_point + n));
-  }
-};
-
-/// A round's segments, each with the rest of its glance.
-struct GlanceQueue {
-  RayQueue segments;  ///< A segment's filter index is its pair's.
-  Glance* glances;
-  const SightPoint* points;
-  bool is_last_round;
-
-  SALVO_HD void add(Vec3 eye, Glance glance) const {
-    for (uint32_t n = glance.take_point(); n != kNone; n = glance.take_point()) {
-      const uint32_t index = segments.push(segment_between(eye, glance.point(points, n)), glance.pair);
-      if (index == kNone) return;
-      glances[index] = glance;
-      if (!is_last_round) return;
-    }
-  }
-};
-
-/// For each pair from `first_pair` on.
-struct BeginGlances {
-  SightSubjects work;
-  uint32_t first_pair;
-  QueryFilter* filters;  ///< For each of those pairs.
-  GlanceQueue queue;
-
-  SALVO_HD void operator()(uint32_t pair) const {
-    const SightSlice& slice = work.slices[slice_holding(first_pair + pair, work.slices)];
-    const SightQuery query = slice.query;
-    const uint32_t row = (first_pair + pair - slice.first) / query.targets.count;
-    const uint32_t column = (first_pair + pair - slice.first) % query.targets.count;
-    uint8_t* const seen = slice.seen + uint64_t{row} * slice.row_length + column;
-    *seen = 0;
-
-    const uint32_t viewer_id = ids_of(*slice.scene, query.viewers)[row];
-    const uint32_t target_id = ids_of(*slice.scene, query.targets)[column];
-    const Viewer viewer = work.viewers[slice.first_viewer + row];
-    const SightTarget target = work.targets[slice.first_target + column];
-    if (viewer_id == target_id || !is_in_range(query, viewer.own_eye, target.center)) return;
-
-    filters[pair] = filter_of(*slice.scene, query, viewer_id, target_id);
-    for (uint32_t eyes = viewer.eyes; eyes != 0; eyes &= eyes - 1) {
-      const Vec3 eye = nth_eye(query, viewer.own_eye, lowest_bit(eyes));
-      const AimFrame view = view_frame(slice.scene->rules.space, eye, target.center);
-      const float reach = max_abs(target.center - eye) + target.reach;
-      for (uint32_t n = 0; n < target.points.count; n += Glance::kMaxPoints) {
-        Glance glance{{}, view.right, target.points.first + n, view.above, reach, seen, pair};
-        SALVO_UNROLL
-        for (uint32_t word = 0; word < Glance::kWords; ++word) {
-          const uint32_t before = fewer(n + 32 * word, target.points.count);
-          glance.points[word] = first_bits(fewer(target.points.count - before, 32));
-        }
-        queue.add(eye, glance);
-      }
-    }
-  }
-};
-
-/// The responder of a glance's segment.
-struct SettleGlance {
-  const Glance* glances;
-  GlanceQueue next_round;  ///< Without room after the last.
-
-  SALVO_HD void operator()(uint32_t index, TriangleHit level, CrossingList& crossings) const {
-    Glance glance = glances[index];
-    const SceneView& scene = crossings.scene();
-    const bool hits_wall = level.triangle != kNone && occludes(scene, level_crossing(level));
-    if (!hits_wall) {
-      const bool is_seen = is_clear(crossings);
-      if (crossings.ran_out()) return;
-      if (is_seen) *glance.seen = 1;
-    }
-    // Another thread may be finding the pair seen just now. Missing that costs only a segment.
-    if (next_round.glances == nullptr || *glance.seen != 0) return;
-
-    const Vec3 eye = crossings.ray().origin;
-    if (hits_wall) {
-      const Shadow shadow(triangle_of(*scene.level, level.triangle), eye, 0, glance.reach);
-      SALVO_UNROLL
-      for (uint32_t word = 0; word < Glance::kWords; ++word) {
-        for (uint32_t rest = glance.points[word]; rest != 0;) {
-          const uint32_t n = highest_bit(rest);
-          rest ^= 1U << n;
-          if (shadow.covers(glance.point(next_round.points, 32 * word + n) - eye)) {
-            glance.points[word] ^= 1U << n;
-          }
-        }
-      }
-    }
-    next_round.add(eye, glance);
+  SALVO_HD void operator()(uint32_t index) const {
+    PointGroup& group = groups[index];
+    Aabb box = empty_aabb();
+    for (const SightPoint& point : group.points) box = merged(box, point.position);
+    Sphere ball{center(box), 0};
+    for (const SightPoint& point : group.points) ball.radius = max(ball.radius, reach_of(point, ball.center));
+    group.ball = padded(ball);
   }
 };
 

@@ -4,7 +4,7 @@
 
 #include "kernels/pipeline/assist_stages.h"
 #include "kernels/pipeline/cast_stages.h"
-#include "kernels/pipeline/sight_stages.h"
+#include "kernels/pipeline/glance_stages.h"
 #include "kernels/pipeline/touch_stages.h"
 
 namespace salvo {
@@ -52,14 +52,15 @@ struct StageList {
 // clang-format off
 using AllStages = StageList<
     PlaceUploads,
-    Advance, TraceLevel, TraceFaces, FindEntities, PoseEntities, IntersectParts,
+    Advance, TraceLevel, TraceOccluders, TraceFaces, FindEntities, PoseEntities, IntersectParts,
     BeginShots, QueueMuzzleLines, Respond<PlaceMuzzle>,
     RunRecoilChains, AimShots, SpawnRays, Respond<FlyPath>, ReduceShots, ReduceTrials,
     BeginTouchChecks, QueueOtherVoxels, ProbeVoxels, Respond<TryTouchLine>,
     BeginAims, Respond<TryAimLine>, FindFoes, PoseFoes, RankParts, SiftCandidates, ProbeAnchors,
     PlaceOutlines, ProbeOutlines, Respond<SettleProbe>, ApplyAssist, ApplyPulls,
     SpawnCasts, Respond<AnswerCast>,
-    PoseForSight, Respond<TryEyeLine>, Respond<StopCorner>, BeginGlances, Respond<SettleGlance>>;
+    PoseForSight, Respond<TryEyeLine>, Respond<StopCorner>, BoundPointGroups,
+    BeginGlances, Respond<SettleGlance>, ShadePointGroups, GlanceAgain>;
 // clang-format on
 
 /// Refers to a stage of any type. Unlike std::variant it needs no code of the standard library,
@@ -82,6 +83,12 @@ struct AnyStage {
   template <class Visit>
   void visit(Visit visit) const {
     AllStages::visit(index, stage, visit);
+  }
+
+  [[nodiscard]] bool is_tracing() const {
+    bool traces = false;
+    visit([&]<class Stage>(const Stage& /*stage*/) { traces = TracingStage<Stage>; });
+    return traces;
   }
 };
 

@@ -15,6 +15,8 @@ enum class RayKind : uint8_t {
   kOcclusion,
   /// The same, but a triangle near the origin is preferred, because it casts a larger shadow.
   kNearOcclusion,
+  /// The same, but the search goes on until a shadow has the filter's `occluder_area`.
+  kLargeOcclusion,
 };
 
 /// Rays from any number of scenes. What else a stage keeps for a ray is in arrays beside these.

@@ -79,7 +79,7 @@ class PartPoints {
 
   /// An even number, and 2 at least.
   [[nodiscard]] SALVO_HD uint32_t count_for(uint32_t part) const {
-    const float pairs = total_weight_ > 0 ? weight_of(part) / total_weight_ * (kSharedPoints / 2) : 0;
+    const float pairs = total_weight_ > 0 ? weight_of(part) / total_weight_ * 0.5F * kSharedPoints : 0;
     return 2 * static_cast<uint32_t>(max(pairs + 0.5F, 1));
   }
 

@@ -33,7 +33,7 @@ class HostStream final : public DeviceStream {
       enqueue([stage, count] {
         for (uint32_t index = count.get(); index-- > 0;) {
           if constexpr (TracingStage<Stage>) {
-            trace_one(stage, index, intersect_compact_bvh);
+            trace_one(stage, index, [](const MeshView& mesh, const auto& query) { return intersect_compact_bvh(mesh, query); });
           } else {
             stage(index);
           }

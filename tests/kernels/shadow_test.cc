@@ -12,9 +12,9 @@ namespace {
 bool segment_hits(const Triangle& triangle, Vec3 origin, float start, Vec3 point) {
   Ray segment = segment_between(origin, point);
   segment.start = start;
-  ClosestTriangle closest = ClosestTriangle::of(any_along(segment));
+  ClosestTriangle closest = collector_of(any_along(segment));
   closest.enter(triangle, 0);
-  return closest.has_hit();
+  return closest.is_satisfied();
 }
 
 /// The last value on the way from `inside` to `outside` for which `holds` is true.

@@ -13,7 +13,8 @@ class ScalarWorker final : public Worker {
   [[nodiscard]] MeshSearch search() const override { return intersect_wide_bvh; }
 
   void for_each(AnyStage any, uint32_t count) override {
-    any.visit([&](const auto& stage) { run_in_order<intersect_wide_bvh>(stage, count); });
+    const auto search = [](const MeshView& mesh, const auto& query) { return intersect_wide_bvh(mesh, query); };
+    any.visit([&](const auto& stage) { run_in_order(stage, count, search); });
   }
 
   [[nodiscard]] bool intersect(const Wave& /*wave*/, uint32_t /*count*/) override { return false; }

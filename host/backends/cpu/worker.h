@@ -21,13 +21,13 @@ class Worker {
   [[nodiscard]] virtual bool intersect(const Wave& wave, uint32_t count) = 0;
 };
 
-/// Runs a stage one index at a time.
-template <MeshSearch kSearch, class Stage>
-SALVO_HD void run_in_order(const Stage& shared, uint32_t count) {
+/// Runs a stage one index at a time, with `search(mesh, query)` to traverse.
+template <class Stage, class Search>
+SALVO_HD void run_in_order(const Stage& shared, uint32_t count, Search search) {
   const Stage stage = shared;  // No write through a pointer can change a copy.
   for (uint32_t index = 0; index < count; ++index) {
     if constexpr (TracingStage<Stage>) {
-      trace_one(stage, index, kSearch);
+      trace_one(stage, index, search);
     } else {
       stage(index);
     }

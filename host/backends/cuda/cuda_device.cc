@@ -80,8 +80,8 @@ class CudaStream final : public DeviceStream {
     select_gpu(gpu_);
     if (const auto* level = any.get<TraceLevel>()) {
       (*trace_)(*level, count, stream_);
-    } else if (const auto* faces = any.get<TraceFaces>()) {
-      check_cuda(launch_trace(*faces, count, sizes_.trace_blocks, stream_),
+    } else if (any.is_tracing()) {
+      check_cuda(launch_trace(any, count, sizes_.trace_blocks, stream_),
                  "to launch the trace kernel");
     } else {
       check_cuda(launch_stage(any, count, sizes_.multiprocessors, stream_), "to launch a kernel");
@@ -158,7 +158,7 @@ class CudaDevice final : public Device {
 TraceLauncher trace_launcher_on(int gpu) {
   return [blocks = resident_trace_blocks(gpu)](const TraceLevel& stage, const Count& count,
                                                cudaStream_t stream) {
-    check_cuda(launch_trace(stage, count, blocks, stream), "to launch the trace kernel");
+    check_cuda(launch_trace(AnyStage::of(stage), count, blocks, stream), "to launch the trace kernel");
   };
 }
 

@@ -20,7 +20,7 @@ class Intersector {
       } else {
         take_all_rays(wave, first, size);
       }
-      search_level(level, wave.kind);
+      search_level(level, wave, first);
       if (drops) {
         for (uint32_t at = 0; at < block_.count; ++at)
           wave.level_hits[indices_[at]] = block_.hit(at);
@@ -104,10 +104,12 @@ class Intersector {
     return fewer(count, most);
   }
 
-  void search_level(const MeshView* level, RayKind kind) {
-    if (kind == RayKind::kClosestHit) return search_.find_closest(level, block_);
-    if (kind == RayKind::kOcclusion) return search_.find_any(level, block_);
-    search_.find_near(level, block_);
+  void search_level(const MeshView* level, const Wave& wave, uint32_t first) {
+    if (wave.kind == RayKind::kClosestHit) return search_.find_closest(level, block_);
+    if (wave.kind == RayKind::kOcclusion) return search_.find_any(level, block_);
+    if (wave.kind == RayKind::kNearOcclusion) return search_.find_each(level, block_, RayStream::Goal::kAnyNearHit);
+    for (uint32_t ray = 0; ray < block_.count; ++ray) block_.enough_areas[ray] = wave.rays.filter(first + ray).occluder_area;
+    search_.find_each(level, block_, RayStream::Goal::kLargeHit);
   }
 
   /// `RayBlock::hit` for all rays.

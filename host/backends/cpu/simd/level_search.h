@@ -31,8 +31,8 @@ class LevelSearch {
     stream_.search(*level, block, {leaders_, alone}, RayStream::Goal::kClosestHit);
   }
 
-  /// Any hit, but most often one near the origin.
-  void find_near(const MeshView* level, RayBlock& block) {
+  /// Searches for each ray on its own.
+  void find_each(const MeshView* level, RayBlock& block, RayStream::Goal goal) {
     if (is_absent(level)) {
       block.miss_all();
       return;
@@ -40,7 +40,7 @@ class LevelSearch {
     for (uint32_t ray = 0; ray < block.count; ray += kLanes) {
       store(lane_numbers() + Uints(ray), leaders_ + ray);
     }
-    stream_.search(*level, block, {leaders_, block.count}, RayStream::Goal::kAnyNearHit);
+    stream_.search(*level, block, {leaders_, block.count}, goal);
   }
 
   /// Most lines of sight are blocked, and what blocks one mostly blocks its neighbours. So of rays
@@ -111,7 +111,7 @@ class LevelSearch {
       if (index == kNone) continue;
       const Triangle triangle = triangle_at(level, block.places[group.leader]);
       const RayLanes rays = load_rays(block.rays + group.first_follower);
-      const auto [distance, met] = intersect_triangle(
+      const auto [distance, met, flat_area] = intersect_triangle(
           sheared(widen(block.rays[group.leader].origin), rays.direction),
           TriangleOf<Floats>{widen(triangle.a), widen(triangle.b), widen(triangle.c)});
       const Mask blocked =

@@ -24,7 +24,7 @@ inline TriangleHit search_one_ray(const MeshView& mesh, const MeshQuery& query) 
       top = stack.push(top, ranked, ranked.met());
     } else {
       const WideLeaf& leaf = mesh.wide_leaves[child & ~kLeafBit];
-      const auto [distance, met] = prepared.intersect_leaf(0, leaf);
+      const auto [distance, met, flat_area] = prepared.intersect_leaf(0, leaf);
       const Mask counts = both(met, either(distance > Floats(ray.start),
                                            as<int32_t>(load(leaf.triangles)) > last_excluded));
       if (bits_of(counts) != 0) {

@@ -121,7 +121,7 @@ class Packet {
     uint32_t hitting = 0;
     for (uint32_t left = live; left != 0; left &= left - 1) {
       const size_t ray = lowest_bit(left);
-      const auto [distance, met] =
+      const auto [distance, met, flat_area] =
           rays_.intersect_corners(ray, rays_.cycled_corners(ray, corners_));
       distances_[ray] = distance_bits_where(met, distance);
       hitting |= (bits_of(met) + 0xffU) >> kLanes << ray;

@@ -20,6 +20,7 @@ struct alignas(64) RayBlock {
   uint32_t triangles[kRoom];  ///< kNone for a miss.
   float distances[kRoom];     ///< Of closest hits.
   uint32_t places[kRoom];     ///< A hit's leaf times kBvhWidth, plus its slot.
+  float enough_areas[kRoom];  ///< For a search for large occluders.
   uint32_t count;
 
   [[nodiscard]] SALVO_INLINE TriangleHit hit(uint32_t ray) const {

@@ -5,6 +5,7 @@
 
 #include "host/backends/cpu/simd/child_stacks.h"
 #include "host/backends/cpu/simd/ray_block.h"
+#include "kernels/geometry/occluder.h"
 
 namespace salvo::SALVO_SIMD {
 
@@ -18,6 +19,7 @@ class RayStream {
     /// Any hit, but looking near the origin first. It takes longer, and blocks more of the other
     /// rays from that origin, which are closest together there.
     kAnyNearHit,
+    kLargeHit,  ///< As an OccluderQuery, with the block's `enough_areas`.
   };
 
   /// The list has room for eight more entries. With `has_hints`, a search for any hit first tries
@@ -35,7 +37,7 @@ class RayStream {
       }
       at_nodes_.size = count;
       if (has_hints) try_places(mesh, block, listed);
-      fly(mesh, goal);
+      fly(mesh, goal, block, listed);
       for (uint32_t ray = 0; ray < count; ++ray) {
         const size_t index = listed[ray];
         block.triangles[index] = triangles_[ray];
@@ -97,11 +99,11 @@ class RayStream {
     at_nodes_.size = size;
   }
 
-  __attribute__((noinline, flatten)) void fly(const MeshView& mesh, Goal goal) {
+  __attribute__((noinline, flatten)) void fly(const MeshView& mesh, Goal goal, const RayBlock& block, const uint32_t* listed) {
     at_leaves_.size = 0;
     while (at_nodes_.size + at_leaves_.size != 0) {
       if (at_nodes_.size >= at_leaves_.size) {
-        if (goal == Goal::kAnyHit) {
+        if (goal == Goal::kAnyHit || goal == Goal::kLargeHit) {
           push_in_slot_order(mesh.wide_nodes);
         } else {
           push_nearest_last(mesh.wide_nodes);
@@ -110,6 +112,8 @@ class RayStream {
       } else {
         if (goal == Goal::kClosestHit) {
           keep_nearest_hits(mesh.wide_leaves);
+        } else if (goal == Goal::kLargeHit) {
+          keep_largest_hits(mesh.wide_leaves, block, listed);
         } else {
           stop_at_hits(mesh.wide_leaves);
         }
@@ -151,13 +155,15 @@ class RayStream {
   }
 
   /// Returns the places in the queue of the rays that hit.
+  template <bool kKeepsAreas = false>
   SALVO_INLINE Span<uint32_t> test_leaves(const WideLeaf* leaves) {
     const uint32_t count = at_leaves_.begin_sweep();
     for (size_t at = 0; at < count; ++at) {
       prefetch(&leaves[at_leaves_.children[at + kLookAhead] & ~kLeafBit]);
-      const auto [distance, met] =
+      const auto [distance, met, flat_area] =
           rays_.intersect_leaf(at_leaves_.rays[at], leaves[at_leaves_.children[at] & ~kLeafBit]);
       ranked_[at].entry = distance_bits_where(met, distance);
+      if constexpr (kKeepsAreas) store(flat_area, flat_areas_[at]);
       met_[at] = bits_of(met);
     }
     uint32_t hits = 0;
@@ -197,6 +203,19 @@ class RayStream {
     }
   }
 
+  SALVO_INLINE void keep_largest_hits(const WideLeaf* leaves, const RayBlock& block, const uint32_t* listed) {
+    for (const size_t at : test_leaves<true>(leaves)) {
+      const uint32_t ray = at_leaves_.rays[at];
+      const WideLeaf& leaf = leaves[at_leaves_.children[at] & ~kLeafBit];
+      const auto [key, slot] = nearest_in(leaf, ranked_[at].entry);
+      const float area = shadow_area(flat_areas_[at][slot], distance_of(key), rays_.end[ray]);
+      if (triangles_[ray] != kNone && area <= areas_[ray]) continue;
+      triangles_[ray] = leaf.triangles[slot];
+      areas_[ray] = area;
+      if (area >= block.enough_areas[listed[ray]]) at_leaves_.tops[at] = Stacks::empty_top(ray);
+    }
+  }
+
   /// Pops each ray of a queue that has been swept into its next queue, and lets finished rays go.
   SALVO_INLINE void advance(Queue& swept) {
     const uint32_t count = swept.size;
@@ -222,11 +241,13 @@ class RayStream {
   PreparedRays<kSize> rays_;  ///< Each ends at its best hit so far.
   uint32_t triangles_[kSize];
   uint32_t places_[kSize];
+  float areas_[kSize];  ///< Of the shadows of the largest hits so far.
   Queue at_nodes_;
   Queue at_leaves_;
   // What one loop of a sweep leaves for the next, by place in the queue.
   RankedChildren ranked_[kSize];
   uint32_t met_[kSize];
+  float flat_areas_[kSize][kLanes];
   uint32_t hitting_[kSize + kLanes];
   Stacks stacks_;  ///< They must start zeroed, for their bottoms.
 };

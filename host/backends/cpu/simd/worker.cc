@@ -19,6 +19,8 @@ bool is_harmless(const Wave& wave, uint32_t ray) {
           material_at(*filter.scene, level_crossing(level)).passage == Passage::kStops);
 }
 
+constexpr auto kSearch = [](const MeshView& mesh, const auto& query) { return search_one_ray(mesh, query); };
+
 class SimdWorker final : public Worker {
  public:
   [[nodiscard]] MeshSearch search() const override { return search_one_ray; }
@@ -35,16 +37,17 @@ class SimdWorker final : public Worker {
  private:
   template <class Stage>
   __attribute__((noinline, flatten)) void run(const Stage& stage, uint32_t count) {
-    run_in_order<search_one_ray>(stage, count);
+    run_in_order(stage, count, kSearch);
   }
 
   // These stages have a faster way to the same bytes.
 
+  void run(const TraceOccluders& /*stage*/, uint32_t /*count*/) {}  // `intersect` does its work.
   void run(const SpawnRays& stage, uint32_t /*count*/) { spawner_.run(stage); }
   void run(const SpawnCasts& stage, uint32_t count) { spawn_casts(stage, count); }
 
   void run(const Respond<AnswerCast>& stage, uint32_t count) {
-    if (stage.open_rays != nullptr) return run_in_order<search_one_ray>(stage, count);
+    if (stage.open_rays != nullptr) return run_in_order(stage, count, kSearch);
     SALVO_ASSERT(count == intersector_.block().count);
     answer_casts(stage, intersector_.block());
   }
