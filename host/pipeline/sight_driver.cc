@@ -8,7 +8,7 @@ namespace salvo {
 namespace {
 
 /// After this many, a glance's other points are all traced at once.
-constexpr uint32_t kShadowRounds = 5;
+constexpr uint32_t kShadowRounds = 6;
 
 // Guesses.
 constexpr size_t kGroupsPerTarget = 12;

@@ -34,7 +34,7 @@ inline constexpr Roles kVisibleRoles = kHitboxes | kCosmetics;
 /// all, by their sizes. A part's first ones lie just inside its outline, and the rest fill it.
 class PartPoints {
  public:
-  static constexpr uint32_t kSharedPoints = 80;
+  static constexpr uint32_t kSharedPoints = 56;
 
   SALVO_HD PartPoints(const PosedEntity& target, Space space) : target_(target), up_(up_of(space)) {
     for (uint32_t part = 0; part < target.body().parts.size; ++part) {
@@ -66,7 +66,7 @@ class PartPoints {
   }
 
  private:
-  /// The side of a square as large as the part's mean silhouette. A head is what peeks.
+  /// About the area of the part's mean silhouette. A head counts double, because it is what peeks.
   [[nodiscard]] SALVO_HD float weight_of(uint32_t index) const {
     const Part& part = target_.body().parts[index];
     const Vec3 half = part.shape.half;
@@ -74,7 +74,7 @@ class PartPoints {
     const bool is_round = part.shape.kind == ShapeKind::kSphere || part.shape.kind == ShapeKind::kCapsule;
     const float area = is_round ? 3.14F * radius * (radius + length(half))
                                 : 2 * (half.x * half.y + half.y * half.z + half.z * half.x);
-    return square_root(area) * (part.critical ? 2.0F : 1.0F);
+    return area * (part.critical ? 2.0F : 1.0F);
   }
 
   /// An even number, and 2 at least.
@@ -102,12 +102,14 @@ class PartPoints {
 
     Vec3 axis = half_axis(shape);
     if (dot(axis, up_) < 0) axis = -axis;
-    const uint32_t rim_count = count <= 12 ? count : 12 + (count - 12) / 12 * 4;
+    const uint32_t rim_count = count <= 6 ? count : 6 + (count - 6) / 12 * 2;
     if (n >= rim_count) {
-      const Vec3 fill = evenly(n);
-      const SinCos side = sincos_degrees(180 * fill.y);
-      const float radius = shape.radius * square_root(0.5F + 0.5F * fill.z);
-      return {shape.pose.position + axis * fill.x, radius * side.cos, radius * side.sin};
+      // A helix of golden angles about the axis leaves no large gap from any side.
+      const auto step = static_cast<float>(n - rim_count);
+      const SinCos side = sincos_degrees(137.5F * step + 45);
+      const float along = (2 * step + 1) / static_cast<float>(count - rim_count) - 1;
+      const float radius = 0.6F * shape.radius;
+      return {shape.pose.position + axis * along, radius * side.cos, radius * side.sin};
     }
     // Clockwise from the top. Points above the middle go to a capsule's upper end.
     const SinCos side = sincos_degrees(360 * static_cast<float>(n) / static_cast<float>(rim_count));
