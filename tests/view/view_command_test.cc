@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <fstream>
 
-#include "host/conformance/conformance_run.h"
 #include "host/formats/text_file.h"
 #include "service/rpc/server.h"
 #include "tests/view/blobs.h"
@@ -79,7 +78,6 @@ TEST_F(ViewCommand, DrawsTheArenaAndItsBotsWithoutAFile) {
 }
 
 TEST_F(ViewCommand, DrawsARecordedShotWithTheRecoilThatItHad) {
-  if (kResultsVersion != 1) GTEST_SKIP() << "the recording has other results";
   const std::string duel =
       "'" SALVO_SOURCE_DIR "/tests/store/fixtures/duel.salvo' --size 320x200 -o a.png ";
   // Two degrees up, past a head of radius 0.25 at 10: 10 sin 2° - 0.25 is 0.099.
