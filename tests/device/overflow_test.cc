@@ -157,6 +157,25 @@ TEST_P(HardScenes, SolidsNestedUpToAndPastTheLookupLimitTakeFewRounds) {
   EXPECT_LT(ledger().launches_of<Advance>(), 40) << "not a round for each face";
 }
 
+TEST_P(HardScenes, ShapesSoSmallThatTheirSquaresUnderflow) {
+  SeededRandom random(1);
+  for (const float size : {1e-18F, 1e-22F, 1e-25F, 1e-30F, 1e-37F, 1e-42F}) {
+    SCOPED_TRACE(size);
+    scene_.snapshots[0].entities.clear();
+    scene_.shots.clear();
+    const SharedBody bodies[] = {body_of({{.shape = sphere_shape({}, size)}}),
+                                 body_of({{.shape = box_shape({}, splat(size))}}),
+                                 body_of({{.shape = capsule_shape({}, {0, size, 0}, size)}})};
+    for (uint32_t n = 0; n < 9; ++n) place(bodies[n % 3], random.within(5) * size);
+    for (uint32_t n = 0; n < sized(200, 20); ++n) {
+      const Vec3 aim = n % 2 == 0 ? kAlongX : unit(random.within(1));
+      const Vec3 passed = random.within(5) * size;
+      scene_.shots.push_back({.origin = passed - aim * (n % 4 < 2 ? 9 * size : 1), .aim = aim});
+    }
+    EXPECT_GT(std::ranges::max(expect_reference_bytes()), 0);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Host, HardScenes, testing::Values(Where::kHost));
 INSTANTIATE_TEST_SUITE_P(Cuda, HardScenes, testing::Values(Where::kCuda));
 

@@ -197,8 +197,18 @@ TEST(DeviceHeap, GivesEachCopyItsOwnMemoryAndFreesSlabsThatEmpty) {
 }
 
 TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
-  const ConformanceScene scene = make_conformance_scene(
-      shared_arena(), 4, {.shots = 20, .rays = 8, .players = 3, .viewers = 1});
+  // Each attempt builds the level's BVH and fills new blocks, so both are small.
+  MeshData level;
+  add_box(level, {{0, -1, 0}, no_rotation()}, {12, 1, 12}, "stone");
+  add_box(level, {{0, 4, 0}, no_rotation()}, {2, 4, 0.1F}, "wood");
+  const DeviceOptions options{.least_block_bytes = size_t{1} << 16U};
+  const ConformanceScene scene =
+      make_conformance_scene(std::make_shared<const Mesh>(std::move(level)), 4,
+                             {.shots = 20, .rays = 8, .players = 3, .viewers = 1});
+  ReferenceBackend reference;
+  ConformanceRun expected(scene);
+  expected.job().run(reference);
+
   size_t failures = 0;
   for (bool failed = true; failed; failures += failed ? 1 : 0) {
     DeviceLedger ledger;
@@ -207,7 +217,7 @@ TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
     Batch batch;
     run.job().take_slice(run.job().cost_left(), batch);
     {
-      DeviceBackend backend(make_host_device(ledger));
+      DeviceBackend backend(make_host_device(ledger), options);
       try {
         backend.run(batch);
         failed = false;
@@ -216,7 +226,7 @@ TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
       }
       ASSERT_EQ(failed, ledger.calls >= ledger.failing_call) << "a failure was swallowed";
     }
-    ASSERT_EQ(difference_from_reference(run, scene), std::nullopt) << "call " << failures + 1;
+    ASSERT_EQ(run.first_difference(expected), std::nullopt) << "call " << failures + 1;
     ASSERT_EQ(ledger.live_bytes, 0) << "call " << failures + 1;
   }
   EXPECT_GT(failures, 20);
