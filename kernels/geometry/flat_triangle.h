@@ -25,6 +25,10 @@ class FlatTriangle {
   /// Whether its corners run counter-clockwise for the ray.
   [[nodiscard]] SALVO_HD bool is_front() const { return is_front_; }
 
+  [[nodiscard]] SALVO_HD bool is_hit_on_edge() const {
+    return weights_.x == 0 || weights_.y == 0 || weights_.z == 0;
+  }
+
   /// A direction from the ray into the triangle.
   [[nodiscard]] SALVO_HD Point inward() const { return {a_.x + b_.x + c_.x, a_.y + b_.y + c_.y}; }
 

@@ -66,6 +66,7 @@ class MeshSolidWalk {
   struct FaceGroup {
     float distance = kInfinity;
     MaterialCounts<8> sides[2];  ///< Back faces, then front faces.
+    bool is_flat = true;         ///< Or else the ray clips a corner. Not known inside a solid.
   };
 
   using OpenSolids = MaterialCounts<16>;
@@ -79,7 +80,7 @@ class MeshSolidWalk {
     for (CrossingKey last = key_past(after);;) {
       const bool is_in_the_open = open.total() == 0 && !is_double_sided;
       FaceGroup group;
-      if (!read_group(last, is_entered ? limit : face_.distance, pass, is_in_the_open, group)) {
+      if (!read_group(last, is_entered ? limit : face_.distance, pass, open.total() > 0, group)) {
         return no_way_out();
       }
       const uint32_t backs = group.sides[0].total();
@@ -87,7 +88,7 @@ class MeshSolidWalk {
       const bool was_double_sided = is_double_sided;
       if (is_in_the_open) inward = fronts >= backs ? 1 : 0;
       if (is_in_the_open || is_double_sided) {
-        is_double_sided = is_double_sided != (fronts == backs && fronts > 0);
+        is_double_sided = is_double_sided != (fronts == backs && fronts > 0 && group.is_flat);
       }
       if (!is_double_sided && !was_double_sided &&
           !cross(group.sides[1 - inward], group.sides[inward], open)) {
@@ -127,7 +128,8 @@ class MeshSolidWalk {
   /// Reads the next coincident faces of solids, which begin by `limit`. Returns false if there are
   /// none, or too many.
   [[nodiscard]] SALVO_HD bool read_group(CrossingKey& last, float limit, Pass pass,
-                                         bool is_in_the_open, FaceGroup& group) {
+                                         bool is_in_a_solid, FaceGroup& group) {
+    uint32_t counted = kNone;  // The last triangle that counted.
     while (true) {
       const bool is_first = group.distance == kInfinity;
       const Crossing face =
@@ -141,13 +143,32 @@ class MeshSolidWalk {
 
       const FlatTriangle flat(ray_, triangle_of(mesh_, face.triangle));
       if (is_first) group.distance = face.distance;
-      if (is_first && is_in_the_open) nudge_ = flat.inward();
       MaterialCounts<8>& side = group.sides[flat.is_front() ? 1 : 0];
-      const bool is_crossed = (is_first && is_in_the_open) || flat.is_hit_when_nudged(nudge_);
+      const bool is_crossed = !flat.is_hit_on_edge() || flat.is_hit_when_nudged(nudge());
       const bool is_repeat = side.total() > 0;
       has_repeats_ = has_repeats_ || is_crossed == is_repeat;
-      if ((pass == kMerged ? !is_repeat : is_crossed) && !side.add(key, 1)) return false;
+      if (pass == kMerged ? is_repeat : !is_crossed) continue;
+      if (!side.add(key, 1)) return false;
+      if (!is_in_a_solid && counted != kNone && !are_parallel(counted, face.triangle)) {
+        group.is_flat = false;
+      }
+      counted = face.triangle;
     }
+  }
+
+  /// The side on which the ray passes every edge of this mesh that it hits: that of its first face.
+  /// With two sides, it could leave a brush that it never entered.
+  [[nodiscard]] SALVO_HD FlatTriangle::Point nudge() const {
+    const Crossing first = crossings_.next_face(face_, before_everything(), face_.distance);
+    return FlatTriangle(ray_, triangle_of(mesh_, (first.exists() ? first : face_).triangle)).inward();
+  }
+
+  /// To within 2.5 degrees.
+  [[nodiscard]] SALVO_HD bool are_parallel(uint32_t one, uint32_t other) const {
+    const auto normal_of = [&](uint32_t triangle) {
+      return unit(winding_normal(triangle_of(mesh_, triangle)));
+    };
+    return abs(dot(normal_of(one), normal_of(other))) > 0.999F;
   }
 
   [[nodiscard]] SALVO_HD MaterialKey key_of(const Crossing& face) const {
@@ -160,7 +181,6 @@ class MeshSolidWalk {
   const MeshView& mesh_;
   bool is_volume_;
   ShearedRay ray_;
-  FlatTriangle::Point nudge_{};
   bool has_repeats_ = false;  ///< Whether merging faces may change a count.
 };
 
