@@ -9,6 +9,12 @@ namespace salvo {
 /// A ray stops at this many contacts, so it reports no more hits than this.
 inline constexpr uint32_t kMaxCrossings = 64;
 
+/// The farthest that a face at `distance` may seem to be from another segment of the same bullet,
+/// whose origin is rounded differently.
+[[nodiscard]] SALVO_HD inline float with_rounding(const Ray& ray, float distance) {
+  return end_of_face(distance) + 0x1p-22F * max_abs(ray.origin);
+}
+
 /// A crossing that counts: the ray was stopped there, got through, or went into a volume.
 struct Contact {
   Crossing at;
@@ -111,7 +117,7 @@ class Contacts {
       const Role role = contact.at.role();
       if (role == Role::kVolume || role == Role::kCosmetic) continue;
       const float exit = max(contact.free_until, role == Role::kHitbox ? body_exit(contact.at) : -1);
-      if (exit >= min(entry, ray.end)) {
+      if (exit >= entry || with_rounding(ray, exit) >= ray.end) {
         entry = contact.at.distance;
         previous_exit = -1;
       } else {

@@ -68,7 +68,7 @@ class Flight {
   }
 
   [[nodiscard]] SALVO_HD bool is_replayed(const Crossing& at) const {
-    return bullet_.replay_to > 0 && at.distance <= end_of_face(bullet_.replay_to);
+    return bullet_.replay_to > 0 && at.distance <= with_rounding(crossings_.ray(), bullet_.replay_to);
   }
 
   [[nodiscard]] SALVO_HD bool gets_past(const Crossing& at) {
