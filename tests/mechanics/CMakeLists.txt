@@ -2,11 +2,18 @@ salvo_test(mechanics_test
   SOURCES
     aim_test.cc
     assist_test.cc
+    brushes_test.cc
+    damage_test.cc
     estimate_test.cc
     examples_test.cc
+    figure.cc
+    muzzle_test.cc
+    peek_test.cc
+    penetration_test.cc
     property_test.cc
     recoil_test.cc
     rewind_test.cc
+    segments_test.cc
     sight_test.cc
     skirmish.cc
     tactical_test.cc

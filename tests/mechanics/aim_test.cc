@@ -111,6 +111,21 @@ TEST(Inertia, FollowsAtItsRateAndSettles) {
   EXPECT_NEAR(weapon_yaw("follow_rate: 2", yaws(stops)), 30, 1e-4);
 }
 
+TEST(Inertia, LeadsASteadyTurnByItsLeadSecondsAtAnyFrameRate) {
+  constexpr double kDegreesPerSecond = 90;
+  for (const int rate : {30, 60, 144, 240}) {
+    // Half a second of turning ends at yaw 0. By then e^-15 of the start is left, at most.
+    std::string look = fmt::format("look_interval_seconds: {} ", 1.0 / rate);
+    for (int frame = -rate / 2; frame <= 0; ++frame)
+      look += "look " + text_of(Turn{.degrees = kDegreesPerSecond * frame / rate});
+    for (const double lead : {-0.05, 0.0, 0.02}) {
+      EXPECT_NEAR(weapon_yaw(fmt::format("follow_rate: 30 lead_seconds: {}", lead), look),
+                  kDegreesPerSecond * lead, 0.01)
+          << rate;
+    }
+  }
+}
+
 TEST(Inertia, TurnsTheAimByItsFractionAcrossTheHalfTurn) {
   const std::string shot = yaws({170, -170}) + "aim " + text_of(offset_aim(170, 0));
   EXPECT_TRUE(same_point(direction_of(Yard("inertia {follow_rate: 9}"), shot), offset_aim(170, 0)));

@@ -152,6 +152,19 @@ TEST(Estimate, AGrazeIsNoHitButCountsTowardTheLabel) {
   EXPECT_EQ(got.difficulty(), v1::DIFFICULTY_TRIVIAL);
 }
 
+TEST(Estimate, AHitThatDoesNoDamageCountsForNothing) {
+  Yard yard("pierce {count: 1}");
+  yard.entity(2, ball(0, 0, 20, 1, "damage_multiplier: 0 critical: true"))
+      .entity(3, ball(0, 0, 30, 1, "damage_multiplier: 0"));
+  const v1::ScenarioEstimate got = estimate_in(yard, 10);
+  EXPECT_EQ(got.hit().chance(), 0);
+  EXPECT_EQ(got.critical().chance(), 0);
+  EXPECT_EQ(got.collateral().chance(), 0);
+  EXPECT_EQ(got.difficulty(), v1::DIFFICULTY_VERY_HARD);
+  // The pane takes the whole budget, and so all of the damage.
+  EXPECT_EQ(estimate_in(at_ball("penetration: 2").sheet(5, "glass"), 10).hit().chance(), 0);
+}
+
 TEST(Estimate, OnlyNoPathAndOutOfRangeAreImpossible) {
   const v1::ScenarioEstimate walled = estimate_in(at_ball("tactical {}").sheet(5), 10);
   EXPECT_EQ(walled.status(), v1::STATUS_NO_PATH);

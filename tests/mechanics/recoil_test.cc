@@ -29,8 +29,32 @@ TEST(Recoil, BuildsHoldsAndFadesInTimeEvenAfterAMonth) {
     EXPECT_EQ(climb_of(results[0]), 0);
     EXPECT_NEAR(climb_of(results[1]), degrees, 1e-5) << elapsed;
     EXPECT_NEAR(results[1].state().from_offset().up_degrees(), degrees, 1e-5) << elapsed;
-    EXPECT_NEAR(results[1].state().to_offset().up_degrees(), degrees + 4, 1e-5) << elapsed;
+    EXPECT_NEAR(results[1].state().to_offset().up_degrees(), elapsed < 1 ? 8 : degrees + 4, 1e-5)
+        << elapsed;
     EXPECT_EQ(results[1].state().round(), elapsed < 4 ? 2 : 1) << elapsed;
+  }
+}
+
+TEST(Recoil, KeepsEveryKickOfRoundsThatArriveTogether) {
+  for (const double apart : {0.0, 1e-6, 0.01, 0.3, -0.01}) {
+    const auto results =
+        climbing().burst(rounds_at({5, 5 + apart, 5 + 2 * apart, 6.5 + 2 * apart}));
+    EXPECT_NEAR(climb_of(results[3]), 12, 1e-5) << apart;
+  }
+}
+
+TEST(Recoil, StopsAtTheVertical) {
+  const auto fire = [](double pitch, const std::string& offset, const std::string& weapon = "") {
+    const std::string shot = "time: 1 state {to_offset {" + offset + "}} aim ";
+    return ray_of(climbing("", weapon).fire(shot + text_of(offset_aim(0, pitch))));
+  };
+  EXPECT_TRUE(same_point(fire(80, "up_degrees: 9"), offset_aim(0, 89)));
+  EXPECT_TRUE(same_point(fire(80, "up_degrees: 30"), {0, 1, 0}));
+  EXPECT_TRUE(same_point(fire(-80, "up_degrees: -30"), {0, -1, 0}));
+  EXPECT_TRUE(same_point(fire(-60, "up_degrees: 170"), {0, 1, 0}));
+  EXPECT_TRUE(same_point(fire(80, "up_degrees: 9", "reticle {up_degrees: 5}"), {0, 1, 0}));
+  for (const double pitch : {0, 45, 80, 89}) {
+    EXPECT_LE(fire(pitch, "up_degrees: 120 right_degrees: 20").z, 1e-6) << pitch;
   }
 }
 

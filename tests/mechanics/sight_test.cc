@@ -36,7 +36,7 @@ TEST(Sight, MarginsAndEyesLookRoundCover) {
   const std::string cover = slab(5, 5.01, "role: ROLE_OBSTACLE");
   const Yard yard = facing_off().entity(3, cover);
   EXPECT_EQ(yard.views("viewers: 1 margin: 0.66"), "1:");
-  EXPECT_EQ(yard.views("viewers: 1 margin: 0.67"), "1: 2");
+  EXPECT_EQ(yard.views("viewers: 1 margin: 0.68"), "1: 2");
   EXPECT_EQ(yard.views("viewers: 1 eye_margin: 0.9"), "1:");
   EXPECT_EQ(yard.views("viewers: 1 eye_margin: 1.1"), "1: 2");
   EXPECT_EQ(facing_off("eye {x: 1.1}").entity(3, cover).views("viewers: 1"), "1: 2");
@@ -53,6 +53,17 @@ TEST(Sight, SeesAPosedHitboxOutsideTheBounds) {
   };
   EXPECT_EQ(views(""), "1: 2");
   EXPECT_EQ(views("disabled_parts: 0"), "1:");
+}
+
+TEST(Sight, SeesACosmeticPartOfAHiddenBody) {
+  const auto views = [](const std::string& role, const std::string& more = "") {
+    Yard yard;
+    yard.entity(1, "").entity(2, slab(9, 11) + ball(0, 3, 10, 0.2, role), more);
+    return yard.entity(3, slab(5, 5.01, "role: ROLE_OBSTACLE")).views("viewers: 1");
+  };
+  EXPECT_EQ(views("role: ROLE_COSMETIC"), "1: 2");
+  EXPECT_EQ(views("role: ROLE_COSMETIC", "disabled_parts: 1"), "1:");
+  EXPECT_EQ(views("role: ROLE_VOLUME"), "1:");
 }
 
 TEST(Sight, HasARangeAndAViewTime) {

@@ -71,11 +71,13 @@ std::string mesh_part(const v1::Mesh& mesh, const std::string& more) {
   return fmt::format("parts {{mesh: '{}' {}}} ", stored_id(mesh), more);
 }
 
-void add_sheet(v1::Mesh& mesh, double distance, const std::string& material, bool flipped) {
+void add_quad(v1::Mesh& mesh, const std::array<Point, 4>& corners, const std::string& material,
+              bool flipped) {
   const int first = mesh.positions_size() / 3;
-  merge(
-      fmt::format("positions: [-10, -10, {0}, 10, -10, {0}, 10, 10, {0}, -10, 10, {0}]", -distance),
-      mesh);
+  for (const Point corner : corners) {
+    const Vec3 v = corner.rounded();
+    for (const float number : {v.x, v.y, v.z}) mesh.add_positions(number);
+  }
   for (const int corner : {0, 1, 2, 0, 2, 3})
     mesh.add_indices(first + (flipped ? 3 - corner : corner));
   const auto& names = mesh.materials();
@@ -84,6 +86,23 @@ void add_sheet(v1::Mesh& mesh, double distance, const std::string& material, boo
   if (index == names.size()) mesh.add_materials(material);
   mesh.add_material_indices(index);
   mesh.add_material_indices(index);
+}
+
+void add_brush(v1::Mesh& mesh, Point low, Point high, const std::string& material, bool flipped,
+               const Turn& turn) {
+  const auto at = [&](unsigned bits) {
+    return turn({(bits & 1U) != 0 ? high.x : low.x, (bits & 2U) != 0 ? high.y : low.y,
+                 (bits & 4U) != 0 ? high.z : low.z});
+  };
+  constexpr unsigned kSides[][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
+                                    {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
+  for (const auto& [a, b, c, d] : kSides)
+    add_quad(mesh, {at(a), at(b), at(c), at(d)}, material, flipped);
+}
+
+void add_sheet(v1::Mesh& mesh, double distance, const std::string& material, bool flipped) {
+  const double z = -distance;
+  add_quad(mesh, {{{-10, -10, z}, {10, -10, z}, {10, 10, z}, {-10, 10, z}}}, material, flipped);
 }
 
 void add_solid(v1::Mesh& mesh, double near, double far, const std::string& material, bool flipped) {
@@ -180,6 +199,10 @@ std::string Yard::views(const std::string& query) const {
   *sight.mutable_snapshots() = scene.snapshots();
   merge(query, *sight.mutable_query());
   return views_of(engine().sight(sight));
+}
+
+Yard piercing(double budget, const std::string& setup) {
+  return Yard(fmt::format("penetration: {}", budget), setup);
 }
 
 std::string views_of(const v1::SightResponse& response) {

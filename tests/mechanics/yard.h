@@ -35,6 +35,13 @@ void merge(const std::string& text, google::protobuf::Message& message);
 
 [[nodiscard]] std::string mesh_part(const v1::Mesh& mesh, const std::string& more);
 
+/// Two triangles, which face the side from which the corners run counter-clockwise.
+void add_quad(v1::Mesh& mesh, const std::array<Point, 4>& corners, const std::string& material,
+              bool flipped = false);
+/// A closed box that faces outward, turned about the origin.
+void add_brush(v1::Mesh& mesh, Point low, Point high, const std::string& material,
+               bool flipped = false, const Turn& turn = {});
+
 /// Two triangles, 20 wide and high, whose shared edge the Z axis passes through.
 void add_sheet(v1::Mesh& mesh, double distance, const std::string& material, bool flipped = false);
 void add_solid(v1::Mesh& mesh, double near, double far, const std::string& material,
@@ -72,6 +79,9 @@ class Yard {
   v1::FireRequest request_;
   v1::Mesh level_;
 };
+
+/// A yard whose gun has this penetration budget.
+[[nodiscard]] Yard piercing(double budget = 10, const std::string& setup = "");
 
 [[nodiscard]] std::string views_of(const v1::SightResponse& response);
 
