@@ -145,7 +145,7 @@ void add_to_survey(const SceneView& scene, const Shot& shot, FirePiece::Survey& 
   survey.ray_aims += is_assisted_per_ray(scene, shot) ? rays : 0;
   survey.touch_checks += needs_touch_check(scene, shot) ? 1 : 0;
   survey.eyes += shot.has_eye ? 1 : 0;
-  if (shot.length < range_left(scene, shot)) survey.traits.has_segments = true;
+  if (shot.length < range_left(scene, shot) || shot.inside > 0) survey.traits.has_segments = true;
   survey.has_recoil = survey.has_recoil || weapon_of(scene, shot).recoil.enabled;
 }
 

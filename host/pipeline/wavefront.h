@@ -13,7 +13,7 @@ struct SceneTraits {
   Roles roles = 0;  ///< Of entities' parts.
   bool has_mesh_parts = false;
   bool has_open_materials = false;
-  bool has_segments = false;  ///< Whose flights may look past their rays' ends.
+  bool has_segments = false;  ///< Whose flights may look past their rays' ends, or a wall.
 
   void add(const Scene& scene);
 };

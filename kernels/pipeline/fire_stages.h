@@ -114,8 +114,9 @@ struct AimShots {
     const ShotRef ref = paths.shots[index] = find_shot(slices, index);
     aim_shot(*ref.scene, *ref.shot, *ref.outcome);
     QueryFilter filter = filter_of(*ref.scene, *ref.shot);
-    filter.entities_only =
-        ref.detail == Detail::kDamage && cannot_turn_or_explode(*ref.scene, *ref.shot);
+    // A ray that starts behind its bullet passes the walls there, so its first says nothing.
+    filter.entities_only = ref.detail == Detail::kDamage && ref.shot->inside == 0 &&
+                           cannot_turn_or_explode(*ref.scene, *ref.shot);
     paths.filters[index] = filter;
     paths.first_rays[index] = ref.outcome->ray_count;
     if (index == 0) paths.first_rays[paths.shots.size] = 0;

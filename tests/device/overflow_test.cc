@@ -31,9 +31,9 @@ class HardScenes : public OnDevice {
   }
 
   /// Returns how many hits each shot has.
-  std::vector<size_t> expect_reference_bytes() {
+  std::vector<size_t> expect_reference_bytes(Detail detail = Detail::kHits) {
     ReferenceBackend reference;
-    ConformanceRun expected(scene_);
+    ConformanceRun expected(scene_, detail);
     expected.job().run(reference);
 
     std::vector<std::unique_ptr<Backend>> backends;
@@ -45,7 +45,7 @@ class HardScenes : public OnDevice {
     }
 #endif
     for (const std::unique_ptr<Backend>& backend : backends) {
-      ConformanceRun run(scene_);
+      ConformanceRun run(scene_, detail);
       run.job().run(*backend);
       EXPECT_EQ(run.first_difference(expected), std::nullopt) << backend->device();
     }
@@ -155,6 +155,21 @@ TEST_P(HardScenes, SolidsNestedUpToAndPastTheLookupLimitTakeFewRounds) {
   place(body_of({{.shape = box_shape({}, splat(200))}}), {300, 200, 0});
   EXPECT_EQ(expect_reference_bytes(), (std::vector<size_t>{2, 2, 1, 1}));
   EXPECT_LT(ledger().launches_of<Advance>(), 40) << "not a round for each face";
+}
+
+TEST_P(HardScenes, ASegmentWhoseRayStartsBehindAWall) {
+  MeshData wall;
+  add_box(wall, {{-1, 0, 0}, no_rotation()}, {0.1F, 5, 5}, "stone");
+  scene_.setup.level = std::make_shared<const Mesh>(std::move(wall));
+  place(body_of({{.shape = sphere_shape({}, 1)}}), {10, 0, 0});
+  // The longer one runs to the end of the weapon's range.
+  for (const float length : {20.0F, 1000.0F}) {
+    scene_.shots = {{.aim = kAlongX, .segment = SegmentSpec{.length = length, .inside = 2}}};
+    for (const Detail detail : {Detail::kDamage, Detail::kHits}) {
+      expect_reference_bytes(detail);
+      EXPECT_EQ(outcome_.damage_count, 1);
+    }
+  }
 }
 
 TEST_P(HardScenes, ShapesSoSmallThatTheirSquaresUnderflow) {
