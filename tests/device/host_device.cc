@@ -82,7 +82,7 @@ class HostDevice final : public Device {
     constexpr std::align_val_t kAlignment{kBlockAlignment};
     count_call(*ledger_);
     auto* memory = static_cast<std::byte*>(::operator new(bytes, kAlignment));
-    std::memset(memory, 0xa5, bytes);
+    std::memset(memory, 0xa5, std::min(bytes, ledger_->most_filled_bytes));
     ++ledger_->allocations;
     ledger_->live_bytes += bytes;
     return {memory, [ledger = ledger_, bytes](std::byte* block) {

@@ -23,7 +23,8 @@ struct DeviceLedger {
   std::atomic<size_t> frees_by_creator = 0;  ///< On the thread that made the ledger.
   std::thread::id creator = std::this_thread::get_id();
   std::atomic<size_t> calls = 0;
-  size_t failing_call = 0;  ///< This call throws, counting from 1.
+  size_t failing_call = 0;              ///< This call throws, counting from 1.
+  size_t most_filled_bytes = SIZE_MAX;  ///< How much of a new block is filled with garbage.
 
   [[nodiscard]] size_t all_launches() const {
     size_t total = 0;

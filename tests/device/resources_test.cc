@@ -197,7 +197,7 @@ TEST(DeviceHeap, GivesEachCopyItsOwnMemoryAndFreesSlabsThatEmpty) {
 }
 
 TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
-  // Each attempt builds the level's BVH and fills new blocks, so both are small.
+  // Each attempt builds the level's BVH and allocates new blocks, so both are small.
   MeshData level;
   add_box(level, {{0, -1, 0}, no_rotation()}, {12, 1, 12}, "stone");
   add_box(level, {{0, 4, 0}, no_rotation()}, {2, 4, 0.1F}, "wood");
@@ -213,6 +213,7 @@ TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
   for (bool failed = true; failed; failures += failed ? 1 : 0) {
     DeviceLedger ledger;
     ledger.failing_call = failures + 1;
+    ledger.most_filled_bytes = 4096;  // Filling megabytes is slow under a sanitizer.
     ConformanceRun run(scene);
     Batch batch;
     run.job().take_slice(run.job().cost_left(), batch);
