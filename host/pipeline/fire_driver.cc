@@ -28,7 +28,8 @@ void place_muzzles(Wavefront& wavefront, const FirePiece& piece) {
   auto* const filters = wavefront.take<QueryFilter>(count);
   auto* const outcomes = wavefront.take<ShotOutcome*>(count);
   const RayQueue lines = wavefront.ray_queue(filters, count);
-  wavefront.for_each(QueueMuzzleLines{piece.slices, lines, filters, outcomes}, {piece.survey.shots});
+  wavefront.for_each(QueueMuzzleLines{piece.slices, lines, filters, outcomes},
+                     {piece.survey.shots});
   wavefront.trace(lines, RayKind::kClosestHit, kAllRoles, PlaceMuzzle{outcomes});
 }
 

@@ -51,8 +51,9 @@ void pose_subjects(Wavefront& wavefront, const SightPiece& piece, const SightSub
   auto* const line_eyes = wavefront.take<uint32_t>(lines.capacity);
   const RayQueue corners = wavefront.ray_queue(filters, piece.corners);
   auto* const line_points = wavefront.take<SightPoint*>(piece.corners);
-  wavefront.for_each(PoseForSight{subjects, piece.viewers, filters, lines, line_eyes, corners, line_points},
-                     {piece.viewers + piece.targets});
+  wavefront.for_each(
+      PoseForSight{subjects, piece.viewers, filters, lines, line_eyes, corners, line_points},
+      {piece.viewers + piece.targets});
   wavefront.trace(lines, RayKind::kOcclusion, kOccluderRoles,
                   TryEyeLine{subjects.viewers, lines.filter_indices, line_eyes});
   wavefront.trace(corners, RayKind::kClosestHit, kObstacles, StopCorner{line_points});
@@ -68,11 +69,11 @@ void look(Wavefront& wavefront, const SightSubjects& subjects, IndexRange pairs,
     room.glances = wavefront.take<Glance>(room.segments.capacity);
   }
   auto occluded = wavefront.queue<OccludedGlance>(Pool::kProbes, size_t{pairs.count} * eyes);
-  auto straddled = wavefront.queue<StraddledGroup>(Pool::kProbes, kSegmentsPerEye * pairs.count * eyes);
+  auto straddled =
+      wavefront.queue<StraddledGroup>(Pool::kProbes, kSegmentsPerEye * pairs.count * eyes);
   const auto queue_for = [&](uint32_t round) -> GlanceQueue {
     const GlanceQueue& room = rooms[round % 2];
-    return {wavefront.emptied(room.segments), room.glances,
-            round == kShadowRounds};
+    return {wavefront.emptied(room.segments), room.glances, round == kShadowRounds};
   };
 
   GlanceQueue queue = queue_for(0);
@@ -80,12 +81,14 @@ void look(Wavefront& wavefront, const SightSubjects& subjects, IndexRange pairs,
   for (uint32_t round = 1; round <= kShadowRounds; ++round) {
     occluded = wavefront.emptied(occluded);
     straddled = wavefront.emptied(straddled);
-    wavefront.trace(queue.segments, RayKind::kLargeOcclusion, kOccluderRoles, SettleGlance{queue.glances, occluded, straddled});
+    wavefront.trace(queue.segments, RayKind::kLargeOcclusion, kOccluderRoles,
+                    SettleGlance{queue.glances, occluded, straddled});
     wavefront.for_each(ShadePointGroups{occluded.items, straddled.items}, straddled.count());
     queue = queue_for(round);
     wavefront.for_each(GlanceAgain{occluded.items, queue}, occluded.count());
   }
-  wavefront.trace(queue.segments, RayKind::kOcclusion, kOccluderRoles, SettleGlance{queue.glances, {}, {}});
+  wavefront.trace(queue.segments, RayKind::kOcclusion, kOccluderRoles,
+                  SettleGlance{queue.glances, {}, {}});
 }
 
 void sight_piece(Wavefront& wavefront, const SightPiece& piece) {
@@ -130,11 +133,13 @@ void run_sights(Executor& executor, Headroom& headroom, const std::vector<SightT
     const uint32_t targets = task.query.targets.count;
     if (viewers == 0 || targets == 0) continue;
     const SceneView* const scene = executor.place(*task.scene);
-    const uint32_t width = std::min(targets, std::clamp(sizes.glances / viewers, kLeastTileTargets, kMostTileTargets));
+    const uint32_t width =
+        std::min(targets, std::clamp(sizes.glances / viewers, kLeastTileTargets, kMostTileTargets));
     const uint32_t height = std::max(sizes.glances / width, 1U);
     for (uint32_t row = 0; row < viewers; row += height) {
       for (uint32_t column = 0; column < targets; column += width) {
-        if (pieces.empty() || !sizes.mixes_tasks || pieces.back().pairs >= sizes.glances || pieces.back().targets >= kMostTileTargets) {
+        if (pieces.empty() || !sizes.mixes_tasks || pieces.back().pairs >= sizes.glances ||
+            pieces.back().targets >= kMostTileTargets) {
           pieces.emplace_back();
         }
         pieces.back().add(task, scene, {row, std::min(height, viewers - row)},

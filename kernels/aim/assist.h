@@ -1,5 +1,5 @@
-// The rules of magnetism and stickiness (after Witchfire). Assist only picks a straight line, and each
-// line that it picks is checked by tracing it.
+// The rules of magnetism and stickiness (after Witchfire). Assist only picks a straight line, and
+// each line that it picks is checked by tracing it.
 #pragma once
 
 #include "kernels/aim/attractor.h"
@@ -33,8 +33,8 @@ struct Victims {
   bool critical;
 };
 
-/// The searches of magnetism that can improve an aim with these victims. The first that finds a part
-/// decides.
+/// The searches of magnetism that can improve an aim with these victims. The first that finds a
+/// part decides.
 [[nodiscard]] SALVO_HD inline Searches magnetism_searches(Victims unassisted) {
   if (unassisted.critical) return 0;
   return 1U << kCriticalSearch | (unassisted.hostile ? 0 : kBodySearches);

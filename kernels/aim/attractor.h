@@ -1,9 +1,9 @@
 // The hitboxes that an aim may be drawn to, and the points on them that assist tries to reach.
 #pragma once
 
-#include "kernels/scene/frame.h"
 #include "kernels/geometry/approach.h"
 #include "kernels/query/surface.h"
+#include "kernels/scene/frame.h"
 
 namespace salvo {
 

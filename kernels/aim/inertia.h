@@ -30,14 +30,15 @@ namespace salvo {
 inline constexpr float kMaxLeadDegrees = 120;
 
 /// How far ahead of the eye the point lies that the weapon follows, given the eye's mean step.
-[[nodiscard]] SALVO_HD inline Quat lead_for(const Inertia& inertia, Quat step, float interval_seconds,
-                                            float follow) {
+[[nodiscard]] SALVO_HD inline Quat lead_for(const Inertia& inertia, Quat step,
+                                            float interval_seconds, float follow) {
   const float step_degrees = degrees_of(step);
   if (!inertia.has_lead || step_degrees == 0 || follow == 0) return step;
   // In a steady turn, following trails that point by (1 - follow) / follow steps.
   const double steps = double{inertia.lead_seconds} / interval_seconds + (1.0 - follow) / follow;
   const double most = double{kMaxLeadDegrees} / step_degrees;
-  return partial_rotation(step, static_cast<float>(steps > most ? most : (steps < -most ? -most : steps)));
+  return partial_rotation(
+      step, static_cast<float>(steps > most ? most : (steps < -most ? -most : steps)));
 }
 
 /// `look` holds at least one rotation of the eye, oldest first.
@@ -46,7 +47,8 @@ inline constexpr float kMaxLeadDegrees = 120;
   const float follow = min(inertia.follow_rate * interval_seconds, 1);
   Quat weapon = look[0];
   for (uint32_t frame = 1; frame < look.size; ++frame) {
-    const Quat lead = lead_for(inertia, eye_velocity(inertia, look, frame), interval_seconds, follow);
+    const Quat lead =
+        lead_for(inertia, eye_velocity(inertia, look, frame), interval_seconds, follow);
     weapon = unit(slerp(weapon, look[frame] * lead, follow));
   }
   return weapon;

@@ -1,8 +1,8 @@
 // Kicks from a diamond, their recovery in time, and bloom (after Rainbow Six Siege).
 #pragma once
 
-#include "kernels/scene/frame.h"
 #include "kernels/math/random.h"
+#include "kernels/scene/frame.h"
 
 namespace salvo {
 
@@ -52,7 +52,8 @@ struct RecoilNow {
     return {{lerp(state.from_offset.right_degrees, state.to_offset.right_degrees, fraction),
              lerp(state.from_offset.up_degrees, state.to_offset.up_degrees, fraction)},
             state.bloom,
-            true, true};
+            true,
+            true};
   }
   const float left =
       to_rest < recoil.recovery_seconds ? static_cast<float>(to_rest / recoil.recovery_seconds) : 1;
@@ -84,7 +85,8 @@ struct RecoilNow {
 }
 
 /// Turns an aim by the reticle and the recoil. The recoil stops at the vertical, as a camera does.
-[[nodiscard]] SALVO_HD inline Vec3 turn_by_recoil(Space space, Vec3 aim, Offset reticle, Offset recoil) {
+[[nodiscard]] SALVO_HD inline Vec3 turn_by_recoil(Space space, Vec3 aim, Offset reticle,
+                                                  Offset recoil) {
   Offset offset = reticle + recoil;
   if (recoil.up_degrees == 0) return turn(space, aim, offset);
 
@@ -96,7 +98,8 @@ struct RecoilNow {
   const Vec3 turned = turn(space, aim, offset);
   // With a sideways part too, the arc passes beside the vertical a little sooner.
   const float behind = dot(turned, ahead);
-  return behind < 0 && abs(offset.right_degrees) < 90 ? unit_or(turned - ahead * behind, up) : turned;
+  return behind < 0 && abs(offset.right_degrees) < 90 ? unit_or(turned - ahead * behind, up)
+                                                      : turned;
 }
 
 /// Where the camera should settle if firing stops: it gives back only what the player pulled

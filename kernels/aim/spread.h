@@ -1,8 +1,8 @@
 // Where each pellet goes: a ball (after Sauerbraten), a cone or a fixed pattern.
 #pragma once
 
-#include "kernels/scene/frame.h"
 #include "kernels/math/random.h"
+#include "kernels/scene/frame.h"
 
 namespace salvo {
 

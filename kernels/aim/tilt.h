@@ -1,8 +1,8 @@
 // Skill against defense, as an angle (after Underrail: Infusion).
 #pragma once
 
-#include "kernels/scene/frame.h"
 #include "kernels/math/random.h"
+#include "kernels/scene/frame.h"
 
 namespace salvo {
 

@@ -34,7 +34,8 @@ struct Contact {
   bool is_replayed = false;  ///< An earlier segment has reported it.
 };
 
-/// Room for a ray's contacts. It is apart from what holds it, so that the rest can stay in registers.
+/// Room for a ray's contacts. It is apart from what holds it, so that the rest can stay in
+/// registers.
 struct ContactRoom {
   SALVO_HD ContactRoom() {}  // NOLINT(modernize-use-equals-default): that would fill all of it.
   union {
@@ -61,13 +62,15 @@ class Contacts {
     const bool is_hitbox = at.role() == Role::kHitbox;
     for (const Contact& earlier : *this) {
       if (earlier.at.entity != at.entity) continue;
-      const bool again = is_hitbox ? earlier.at.role() == Role::kHitbox : earlier.at.part == at.part;
+      const bool again =
+          is_hitbox ? earlier.at.role() == Role::kHitbox : earlier.at.part == at.part;
       if (again) return Harm::kHarmless;
     }
     return !at.is_bounds() && at.body_part()->critical ? Harm::kCriticalDamage : Harm::kDamage;
   }
 
-  /// Whether a crossing belongs to a solid that the ray is in, or coincides with a sheet just passed.
+  /// Whether a crossing belongs to a solid that the ray is in, or coincides with a sheet just
+  /// passed.
   [[nodiscard]] SALVO_HD bool is_paid_for(const Crossing& at, MaterialKey material) const {
     for (const Contact& earlier : *this) {
       if (earlier.at.entity == at.entity && earlier.paid_material == material &&
@@ -107,8 +110,8 @@ class Contacts {
     return new_cluster(face.distance, open_since);
   }
 
-  /// For a ray that ends while it is passing something: a distance at which it was last in the open.
-  /// Otherwise the ray's end. If `is_replay`, the ray's start is known to be in the open.
+  /// For a ray that ends while it is passing something: a distance at which it was last in the
+  /// open. Otherwise the ray's end. If `is_replay`, the ray's start is known to be in the open.
   [[nodiscard]] SALVO_HD float last_in_the_open(const Ray& ray, bool is_replay) const {
     float entry = kInfinity;
     float previous_exit = -1;
@@ -116,7 +119,8 @@ class Contacts {
       const Contact& contact = contacts_[n];
       const Role role = contact.at.role();
       if (role == Role::kVolume || role == Role::kCosmetic) continue;
-      const float exit = max(contact.free_until, role == Role::kHitbox ? body_exit(contact.at) : -1);
+      const float exit =
+          max(contact.free_until, role == Role::kHitbox ? body_exit(contact.at) : -1);
       if (exit >= entry || with_rounding(ray, exit) >= ray.end) {
         entry = contact.at.distance;
         previous_exit = -1;
@@ -126,7 +130,8 @@ class Contacts {
     }
     if (entry == kInfinity) return ray.end;
     if (is_replay && previous_exit < 0) return ray.start;
-    // The next segment's line differs a little, so stay clear of the entry, and of what is before it.
+    // The next segment's line differs a little, so stay clear of the entry, and of what is before
+    // it.
     const float clearance = 0.05F * (ray.end - entry) + 0.001F * ray.end;
     return max(entry - clearance, 0.5F * (max(previous_exit, ray.start) + entry));
   }

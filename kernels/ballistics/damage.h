@@ -64,8 +64,10 @@ struct Damage {
 /// The weapon's own for the part's zone, or else the part's.
 [[nodiscard]] SALVO_HD inline float multiplier_for(const WeaponView& weapon, const Part& part) {
   const Span<const ZoneMultiplier> zones = weapon.zone_multipliers;
-  const uint32_t at = partition_point(zones.size, [&](uint32_t i) { return zones[i].zone < part.zone; });
-  return at < zones.size && zones[at].zone == part.zone ? zones[at].multiplier : part.damage_multiplier;
+  const uint32_t at =
+      partition_point(zones.size, [&](uint32_t i) { return zones[i].zone < part.zone; });
+  return at < zones.size && zones[at].zone == part.zone ? zones[at].multiplier
+                                                        : part.damage_multiplier;
 }
 
 /// `scale` is the part's multiplier, or the graze scale.
@@ -80,14 +82,15 @@ struct Damage {
 /// A hit adds to its entity's entry, and on an obstacle to its part's too.
 inline constexpr uint32_t kMostDamagePerHit = 2;
 
-/// Adds a hit to one shot's `count` entries, which have room for kMostDamagePerHit more. Returns how
-/// many there are then.
+/// Adds a hit to one shot's `count` entries, which have room for kMostDamagePerHit more. Returns
+/// how many there are then.
 [[nodiscard]] SALVO_HD inline uint32_t add_damage(const Hit& hit, Damage* entries, uint32_t count) {
   if (hit.harm == Harm::kHarmless) return count;
   const auto place_of = [](const Damage& entry) {
     return uint64_t{entry.entity} << 32U | (entry.is_of_part != 0 ? entry.part + 1 : 0);
   };
-  for (uint32_t is_of_part = 0; is_of_part <= (hit.kind == HitKind::kObstacle ? 1U : 0U); ++is_of_part) {
+  for (uint32_t is_of_part = 0; is_of_part <= (hit.kind == HitKind::kObstacle ? 1U : 0U);
+       ++is_of_part) {
     const Damage fresh{hit.entity, 0, 0, hit.part, hit.damage, is_of_part};
     const uint32_t at =
         partition_point(count, [&](uint32_t i) { return place_of(entries[i]) < place_of(fresh); });

@@ -12,8 +12,8 @@ struct Bullet {
   /// Where the weapon's range ends. A segment's ray ends sooner.
   float range;
   uint32_t pierced = 0;
-  /// A segment that begins inside something starts its ray this far back. Up to here the flight only
-  /// finds out again what the bullet is in: it pays nothing and harms no one.
+  /// A segment that begins inside something starts its ray this far back. Up to here the flight
+  /// only finds out again what the bullet is in: it pays nothing and harms no one.
   float replay_to = 0;
   /// The critical part that aim assist chose, if any. That entity's other hitboxes yield to it.
   uint32_t favoured_entity = 0;
@@ -62,13 +62,15 @@ class Flight {
 
   [[nodiscard]] SALVO_HD RayOutcome flown_to_the_end() const {
     const Ray& ray = crossings_.ray();
-    const float inside =
-        bullet_.range > ray.end ? ray.end - contacts_.last_in_the_open(ray, bullet_.replay_to > 0) : 0;
+    const float inside = bullet_.range > ray.end
+                             ? ray.end - contacts_.last_in_the_open(ray, bullet_.replay_to > 0)
+                             : 0;
     return {ray.direction, max(ray.end, 0), bullet_.penetration, 0, inside, bullet_.pierced};
   }
 
   [[nodiscard]] SALVO_HD bool is_replayed(const Crossing& at) const {
-    return bullet_.replay_to > 0 && at.distance <= with_rounding(crossings_.ray(), bullet_.replay_to);
+    return bullet_.replay_to > 0 &&
+           at.distance <= with_rounding(crossings_.ray(), bullet_.replay_to);
   }
 
   [[nodiscard]] SALVO_HD bool gets_past(const Crossing& at) {
@@ -123,7 +125,8 @@ class Flight {
                             : kMaxDistance;
     const float limit = min(end_of_face(at.distance + depth), kMaxDistance);
     MeshSolid solid{true, false, false, at.is_face() ? at.distance : at.source->interval.exit};
-    if (at.is_face() && is_solid) solid = MeshSolidWalk(crossings_, at, budget_).find(cluster, limit);
+    if (at.is_face() && is_solid)
+      solid = MeshSolidWalk(crossings_, at, budget_).find(cluster, limit);
     if (!solid.is_entry) return true;
     float exit = solid.exit;
     if (!at.is_level() && !is_sheet) {
@@ -178,15 +181,16 @@ class Flight {
     return at.body_part()->yields && leads_to_hitbox(at, kNone);
   }
 
-  /// Whether the next hindrance within range, the entity's other hitboxes aside, is its part `wanted`.
-  /// For kNone, any of its hitboxes that does not yield will do.
+  /// Whether the next hindrance within range, the entity's other hitboxes aside, is its part
+  /// `wanted`. For kNone, any of its hitboxes that does not yield will do.
   [[nodiscard]] SALVO_HD bool leads_to_hitbox(const Crossing& from, uint32_t wanted) {
     for (Crossing next = from; budget_.take();) {
       next = crossings_.next(next, bullet_.range);
       if (!next.exists()) return false;
       if (next.entity == from.entity && next.role() == Role::kHitbox) {
         if (wanted == kNone ? !next.body_part()->yields : next.part == wanted) return true;
-      } else if (hinders(scene_, next) && !contacts_.is_paid_for(next, material_key(scene_, next))) {
+      } else if (hinders(scene_, next) &&
+                 !contacts_.is_paid_for(next, material_key(scene_, next))) {
         return false;
       }
     }
@@ -196,8 +200,8 @@ class Flight {
   /// For one that the ray gets through.
   SALVO_HD Contact& add_contact(const Crossing& at) {
     const bool is_old = is_replayed(at);
-    Contact& contact = contacts_.add(
-        {at, bullet_.penetration, bullet_.pierced, is_old ? Harm::kHarmless : contacts_.harm_at(at)});
+    Contact& contact = contacts_.add({at, bullet_.penetration, bullet_.pierced,
+                                      is_old ? Harm::kHarmless : contacts_.harm_at(at)});
     contact.is_replayed = is_old;
     return contact;
   }

@@ -132,7 +132,8 @@ class CompactTraversal {
     const auto [low, high] = node.planes[axis];
     const bool falls = inverse < 0;
     const float base = (node.grid_origin[axis] - collector_.origin()[axis]) * inverse;
-    AxisPlanes planes{falls ? high : low, falls ? low : high, node.cell_size[axis] * inverse, base, base};
+    AxisPlanes planes{falls ? high : low, falls ? low : high, node.cell_size[axis] * inverse, base,
+                      base};
     if constexpr (Collector::kIsThick) {
       planes.near_base = fma(-collector_.padding(), abs(inverse), base);
       planes.far_base = fma(collector_.padding(), abs(inverse), base);
@@ -184,7 +185,8 @@ class CompactTraversal {
 
 /// One whole traversal. The trace kernel takes the same steps for a warp of rays.
 template <class Query>
-[[nodiscard]] SALVO_HD inline TriangleHit intersect_compact_bvh(const MeshView& mesh, const Query& query) {
+[[nodiscard]] SALVO_HD inline TriangleHit intersect_compact_bvh(const MeshView& mesh,
+                                                                const Query& query) {
   typename CompactTraversal<Query>::Stack stack;
   CompactTraversal<Query> traversal(stack);
   traversal.begin(&mesh, query);

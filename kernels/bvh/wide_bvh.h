@@ -49,7 +49,8 @@ struct alignas(64) WideLeaf {
 
 /// The plain search: one ray, one box or triangle at a time.
 template <class Query>
-[[nodiscard]] SALVO_HD inline TriangleHit intersect_wide_bvh(const MeshView& mesh, const Query& query) {
+[[nodiscard]] SALVO_HD inline TriangleHit intersect_wide_bvh(const MeshView& mesh,
+                                                             const Query& query) {
   const Vec3 inverse_direction = finite_inverse(query.ray.direction);
   auto collector = collector_of(query);
 

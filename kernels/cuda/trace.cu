@@ -83,7 +83,8 @@ cudaError_t launch_trace(AnyStage any, const Count& count, uint32_t resident_blo
                          cudaStream_t stream) {
   const uint32_t blocks = fewer((count.most - 1) / kBlockThreads + 1, resident_blocks);
   any.visit([&]<class Stage>(const Stage& stage) {
-    if constexpr (TracingStage<Stage>) trace_rays<<<blocks, kBlockThreads, 0, stream>>>(stage, count);
+    if constexpr (TracingStage<Stage>)
+      trace_rays<<<blocks, kBlockThreads, 0, stream>>>(stage, count);
   });
   return cudaGetLastError();
 }

@@ -10,7 +10,7 @@ namespace salvo {
 [[nodiscard]] cudaError_t count_resident_trace_blocks(uint32_t& blocks);
 
 /// Queues the trace kernel for a tracing stage. `count.most` is not zero.
-[[nodiscard]] cudaError_t launch_trace(AnyStage stage, const Count& count,
-                                       uint32_t resident_blocks, cudaStream_t stream);
+[[nodiscard]] cudaError_t launch_trace(AnyStage stage, const Count& count, uint32_t resident_blocks,
+                                       cudaStream_t stream);
 
 }  // namespace salvo

@@ -4,8 +4,8 @@
 
 namespace salvo {
 
-/// A triangle that a ray hits, as seen along that ray. Its answers have the triangle test's own exact
-/// signs.
+/// A triangle that a ray hits, as seen along that ray. Its answers have the triangle test's own
+/// exact signs.
 class FlatTriangle {
  public:
   using Point = Vector2<float>;

@@ -43,7 +43,11 @@ struct LargestOccluder {
 
 [[nodiscard]] SALVO_HD inline LargestOccluder collector_of(const OccluderQuery& query) {
   const Ray& ray = query.ray;
-  return {sheared(ray.origin, ray.direction), {ray.start, ray.end}, query.enough_area, -1, {ray.end, kNone}};
+  return {sheared(ray.origin, ray.direction),
+          {ray.start, ray.end},
+          query.enough_area,
+          -1,
+          {ray.end, kNone}};
 }
 
 }  // namespace salvo

@@ -6,14 +6,12 @@
 // of the corners relative to the origin, E that of the edges, and L that of the point.
 //
 // - Sides. The triangle test takes the exact signs of its edge functions, for corners that rounding
-//   has moved by at most 3uR and a direction that it has turned by at most 6u. Those, and the
-//   rounding here, change a triple product [a, b, point] by less than 80u R R L. The margin is 256u
-//   R R L.
-// - Depth. The reported hit lies within 64uR of the triangle. So it is between the ray's start and
-// end
-//   if both are farther than that from the plane, on opposite sides. In units of the unscaled
-//   normal, and with the rounding here, that is less than 300u E E (R + L). The margin is 512u E E
-//   (R + L).
+//   has moved by at most 3uR and a direction that it has turned by at most 6u. For a point behind
+//   the triangle, those and the rounding here change a triple product [a, b - a, point] by less
+//   than 200u R E L, provided that E counts as 256uR at least. The margin is 512u R E L.
+// - Depth. The reported hit lies within 64uR of the triangle. So it is between the ray's ends if
+//   both are farther than that from the plane, on opposite sides. In units of the unscaled normal,
+//   and with the rounding here, that is less than 300u E E (R + L). The margin is 512u E E (R + L).
 #pragma once
 
 #include "kernels/geometry/triangle.h"
@@ -30,9 +28,9 @@ class Shadow {
     const Vec3 c = triangle.c - origin;
     const Vec3 normal = winding_normal(Triangle{a, b, c});
     const float sign = copysignf(1, dot(normal, a));
-    inward_[0] = cross(a, b) * sign;
-    inward_[1] = cross(b, c) * sign;
-    inward_[2] = cross(c, a) * sign;
+    inward_[0] = cross(a, b - a) * sign;
+    inward_[1] = cross(b, c - b) * sign;
+    inward_[2] = cross(c, a - c) * sign;
     away_ = normal * sign;
 
     const float size = fast_max(fast_max(max_abs(a), max_abs(b)), max_abs(c));
@@ -40,7 +38,7 @@ class Shadow {
     const float depth = dot(away_, a);
     const float depth_margin = 0x1p-15F * edge * edge * (size + reach) + kUnderflowMargin;
     const bool starts_in_front = depth > depth_margin + 1.001F * start * length(away_);
-    side_margin_ = 0x1p-16F * size * size * reach + kUnderflowMargin;
+    side_margin_ = 0x1p-15F * size * (edge + 0x1p-16F * size) * reach + kUnderflowMargin;
     least_depth_ = starts_in_front ? depth + depth_margin : kInfinity;
   }
 

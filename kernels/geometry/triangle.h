@@ -97,8 +97,8 @@ template <class F>
   // Measuring from a corner makes the depth of a face that is square to the main axis exact.
   const F total = weight_a + weight_b + weight_c;
   const F depth = a.z + fma(weight_b, b.z - a.z, weight_c * (c.z - a.z)) / total;
-  return TriangleIntersection<F, decltype(zero > zero)>{without_negative_zero(depth * shear.z),
-                                                        met, total};
+  return TriangleIntersection<F, decltype(zero > zero)>{without_negative_zero(depth * shear.z), met,
+                                                        total};
 }
 
 /// A ray, made ready to be tested against triangles. `F` may be lanes of rays.

@@ -162,9 +162,9 @@ struct FlyPath {
 /// For each shot: sums its damage by entity, and puts its hits in order.
 struct ReduceShots {
   Paths paths;
-  Slots places;      ///< As many as there are hits.
-  uint32_t* firsts;  ///< For each shot, its place among the hits.
-  Damage* damage;  ///< kMostDamagePerHit for each place.
+  Slots places;       ///< As many as there are hits.
+  uint32_t* firsts;   ///< For each shot, its place among the hits.
+  Damage* damage;     ///< kMostDamagePerHit for each place.
   Hit* ordered_hits;  ///< Null unless some shot asks for them.
 
   SALVO_HD void operator()(uint32_t shot) const {

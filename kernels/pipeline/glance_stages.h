@@ -15,7 +15,7 @@ struct alignas(16) Glance {
 
   uint32_t points[kWords];  ///< A bit for each that has been neither traced nor ruled out.
   Vec3 right;               ///< Of the view.
-  uint32_t first_point;  ///< Among the target's.
+  uint32_t first_point;     ///< Among the target's.
   Vec3 above;
   uint32_t pair;
   uint8_t* seen;
@@ -35,7 +35,9 @@ struct alignas(16) Glance {
 
   static constexpr uint32_t kGroupsPerWord = 32 / PointGroup::kSize;
 
-  [[nodiscard]] SALVO_HD const PointGroup& group(uint32_t n) const { return target->groups[first_point / PointGroup::kSize + n]; }
+  [[nodiscard]] SALVO_HD const PointGroup& group(uint32_t n) const {
+    return target->groups[first_point / PointGroup::kSize + n];
+  }
 
   [[nodiscard]] SALVO_HD Vec3 position_of(const SightPoint* point) const {
     return seen_in({{}, right, above}, load_global(point));
@@ -50,7 +52,9 @@ struct GlanceQueue {
 
   SALVO_HD void add(Vec3 eye, Glance glance) const {
     for (uint32_t n = glance.take_point(); n != kNone; n = glance.take_point()) {
-      const uint32_t index = segments.push(segment_between(eye, glance.position_of(&glance.target->point(glance.first_point + n))), glance.pair);
+      const uint32_t index = segments.push(
+          segment_between(eye, glance.position_of(&glance.target->point(glance.first_point + n))),
+          glance.pair);
       if (index == kNone) return;
       glances[index] = glance;
       if (!is_last_round) return;
@@ -101,8 +105,8 @@ struct BeginGlances {
   }
 };
 
-/// The triangle before or after one that shares an edge with it, as the halves of a quad do; or else
-/// itself.
+/// The triangle before or after one that shares an edge with it, as the halves of a quad do; or
+/// else itself.
 [[nodiscard]] SALVO_HD inline uint32_t quad_partner(const MeshView& mesh, uint32_t triangle) {
   const Triangle own = triangle_of(mesh, triangle);
   const auto is_shared = [&](Vec3 corner) {
@@ -131,7 +135,8 @@ struct StraddledGroup {
   uint32_t group;  ///< Within the glance.
 };
 
-/// The responder of a glance's segment. It rules out the groups of points that are wholly in shadow.
+/// The responder of a glance's segment. It rules out the groups of points that are wholly in
+/// shadow.
 struct SettleGlance {
   Glance* glances;
   // Without room in the last round.
@@ -158,7 +163,8 @@ struct SettleGlance {
     }
   }
 
-  SALVO_HD void cast_shadows(const SceneView& scene, uint32_t triangle, Vec3 eye, Glance& glance) const {
+  SALVO_HD void cast_shadows(const SceneView& scene, uint32_t triangle, Vec3 eye,
+                             Glance& glance) const {
     const Sphere all = glance.target->ball;
     const float reach = max_abs(all.center - eye) + all.radius;
     const Shadow own(triangle_of(*scene.level, triangle), eye, 0, reach);
@@ -175,15 +181,20 @@ struct SettleGlance {
     uint32_t to_shade = 0;
     for (uint32_t n = 0; n < Glance::kWords * Glance::kGroupsPerWord; ++n) {
       uint32_t& word = glance.points[n / Glance::kGroupsPerWord];
-      const uint32_t bits = first_bits(PointGroup::kSize) << n % Glance::kGroupsPerWord * PointGroup::kSize;
+      const uint32_t bits = first_bits(PointGroup::kSize)
+                            << n % Glance::kGroupsPerWord * PointGroup::kSize;
       if ((word & bits) == 0) continue;
       const auto [center, radius] = glance.group(n).ball;
-      const float depth = fast_max(shadows[0].depth_of(center - eye), shadows[1].depth_of(center - eye));
-      if (depth > radius) word &= ~bits;
-      else if (depth > -radius) to_shade |= 1U << n;
+      const float depth =
+          fast_max(shadows[0].depth_of(center - eye), shadows[1].depth_of(center - eye));
+      if (depth > radius)
+        word &= ~bits;
+      else if (depth > -radius)
+        to_shade |= 1U << n;
     }
     StraddledGroup* next = straddled.append(bit_count(to_shade));
-    for (; to_shade != 0 && next != nullptr; to_shade &= to_shade - 1) *next++ = {item, lowest_bit(to_shade)};
+    for (; to_shade != 0 && next != nullptr; to_shade &= to_shade - 1)
+      *next++ = {item, lowest_bit(to_shade)};
   }
 };
 
@@ -195,7 +206,8 @@ struct ShadePointGroups {
   SALVO_HD void operator()(uint32_t index) const {
     const auto [item, n] = load_global(straddled + index);
     const auto [shared, eye, shadows] = load_global(occluded + item);
-    const Glance glance{{}, shared->right, shared->first_point, shared->above, 0, nullptr, shared->target};  // Others change its bits.
+    const Glance glance{{}, shared->right, shared->first_point, shared->above,
+                        0,  nullptr,       shared->target};  // Others change its bits.
     const SightPoint* const points = glance.group(n).points;
     uint32_t covered = 0;
     SALVO_UNROLL
@@ -203,7 +215,8 @@ struct ShadePointGroups {
       const Vec3 point = glance.position_of(points + k) - eye;
       covered |= either(shadows[0].covers(point), shadows[1].covers(point)) ? 1U << k : 0;
     }
-    clear_bits(&shared->points[n / Glance::kGroupsPerWord], covered << n % Glance::kGroupsPerWord * PointGroup::kSize);
+    clear_bits(&shared->points[n / Glance::kGroupsPerWord],
+               covered << n % Glance::kGroupsPerWord * PointGroup::kSize);
   }
 };
 

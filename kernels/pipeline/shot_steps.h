@@ -22,12 +22,13 @@ namespace salvo {
   return outcome;
 }
 
-/// Where a shot starts, given the line from its eye to its muzzle: at the muzzle, or just before the
-/// first thing there that would stop or slow it. A teammate in the way moves nothing.
+/// Where a shot starts, given the line from its eye to its muzzle: at the muzzle, or just before
+/// the first thing there that would stop or slow it. A teammate in the way moves nothing.
 [[nodiscard]] SALVO_HD inline Vec3 unobstructed_origin(CrossingList& crossings, Vec3 muzzle) {
   const Ray& line = crossings.ray();
   Crossing at = crossings.next(before_everything());
-  for (LookupBudget budget; at.exists() && (at.only_blocks() || !hinders(crossings.scene(), at)) && budget.take();) {
+  for (LookupBudget budget;
+       at.exists() && (at.only_blocks() || !hinders(crossings.scene(), at)) && budget.take();) {
     at = crossings.next(at);
   }
   return at.exists() ? without_negative_zero(point_just_before(line, at.distance)) : muzzle;
@@ -87,7 +88,8 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
 }
 
 /// The line that assist looks along. It is as long as the weapon's range, however far the ray goes.
-[[nodiscard]] SALVO_HD inline Ray aim_line(const SceneView& scene, const Shot& shot, const ShotOutcome& outcome, Vec3 direction) {
+[[nodiscard]] SALVO_HD inline Ray aim_line(const SceneView& scene, const Shot& shot,
+                                           const ShotOutcome& outcome, Vec3 direction) {
   return {outcome.origin, shot.min_distance, direction, weapon_of(scene, shot).range};
 }
 
@@ -140,7 +142,8 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
   if (contact.harm != Harm::kHarmless) {
     float scale = hit.kind == HitKind::kGraze ? weapon.tactical.graze_scale : 1;
     if (!at.is_bounds()) scale = multiplier_for(weapon, *at.body_part());
-    hit.damage = damage_of(weapon, shot.travelled + hit.distance, scale, contact.penetration, contact.pierced);
+    hit.damage = damage_of(weapon, shot.travelled + hit.distance, scale, contact.penetration,
+                           contact.pierced);
   }
   if (detailed) {
     hit.position = without_negative_zero(point_at(ray, max(at.distance, shot.inside)));
@@ -159,13 +162,14 @@ SALVO_HD inline RayOutcome fly_ray(CrossingList& crossings, const Shot& shot, ui
   const SceneView& scene = crossings.scene();
   const Ray& ray = crossings.ray();
   const WeaponView& weapon = weapon_of(scene, shot);
-  const Bullet bullet{.penetration = shot.penetration,
-                      .most_pierced = weapon.pierce.count,
-                      .range = shot.inside + range_left(scene, shot),
-                      .pierced = shot.pierced,
-                      .replay_to = shot.inside > 0 ? shot.inside + shot.min_distance : 0,
-                      .favoured_entity = assisted.kind == AssistKind::kCritical ? assisted.entity : 0,
-                      .favoured_part = assisted.part};
+  const Bullet bullet{
+      .penetration = shot.penetration,
+      .most_pierced = weapon.pierce.count,
+      .range = shot.inside + range_left(scene, shot),
+      .pierced = shot.pierced,
+      .replay_to = shot.inside > 0 ? shot.inside + shot.min_distance : 0,
+      .favoured_entity = assisted.kind == AssistKind::kCritical ? assisted.entity : 0,
+      .favoured_part = assisted.part};
   ContactRoom room;
   Flight flight(crossings, bullet, room);
 

@@ -36,7 +36,9 @@ struct SightTarget {
   PointGroup* groups;
   uint32_t point_count;
 
-  [[nodiscard]] SALVO_HD SightPoint& point(uint32_t n) const { return groups[n / PointGroup::kSize].points[n % PointGroup::kSize]; }
+  [[nodiscard]] SALVO_HD SightPoint& point(uint32_t n) const {
+    return groups[n / PointGroup::kSize].points[n % PointGroup::kSize];
+  }
 };
 
 /// How far from `center` a point can lie, in any view.
@@ -60,10 +62,10 @@ struct SightSubjects {
 struct PoseForSight {
   SightSubjects work;
   uint32_t viewer_count;
-  QueryFilter* filters;  ///< For each viewer, and then for each target.
-  RayQueue eye_lines;    ///< From a viewer's own eye to its others.
-  uint32_t* line_eyes;   ///< For each line.
-  RayQueue corner_lines;  ///< From a target's parts to its corners.
+  QueryFilter* filters;      ///< For each viewer, and then for each target.
+  RayQueue eye_lines;        ///< From a viewer's own eye to its others.
+  uint32_t* line_eyes;       ///< For each line.
+  RayQueue corner_lines;     ///< From a target's parts to its corners.
   SightPoint** line_points;  ///< For each line.
 
   SALVO_HD void operator()(uint32_t index) const {
@@ -106,7 +108,9 @@ struct PoseForSight {
       include(last = {line.origin});
       include({point_at(line, line.end)});
     }
-    on_parts.for_each([&](const SightPoint& point) { include(target.point(target.point_count++) = last = point); });
+    on_parts.for_each([&](const SightPoint& point) {
+      include(target.point(target.point_count++) = last = point);
+    });
     for (uint32_t n = target.point_count; n % PointGroup::kSize != 0; ++n) target.point(n) = last;
     target.ball = padded(target.ball);
     work.targets[index] = target;
@@ -146,7 +150,8 @@ struct BoundPointGroups {
     Aabb box = empty_aabb();
     for (const SightPoint& point : group.points) box = merged(box, point.position);
     Sphere ball{center(box), 0};
-    for (const SightPoint& point : group.points) ball.radius = max(ball.radius, reach_of(point, ball.center));
+    for (const SightPoint& point : group.points)
+      ball.radius = max(ball.radius, reach_of(point, ball.center));
     group.ball = padded(ball);
   }
 };

@@ -119,7 +119,8 @@ struct Advance {
   SALVO_HD void operator()(uint32_t index) const {
     OpenRay& open = open_rays[index];
     Ray ray = wave.rays.rays[open.ray];
-    if (to_the_end) open.wanted = {max(open.wanted.faces, ray.end), max(open.wanted.entities, ray.end)};
+    if (to_the_end)
+      open.wanted = {max(open.wanted.faces, ray.end), max(open.wanted.entities, ray.end)};
     ray.end = open.wanted.faces;
 
     if (open.level.unknown_from <= ray.end) {

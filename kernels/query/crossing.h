@@ -46,9 +46,7 @@ struct Crossing : CrossingKey {
 };
 
 /// Comes after everything up to `end`.
-[[nodiscard]] SALVO_HD inline Crossing no_crossing(float end) {
-  return {key_past(end), nullptr};
-}
+[[nodiscard]] SALVO_HD inline Crossing no_crossing(float end) { return {key_past(end), nullptr}; }
 
 [[nodiscard]] SALVO_HD inline Crossing level_crossing(TriangleHit hit) {
   return {{hit.distance, 0, 0, hit.triangle}, nullptr};

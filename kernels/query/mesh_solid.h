@@ -95,12 +95,15 @@ class MeshSolidWalk {
         return no_way_out();
       }
 
-      const bool is_inside = is_double_sided || (pass == kToTheEnd ? open.total() > 0 : open.has(wanted));
-      if (is_entered && !is_inside) return {true, was_double_sided, pass == kMerged, group.distance};
+      const bool is_inside =
+          is_double_sided || (pass == kToTheEnd ? open.total() > 0 : open.has(wanted));
+      if (is_entered && !is_inside)
+        return {true, was_double_sided, pass == kMerged, group.distance};
       if (!is_entered && face_.distance <= end_of_face(group.distance)) {
         // A double-sided face is paid for by the side that the ray sees.
-        const bool opens = is_double_sided ? !was_double_sided && group.sides[1].runs()[0].material == wanted
-                                           : is_inside;
+        const bool opens = is_double_sided
+                               ? !was_double_sided && group.sides[1].runs()[0].material == wanted
+                               : is_inside;
         if (!opens) return {false, false, pass == kMerged, group.distance};
         is_entered = true;
       }
@@ -139,7 +142,8 @@ class MeshSolidWalk {
       // The flight has paid for the faces up to this one.
       if (face_ < face && !budget_.take()) return false;
       const MaterialKey key = key_of(face);
-      if (!is_volume_ && find_material(crossings_.scene(), key).passage != Passage::kSolid) continue;
+      if (!is_volume_ && find_material(crossings_.scene(), key).passage != Passage::kSolid)
+        continue;
 
       const FlatTriangle flat(ray_, triangle_of(mesh_, face.triangle));
       if (is_first) group.distance = face.distance;
@@ -160,7 +164,8 @@ class MeshSolidWalk {
   /// With two sides, it could leave a brush that it never entered.
   [[nodiscard]] SALVO_HD FlatTriangle::Point nudge() const {
     const Crossing first = crossings_.next_face(face_, before_everything(), face_.distance);
-    return FlatTriangle(ray_, triangle_of(mesh_, (first.exists() ? first : face_).triangle)).inward();
+    return FlatTriangle(ray_, triangle_of(mesh_, (first.exists() ? first : face_).triangle))
+        .inward();
   }
 
   /// To within 2.5 degrees.

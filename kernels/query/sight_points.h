@@ -1,5 +1,5 @@
-// The points at which a target may be seen. Each lies in one of its parts, or is joined to one by an
-// unobstructed line, so none shows a target that is sealed off.
+// The points at which a target may be seen. Each lies in one of its parts, or is joined to one by
+// an unobstructed line, so none shows a target that is sealed off.
 #pragma once
 
 #include "kernels/geometry/approach.h"
@@ -23,7 +23,8 @@ struct alignas(16) SightPoint {
 
 [[nodiscard]] SALVO_HD inline Vec3 seen_in(const AimFrame& view, const SightPoint& point) {
   const auto along = [&](uint32_t axis) {
-    return fma(view.right[axis], point.right, fma(view.above[axis], point.above, point.position[axis]));
+    return fma(view.right[axis], point.right,
+               fma(view.above[axis], point.above, point.position[axis]));
   };
   return {along(0), along(1), along(2)};
 }
@@ -71,7 +72,8 @@ class PartPoints {
     const Part& part = target_.body().parts[index];
     const Vec3 half = part.shape.half;
     const float radius = part.shape.radius;
-    const bool is_round = part.shape.kind == ShapeKind::kSphere || part.shape.kind == ShapeKind::kCapsule;
+    const bool is_round =
+        part.shape.kind == ShapeKind::kSphere || part.shape.kind == ShapeKind::kCapsule;
     const float area = is_round ? 3.14F * radius * (radius + length(half))
                                 : 2 * (half.x * half.y + half.y * half.z + half.z * half.x);
     return area * (part.critical ? 2.0F : 1.0F);
@@ -79,7 +81,8 @@ class PartPoints {
 
   /// An even number, and 2 at least.
   [[nodiscard]] SALVO_HD uint32_t count_for(uint32_t part) const {
-    const float pairs = total_weight_ > 0 ? weight_of(part) / total_weight_ * 0.5F * kSharedPoints : 0;
+    const float pairs =
+        total_weight_ > 0 ? weight_of(part) / total_weight_ * 0.5F * kSharedPoints : 0;
     return 2 * static_cast<uint32_t>(max(pairs + 0.5F, 1));
   }
 
@@ -97,7 +100,8 @@ class PartPoints {
       const uint32_t index = n % 2 == 0 ? n / 2 : 7 - n / 2;
       const Vec3 unit_point = n < 8 ? corner({splat(-1), splat(1)}, index) : evenly(n);
       const Vec3 half = shape.half;
-      return {to_world(shape.pose, Vec3{unit_point.x * half.x, unit_point.y * half.y, unit_point.z * half.z})};
+      return {to_world(shape.pose,
+                       Vec3{unit_point.x * half.x, unit_point.y * half.y, unit_point.z * half.z})};
     }
 
     Vec3 axis = half_axis(shape);
@@ -140,9 +144,10 @@ class PartPoints {
 /// The bounds' centre and corners, and with a margin the corners of the bounds grown by it.
 [[nodiscard]] SALVO_HD inline uint32_t corner_count(float margin) { return margin > 0 ? 17 : 9; }
 
-/// The line to one of those from the centre of the nearest visible part. It goes a little farther, to
-/// find a surface that the corner lies on.
-[[nodiscard]] SALVO_HD inline Ray line_to_corner(const PosedEntity& target, float margin, uint32_t n) {
+/// The line to one of those from the centre of the nearest visible part. It goes a little farther,
+/// to find a surface that the corner lies on.
+[[nodiscard]] SALVO_HD inline Ray line_to_corner(const PosedEntity& target, float margin,
+                                                 uint32_t n) {
   const Aabb& bounds = target.body().bounds;
   const Vec3 to = n == 0 ? center(bounds) : corner(n > 8 ? grown(bounds, margin) : bounds, n % 8);
   Vec3 from = center(bounds);

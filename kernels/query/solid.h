@@ -5,16 +5,16 @@
 
 namespace salvo {
 
-/// Follows a ray from a part's solid on through all parts of the same entity and material that overlap
-/// it along the way.
+/// Follows a ray from a part's solid on through all parts of the same entity and material that
+/// overlap it along the way.
 class SolidWalk {
  public:
   SALVO_HD SolidWalk(CrossingList& crossings, const Crossing& entry, const Material& material,
                      float limit, LookupBudget& budget)
       : crossings_(crossings), entry_(entry), material_(material), limit_(limit), budget_(budget) {}
 
-  /// `own_exit` is the entered part's. Infinity if a mesh has no way out by the limit, or the budget
-  /// runs out first.
+  /// `own_exit` is the entered part's. Infinity if a mesh has no way out by the limit, or the
+  /// budget runs out first.
   [[nodiscard]] SALVO_HD float exit(float own_exit) {
     float exit = own_exit;
     while (exit < kInfinity && budget_.take()) {
@@ -23,8 +23,8 @@ class SolidWalk {
            part = part->next_of_owner) {
         if (part->role != Role::kHitbox && part->role != Role::kObstacle) continue;
         if (part->is_mesh) {
-          exit = beyond_mesh(*part, part->part == entry_.part ? past(own_exit) : CrossingKey(entry_),
-                             exit);
+          exit = beyond_mesh(
+              *part, part->part == entry_.part ? past(own_exit) : CrossingKey(entry_), exit);
         } else if (part->interval.entry <= min(part->interval.exit, end_of_face(exit)) &&
                    part->body_part()->material == material_.key) {
           exit = max(exit, part->interval.exit);
@@ -50,8 +50,8 @@ class SolidWalk {
       after = face;
       if (material_key(crossings_.scene(), face) != material_.key) continue;
 
-      const MeshSolid solid =
-          MeshSolidWalk(crossings_, face, budget_).find(new_cluster(face.distance, open_since), limit_);
+      const MeshSolid solid = MeshSolidWalk(crossings_, face, budget_)
+                                  .find(new_cluster(face.distance, open_since), limit_);
       if (!solid.is_entry) continue;
       exit = max(exit, solid.exit);
       after = past(solid.exit);

@@ -33,7 +33,9 @@ class HostStream final : public DeviceStream {
       enqueue([stage, count] {
         for (uint32_t index = count.get(); index-- > 0;) {
           if constexpr (TracingStage<Stage>) {
-            trace_one(stage, index, [](const MeshView& mesh, const auto& query) { return intersect_compact_bvh(mesh, query); });
+            trace_one(stage, index, [](const MeshView& mesh, const auto& query) {
+              return intersect_compact_bvh(mesh, query);
+            });
           } else {
             stage(index);
           }

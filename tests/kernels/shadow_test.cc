@@ -76,8 +76,9 @@ TEST(Shadow, TheLargestBallThatItCoversIsOccludedAllOver) {
     const Vec3 center = shown.behind - shown.origin;
     if (!shadow.covers(center, 0)) continue;
     ++tested;
-    const float radius =
-        last_where(0.0F, shown.reach / 2, [&](float size) { return shadow.covers(center, size); });
+    const float radius = max(
+        last_where(0.0F, shown.reach / 2, [&](float size) { return shadow.covers(center, size); }),
+        min(ShadowOfBalls(shadow).depth_of(center), shown.reach / 2));
     // The ball is nearest to each plane along that plane's normal.
     const Vec3 a = shown.triangle.a - shown.origin;
     const Vec3 b = shown.triangle.b - shown.origin;
@@ -106,6 +107,12 @@ TEST(Shadow, GivesAwayOnlyMillimetresBehindAWall) {
   EXPECT_FALSE(shadow.covers({10, 2, 0}));
   EXPECT_TRUE(shadow.covers({5.002F, 0, 0}));
   EXPECT_FALSE(shadow.covers({5, 0, 0}));
+}
+
+TEST(Shadow, GivesAwayLittleMoreBehindADistantTriangle) {
+  const Shadow shadow({{200, 1, -3}, {200, 1, 3}, {200, -3, 0}}, {}, 0, 400);
+  EXPECT_TRUE(shadow.covers({400, 1.98F, 0}));
+  EXPECT_FALSE(shadow.covers({400, 2, 0}));
 }
 
 TEST(Shadow, OfADegenerateOrEdgeOnTriangleIsEmpty) {

@@ -13,7 +13,9 @@ class ScalarWorker final : public Worker {
   [[nodiscard]] MeshSearch search() const override { return intersect_wide_bvh; }
 
   void for_each(AnyStage any, uint32_t count) override {
-    const auto search = [](const MeshView& mesh, const auto& query) { return intersect_wide_bvh(mesh, query); };
+    const auto search = [](const MeshView& mesh, const auto& query) {
+      return intersect_wide_bvh(mesh, query);
+    };
     any.visit([&](const auto& stage) { run_in_order(stage, count, search); });
   }
 

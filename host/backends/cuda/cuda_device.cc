@@ -158,7 +158,8 @@ class CudaDevice final : public Device {
 TraceLauncher trace_launcher_on(int gpu) {
   return [blocks = resident_trace_blocks(gpu)](const TraceLevel& stage, const Count& count,
                                                cudaStream_t stream) {
-    check_cuda(launch_trace(AnyStage::of(stage), count, blocks, stream), "to launch the trace kernel");
+    check_cuda(launch_trace(AnyStage::of(stage), count, blocks, stream),
+               "to launch the trace kernel");
   };
 }
 

@@ -80,7 +80,8 @@ std::vector<Hit> ReferenceBackend::fire_shot(const SceneView& scene, const Shot&
                                              FireOutput& output) const {
   const QueryFilter filter = filter_of(scene, shot);
   const auto assist_along = [&](Vec3 direction) {
-    return PlainAssist(tracer_, filter, weapon_of(scene, shot), aim_line(scene, shot, outcome, direction));
+    return PlainAssist(tracer_, filter, weapon_of(scene, shot),
+                       aim_line(scene, shot, outcome, direction));
   };
   const bool per_ray = is_assisted_per_ray(scene, shot);
 
@@ -127,15 +128,19 @@ void ReferenceBackend::cast(const CastTask& task) const {
   }
 }
 
-std::vector<SightPoint> ReferenceBackend::sight_points(const SceneView& scene, const SightQuery& query,
+std::vector<SightPoint> ReferenceBackend::sight_points(const SceneView& scene,
+                                                       const SightQuery& query,
                                                        const PosedEntity& target) const {
   std::vector<SightPoint> points;
   points.reserve(corner_count(query.margin));
   const QueryFilter filter = corner_filter(scene, query.moment, target.state().id);
   for (uint32_t n = 0; n < corner_count(query.margin); ++n) {
-    points.push_back(tracer_.trace(filter, line_to_corner(target, query.margin, n), stopped_corner));
+    points.push_back(
+        tracer_.trace(filter, line_to_corner(target, query.margin, n), stopped_corner));
   }
-  PartPoints(target, scene.rules.space).for_each([&](const SightPoint& point) { points.push_back(point); });
+  PartPoints(target, scene.rules.space).for_each([&](const SightPoint& point) {
+    points.push_back(point);
+  });
   return points;
 }
 
@@ -146,7 +151,8 @@ void ReferenceBackend::sight(const SightTask& task) const {
   const Span<const uint32_t> targets = ids_of(scene, query.targets);
   const auto pose = [&](uint32_t id) { return find_entity(filter_of(scene, query, 0, 0), id); };
   const auto is_clear_between = [&](uint32_t viewer, uint32_t target, Vec3 from, Vec3 to) {
-    return tracer_.trace(filter_of(scene, query, viewer, target), segment_between(from, to), is_clear);
+    return tracer_.trace(filter_of(scene, query, viewer, target), segment_between(from, to),
+                         is_clear);
   };
 
   std::vector<std::vector<Vec3>> eyes;

@@ -18,7 +18,9 @@ class ReferenceBackend final : public Backend {
 
  private:
   [[nodiscard]] bool has_path(const SceneView& scene, const Shot& shot, Vec3 origin) const;
-  [[nodiscard]] std::vector<SightPoint> sight_points(const SceneView& scene, const SightQuery& query, const PosedEntity& target) const;
+  [[nodiscard]] std::vector<SightPoint> sight_points(const SceneView& scene,
+                                                     const SightQuery& query,
+                                                     const PosedEntity& target) const;
   [[nodiscard]] std::vector<Hit> fire_shot(const SceneView& scene, const Shot& shot, Detail detail,
                                            ShotOutcome& outcome, FireOutput& output) const;
   void fire(const FireTask& task) const;

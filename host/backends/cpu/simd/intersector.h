@@ -107,8 +107,10 @@ class Intersector {
   void search_level(const MeshView* level, const Wave& wave, uint32_t first) {
     if (wave.kind == RayKind::kClosestHit) return search_.find_closest(level, block_);
     if (wave.kind == RayKind::kOcclusion) return search_.find_any(level, block_);
-    if (wave.kind == RayKind::kNearOcclusion) return search_.find_each(level, block_, RayStream::Goal::kAnyNearHit);
-    for (uint32_t ray = 0; ray < block_.count; ++ray) block_.enough_areas[ray] = wave.rays.filter(first + ray).occluder_area;
+    if (wave.kind == RayKind::kNearOcclusion)
+      return search_.find_each(level, block_, RayStream::Goal::kAnyNearHit);
+    for (uint32_t ray = 0; ray < block_.count; ++ray)
+      block_.enough_areas[ray] = wave.rays.filter(first + ray).occluder_area;
     search_.find_each(level, block_, RayStream::Goal::kLargeHit);
   }
 

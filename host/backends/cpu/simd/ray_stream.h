@@ -99,7 +99,8 @@ class RayStream {
     at_nodes_.size = size;
   }
 
-  __attribute__((noinline, flatten)) void fly(const MeshView& mesh, Goal goal, const RayBlock& block, const uint32_t* listed) {
+  __attribute__((noinline, flatten)) void fly(const MeshView& mesh, Goal goal,
+                                              const RayBlock& block, const uint32_t* listed) {
     at_leaves_.size = 0;
     while (at_nodes_.size + at_leaves_.size != 0) {
       if (at_nodes_.size >= at_leaves_.size) {
@@ -203,7 +204,8 @@ class RayStream {
     }
   }
 
-  SALVO_INLINE void keep_largest_hits(const WideLeaf* leaves, const RayBlock& block, const uint32_t* listed) {
+  SALVO_INLINE void keep_largest_hits(const WideLeaf* leaves, const RayBlock& block,
+                                      const uint32_t* listed) {
     for (const size_t at : test_leaves<true>(leaves)) {
       const uint32_t ray = at_leaves_.rays[at];
       const WideLeaf& leaf = leaves[at_leaves_.children[at] & ~kLeafBit];

@@ -63,8 +63,8 @@ class Spawner {
                   spread_scale_of(*shot, *outcome));
     for (uint32_t n = 0; n < volley.count; n += kLanes) {
       const Vec3s direction = ball_direction(axes, sampler_.points_from(volley.first_sample + n));
-      store_rays({widen(outcome->origin), Floats(shot->min_distance), without_negative_zero(direction),
-                  Floats(shot->length)},
+      store_rays({widen(outcome->origin), Floats(shot->min_distance),
+                  without_negative_zero(direction), Floats(shot->length)},
                  paths.rays.rays + volley.first_ray + n);
       store(Uints(volley.shot), paths.rays.filter_indices + volley.first_ray + n);
     }

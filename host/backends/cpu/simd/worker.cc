@@ -19,7 +19,9 @@ bool is_harmless(const Wave& wave, uint32_t ray) {
           material_at(*filter.scene, level_crossing(level)).passage == Passage::kStops);
 }
 
-constexpr auto kSearch = [](const MeshView& mesh, const auto& query) { return search_one_ray(mesh, query); };
+constexpr auto kSearch = [](const MeshView& mesh, const auto& query) {
+  return search_one_ray(mesh, query);
+};
 
 class SimdWorker final : public Worker {
  public:
