@@ -41,6 +41,7 @@ class Arena {
   /// Null for no items.
   template <class T>
   [[nodiscard]] T* take(size_t count) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     return count == 0 ? nullptr : reinterpret_cast<T*>(address_of(take_bytes(count * sizeof(T))));
   }
 

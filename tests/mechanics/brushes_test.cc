@@ -152,6 +152,7 @@ class Brushes : public testing::Test {
 /// A ray through an edge may be taken to pass on any side of it.
 std::vector<Point> hair_shifts() {
   std::vector<Point> shifts;
+  shifts.reserve(shifts.size() + 16);
   for (int n = 0; n < 16; ++n) {
     shifts.push_back(Turn{{0, 0, 1}, 22.5 * n + 11}({1e-6, 0, 0}));
   }

@@ -152,16 +152,14 @@ v1::Hit fly_sniper_bullet(const Yard& yard, const std::string& aim) {
     const double length = result.ray_distances(0);
     position = position + ray_of(result) * length;
     travelled += length;
-    double still_inside = 0;
-    for (const v1::Hit& hit : result.hits())
-      still_inside = std::max(still_inside, hit.exit_distance() - length + 0.001);
+    const double inside = result.ray_inside().empty() ? 0 : result.ray_inside(0);
     const Point step = velocity * kTick + kGravity * (kTick * kTick / 2);
     velocity = velocity + kGravity * kTick;
     result =
-        yard.fire(fmt::format("origin {} aim {} view_time: {} min_distance: {} segment {{length: "
+        yard.fire(fmt::format("origin {} aim {} view_time: {} segment {{inside: {} length: "
                               "{} travelled: {} penetration_left: {}}}",
-                              text_of(position), text_of(step), tick * kTick, still_inside,
-                              step.length(), travelled, result.ray_penetration_left(0)));
+                              text_of(position), text_of(step), tick * kTick, inside, step.length(),
+                              travelled, result.ray_penetration_left(0)));
   }
   return result.hits().empty() ? v1::Hit() : *result.hits().rbegin();
 }

@@ -181,16 +181,16 @@ class Fan {
   Vec3Rows<kMaxRays> inverse_directions_;
   float ends_[kMaxRays];
   const Ray* rays_;
-  uint32_t count_;
   const Wave* wave_;
   const uint32_t* indices_;
+  uint32_t count_;
 
   // The rays that reach the entity being entered.
-  Vec3 local_origin_;
   Vec3Rows<kMaxRays> local_directions_;
   uint32_t chosen_[kMaxRays + kLanes];
   RayEntity* owners_[kMaxRays];
   uint32_t has_owner_;  ///< A bit for each of those that is set.
+  Vec3 local_origin_;
 };
 
 }  // namespace salvo::SALVO_SIMD

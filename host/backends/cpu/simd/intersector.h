@@ -12,7 +12,9 @@ class Intersector {
     const MeshView* level = wave.rays.filter(0).scene->level;
     for (uint32_t first = 0; first < count; first += RayBlock::kCapacity) {
       const uint32_t size = fewer(RayBlock::kCapacity, count - first);
-      if (wave.parts != nullptr) __builtin_memset(wave.parts + first, 0, size * sizeof(void*));
+      if (wave.parts != nullptr) {
+        __builtin_memset(static_cast<void*>(wave.parts + first), 0, size * sizeof(void*));
+      }
 
       const bool drops = wave.kind == RayKind::kClosestHit && wave.rays.filter(first).entities_only;
       if (drops) {
