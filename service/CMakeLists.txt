@@ -1,5 +1,6 @@
 find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED)
+find_path(SALVO_XXHASH_HEADERS xxhash.h REQUIRED)
 
 set(engine_sources
   engine/attachments.cc
@@ -8,6 +9,7 @@ set(engine_sources
   engine/engine.cc
   engine/estimate_call.cc
   engine/field.cc
+  engine/flight_codec.cc
   engine/match.cc
   engine/mesh_store.cc
   engine/near_names.cc
@@ -23,6 +25,7 @@ list(TRANSFORM engine_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 function(salvo_engine_library name messages)
   salvo_library(${name} ${engine_sources})
   target_link_libraries(${name} PUBLIC salvo_core ${messages} fmt::fmt PRIVATE OpenSSL::Crypto)
+  target_include_directories(${name} SYSTEM PRIVATE ${SALVO_XXHASH_HEADERS})
   target_compile_options(${name} PRIVATE -fopenmp-simd)
   target_compile_definitions(${name} PUBLIC SALVO_VERSION="${PROJECT_VERSION}")
 endfunction()

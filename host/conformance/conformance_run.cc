@@ -10,7 +10,7 @@ namespace salvo {
 namespace {
 
 constexpr ConformanceSize kSelfCheckSize{.shots = 12, .rays = 16, .players = 3, .viewers = 1};
-constexpr uint64_t kSelfCheckDigest = 3880018510285507504U;
+constexpr uint64_t kSelfCheckDigest = 16220577448305692142U;
 
 constexpr uint64_t kDigestStart = 0xcbf29ce484222325U;
 
@@ -42,7 +42,8 @@ ConformanceRun::ConformanceRun(const ConformanceScene& conformance, Detail detai
       parts_(conformance.ranges.size()),
       triangles_(conformance.ranges.size()),
       normals_(3 * conformance.ranges.size()) {
-  for (const ShotSpec& shot : conformance.shots) job_.fire.add(job_.scene, shot);
+  job_.follow_ups = FollowUpWork(detail, conformance.until.value_or(HUGE_VAL));
+  for (const ShotSpec& shot : conformance.shots) job_.add_shot(shot);
   const CastColumns columns{
       conformance.rays.data(), conformance.ranges.data(), distances_.data(), entities_.data(),
       parts_.data(),           triangles_.data(),         normals_.data()};
@@ -57,13 +58,18 @@ std::vector<ConformanceRun::Record> ConformanceRun::records() const {
   job_.fire.for_each_report([&](const ShotReport& report) {
     all.push_back({"outcome of shot", shot, std::as_bytes(std::span(&report.outcome, 1))});
     all.push_back({"rays of shot", shot, std::as_bytes(report.rays)});
-    for (const Hit& hit : report.hits) {
-      const auto bytes = std::as_bytes(std::span(&hit, 1));
-      all.push_back({"hits of shot", shot, bytes.first(offsetof(Hit, unused))});
-      all.push_back({"materials of shot", shot, bytes.subspan(offsetof(Hit, unused)), false});
-    }
+    all.push_back({"hits of shot", shot, std::as_bytes(report.hits)});
     all.push_back({"damage of shot", shot++, std::as_bytes(report.damage)});
   });
+  for (size_t index = 0; index < job_.follow_ups.flight_count(); ++index) {
+    const FlightReport flight = job_.follow_ups.flight(index);
+    all.push_back({"state of flight", index, std::as_bytes(std::span(&flight.state, 1))});
+    all.push_back({"hits of flight", index, std::as_bytes(flight.hits)});
+  }
+  for (size_t index = 0; index < job_.follow_ups.explosion_count(); ++index) {
+    all.push_back(
+        {"victims of blast", index, std::as_bytes(job_.follow_ups.explosion(index).victims)});
+  }
   const auto add_column = [&](const char* kind, const auto& column, size_t width) {
     for (size_t row = 0; row * width < column.size(); ++row) {
       all.push_back({kind, row, std::as_bytes(std::span(column).subspan(row * width, width))});
@@ -80,9 +86,7 @@ std::vector<ConformanceRun::Record> ConformanceRun::records() const {
 
 uint64_t ConformanceRun::digest() const {
   uint64_t digest = kDigestStart;
-  for (const Record& record : records()) {
-    if (record.is_hashed) digest = digest_with(digest, record.bytes);
-  }
+  for (const Record& record : records()) digest = digest_with(digest, record.bytes);
   return digest;
 }
 
@@ -105,14 +109,13 @@ uint64_t results_digest(Backend& backend, const ConformanceSize& size) {
   const auto arena = std::make_shared<const Mesh>(make_arena());
   std::deque<ConformanceScene> conformances;
   std::deque<ConformanceRun> runs;
-  Batch batch;
+  std::vector<Job*> jobs;
   for (uint32_t variant = 0; variant < kConformanceVariants; ++variant) {
-    Job& job =
-        runs.emplace_back(conformances.emplace_back(make_conformance_scene(arena, variant, size)))
-            .job();
-    job.take_slice(job.cost_left(), batch);
+    jobs.push_back(
+        &runs.emplace_back(conformances.emplace_back(make_conformance_scene(arena, variant, size)))
+             .job());
   }
-  backend.run(batch);
+  run_together(jobs, backend);
   uint64_t digest = kDigestStart;
   for (const ConformanceRun& run : runs) {
     const uint64_t part = run.digest();

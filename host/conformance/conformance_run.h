@@ -8,7 +8,7 @@ namespace salvo {
 
 /// What `results_digest` gives for kResultsVersion. A change to one is a change to both.
 inline constexpr ConformanceSize kPinnedSize{.shots = 2000, .rays = 2000};
-inline constexpr uint64_t kPinnedDigest = 8881962215666793898U;
+inline constexpr uint64_t kPinnedDigest = 2802137580685119303U;
 
 /// A conformance scene as a job, with room for its results. The conformance scene must outlive it.
 class ConformanceRun {
@@ -32,7 +32,6 @@ class ConformanceRun {
     const char* kind;
     size_t index;
     std::span<const std::byte> bytes;
-    bool is_hashed = true;  ///< A hit's material follows from the rest, so it is only compared.
   };
 
   [[nodiscard]] std::vector<Record> records() const;

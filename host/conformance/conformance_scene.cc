@@ -20,7 +20,8 @@ class ConformanceSceneMaker {
                    static_cast<FriendlyFire>(variant_ % 3),
                    variant_ < 2 ? 1 : 0.75F,
                    seed * 0x9E3779B97F4A7C15U,
-                   seed + 1};
+                   seed + 1,
+                   {3, 0.5F, -2}};
     setup.max_rewind_seconds = 0.3;
     setup.level = level;
     setup.materials = conformance_materials(*level);
@@ -34,6 +35,7 @@ class ConformanceSceneMaker {
     for (uint32_t n = 0; n < kSnapshotCount; ++n) add_snapshot(n);
     if (variant_ % 2 == 1) add_voxels();
     for (uint32_t n = 0; n < size_.shots; ++n) scene_.shots.push_back(make_shot(n));
+    if (variant_ == 1) scene_.until = kFirstSnapshotSeconds + 0.45;
     add_rays();
     scene_.sight = {any_time(), {}, {}, variant_ < 2 ? 0 : 0.4F, variant_ == 3 ? 0.3F : 0, 70};
     for (uint32_t n = 0; n < size_.viewers; ++n) scene_.sight.viewers.push_back(n + 1);
@@ -144,7 +146,12 @@ class ConformanceSceneMaker {
     if (random_.one_in(4)) shot.team = random_.below(4);
     if (random_.one_in(8)) shot.present = {target, 1000000 + target - 1};
     if (random_.one_in(8)) shot.min_distance = random_.between(0, 3);
-    if (random_.one_in(12)) {
+    if (weapon.blast.enabled && random_.one_in(4)) {
+      shot.detonate = true;
+      shot.origin = places_[target - 1] + kPlayerChest + random_.within(2);
+    } else if (weapon.projectile.enabled) {
+      add_launch(target, weapon.projectile, shot);
+    } else if (random_.one_in(12)) {
       shot.segment = {random_.between(1, 40), random_.between(0, 30), weapon.penetration / 2};
       if (random_.one_in(2)) shot.segment->inside = random_.between(0, 2);
       shot.segment->pierced = random_.below(weapon.pierce.count + 1);
@@ -161,6 +168,17 @@ class ConformanceSceneMaker {
     return shot;
   }
 
+  /// From near enough that a short flight meets something.
+  void add_launch(uint32_t target, const Projectile& projectile, ShotSpec& shot) {
+    const Vec3 chest = places_[target - 1] + kPlayerChest;
+    const float reach = 0.3F * projectile.speed * projectile.lifetime_seconds;
+    if (length(shot.origin - chest) > reach)
+      shot.origin = chest + unit(shot.origin - chest) * reach;
+    shot.velocity = random_.within(3);
+    shot.speed_scale = random_.between(0.5F, 1.2F);
+    if (random_.one_in(4)) shot.fuse_seconds = random_.between(0, projectile.lifetime_seconds);
+  }
+
   void add_look(ShotSpec& shot) {
     shot.look_interval_seconds = 1.0F / 64;
     shot.look = {random_.rotation(180)};
@@ -174,6 +192,7 @@ class ConformanceSceneMaker {
     scene_.cast = {
         any_time(), {any_player()}, variant_ == 1 ? 0.5F : 0, kMaxDistance, variant_ == 3};
     if (variant_ == 2) scene_.cast.roles = kAllRoles & ~kHitboxes;
+    if (variant_ == 1 || random_.one_in(3)) scene_.cast.radius = random_.between(0.02F, 0.4F);
     while (scene_.ranges.size() < size_.rays) {
       const Ray line = line_of_fire(any_player());
       const float width = random_.between(0, 0.3F);

@@ -16,6 +16,7 @@ struct ConformanceScene {
   ByName<SharedBody> bodies;
   std::vector<ConformanceSnapshot> snapshots;
   std::vector<ShotSpec> shots;
+  std::optional<double> until;
   CastSpec cast;
   std::vector<float> rays;  ///< Six numbers a ray.
   std::vector<float> ranges;

@@ -32,6 +32,59 @@ SharedBody body_of(std::vector<PartSpec> parts) {
   return std::make_shared<const Body>(std::move(parts));
 }
 
+void add_thick_weapons(ByName<WeaponSpec>& weapons) {
+  WeaponSpec& sword = weapons["sword"];
+  sword = {
+      {.range = 40, .damage = 55, .pellets = 3, .thickness = {0.15F, 0.3F}, .damage_once = true}};
+  sword.view.spread.kind = SpreadKind::kPattern;
+  sword.spread_offsets = {{-1, 0}, {0, 0}, {1, 0}};
+
+  // A generous bullet that penetrates, and explodes where it stops.
+  WeaponSpec& shell = weapons["shell"];
+  shell = {{.range = 200, .damage = 40, .penetration = 6, .thickness = {0, 0.2F}}};
+  shell.view.blast = {
+      .enabled = true, .cover = Cover::kShare, .radius = 4, .damage = 60, .lift = 0.4F};
+  shell.blast_falloff = {{1, 1}, {3, 0.25F}};
+}
+
+/// Their lives are short and their steps long, to keep a run quick.
+void add_projectile_weapons(ByName<WeaponSpec>& weapons) {
+  const Blast blast{
+      .enabled = true, .spares_direct_hit = true, .radius = 5, .damage = 100, .self_scale = 0.5F};
+  const auto add = [&](const char* name, Projectile projectile) -> WeaponView& {
+    projectile.enabled = true;
+    projectile.step_seconds = 1.0F / 32;
+    return (weapons[name] = {{.range = 150, .damage = 25, .projectile = projectile}}).view;
+  };
+  Bounce bounce{.enabled = true,
+                .off_hitboxes = true,
+                .restitution = 0.3F,
+                .friction = 0.5F,
+                .damping = 0.2F,
+                .damage_scale = 0.5F,
+                .rest_speed = 2};
+
+  WeaponView& grenade = add(
+      "grenade",
+      {.speed = 9, .gravity = 30, .linear_drag = 0.3F, .lifetime_seconds = 0.7F, .bounce = bounce});
+  grenade.thickness = {0.06F, 0.06F};
+  grenade.blast = blast;
+
+  bounce.off_hitboxes = false;
+  bounce.max_count = 2;
+  add("pebble",
+      {.sticks = true, .speed = 25, .gravity = 20, .lifetime_seconds = 0.5F, .bounce = bounce})
+      .blast = blast;
+
+  bounce.max_degrees = 25;
+  WeaponView& bullet =
+      add("slug",
+          {.speed = 90, .gravity = 10, .drag = 0.004F, .lifetime_seconds = 0.5F, .bounce = bounce});
+  bullet.penetration = 15;
+  bullet.pierce = {1, 0.8F};
+  bullet.assist = {true, false, 0.6F, 1.2F, 3, 1, 4, 0.4F, 25, 45};
+}
+
 }  // namespace
 
 ByName<WeaponSpec> conformance_weapons() {
@@ -74,9 +127,11 @@ ByName<WeaponSpec> conformance_weapons() {
   carbine.view.tilt = {6, 5, 0.5F, 2};
   carbine.view.tactical = {true, 0.6F, 0.4F};
 
-  WeaponSpec& grenade = weapons["grenade"];
-  grenade = {{.range = 12, .damage = 5, .pellets = 12, .tilt = {20, 1, 0, 0}}};
-  grenade.view.spread = {.kind = SpreadKind::kCone, .half_angle_degrees = 180};
+  WeaponSpec& shrapnel = weapons["shrapnel"];
+  shrapnel = {{.range = 12, .damage = 5, .pellets = 12, .tilt = {20, 1, 0, 0}}};
+  shrapnel.view.spread = {.kind = SpreadKind::kCone, .half_angle_degrees = 180};
+  add_thick_weapons(weapons);
+  add_projectile_weapons(weapons);
   return weapons;
 }
 

@@ -1,10 +1,13 @@
 // The one interface to the reference, cpu and cuda backends. All give the same bytes.
 #pragma once
 
-#include <cstring>
+#include <algorithm>
+#include <span>
 #include <stdexcept>
 
 #include "host/scene/scene.h"
+#include "kernels/ballistics/blast.h"
+#include "kernels/ballistics/flight_state.h"
 #include "kernels/ballistics/trial.h"
 #include "kernels/pipeline/shot.h"
 #include "kernels/query/cast.h"
@@ -21,13 +24,14 @@ struct FireOutput {
   std::vector<TrialOutcome> trials;  ///< If the shots are trials, only this is filled.
 };
 
+template <class T>
+[[nodiscard]] bool same_bytes(const std::vector<T>& a, const std::vector<T>& b) {
+  return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
+}
+
 [[nodiscard]] inline bool same_bytes(const FireOutput& a, const FireOutput& b) {
-  const auto same = [](const auto& x, const auto& y) {
-    return x.size() == y.size() &&
-           (x.empty() || std::memcmp(x.data(), y.data(), x.size() * sizeof(x[0])) == 0);
-  };
-  return same(a.shots, b.shots) && same(a.rays, b.rays) && same(a.hits, b.hits) &&
-         same(a.damage, b.damage) && same(a.trials, b.trials);
+  return same_bytes(a.shots, b.shots) && same_bytes(a.rays, b.rays) && same_bytes(a.hits, b.hits) &&
+         same_bytes(a.damage, b.damage) && same_bytes(a.trials, b.trials);
 }
 
 struct FireTask {
@@ -36,6 +40,27 @@ struct FireTask {
   Detail detail;
   FireOutput* output;  ///< Overwritten.
   Trials trials{};     ///< Trials are whole, and have Detail::kDamage.
+};
+
+struct FlightOutput {
+  std::vector<FlightState> flights;
+  std::vector<FlightHit> hits;  ///< By flight, and then in order. Only those that harm, unless Detail::kHits.
+};
+
+/// Takes each flight through the steps that end by `until`, and no more than `most_steps`.
+struct FlightTask {
+  const Scene* scene;  ///< Its timeline covers them.
+  Span<const FlightState> flights;
+  double until;
+  uint32_t most_steps;
+  Detail detail;
+  FlightOutput* output;  ///< Overwritten.
+};
+
+struct BlastTask {
+  const Scene* scene;
+  Span<const Detonation> detonations;
+  std::vector<BlastVictim>* victims;  ///< Overwritten, by detonation and then by entity.
 };
 
 struct CastTask {
@@ -58,6 +83,10 @@ struct Batch {
   std::vector<SightTask> sights;
   /// Ticks or other small requests, which a backend runs ahead of bulk work.
   bool is_urgent = false;
+  std::vector<FlightTask> flights;
+  std::vector<BlastTask> blasts;
+
+  [[nodiscard]] bool empty() const { return fires.empty() && casts.empty() && sights.empty() && flights.empty() && blasts.empty(); }
 };
 
 /// A backend cannot start on this machine, or failed during a batch.

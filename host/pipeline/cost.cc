@@ -47,6 +47,22 @@ size_t touch_check_rays(const SceneView& scene, const Shot& shot) {
   return static_cast<size_t>(voxel_steps(scene, shot, voxels) / kVoxelStepsPerRay);
 }
 
+/// The share of what is spread over the two longest sides of `bounds` that a radius spans.
+double spanned_share(const Aabb& bounds, float radius) {
+  const double share = std::min(radius / std::max(double{max_abs(half_extents(bounds))}, 1e-30), 1.0);
+  return share * share;
+}
+
+/// How many parts of entities a radius spans, if they are evenly spread.
+double spanned_parts(const Interval& interval, float radius) {
+  double parts = 0;
+  for (const EntitySet* set : {&interval.listed, interval.still.get()}) {
+    const EntitySetView view = set->view();
+    if (!view.nodes.empty()) parts += spanned_share(view.nodes[0].bounds, radius) * static_cast<double>(set->hitbox_count() + view.tracks.size);
+  }
+  return parts;
+}
+
 }  // namespace
 
 double voxel_steps(const SceneView& scene, const Shot& shot, const TargetVoxels& voxels) {
@@ -58,14 +74,23 @@ double voxel_steps(const SceneView& scene, const Shot& shot, const TargetVoxels&
   return std::max(steps_from(shot.origin), shot.has_eye ? steps_from(shot.eye) : 0);
 }
 
-size_t ray_cost_in(const Scene& scene, Moment moment) {
+size_t ray_cost_in(const Scene& scene, Moment moment, Thickness thickness) {
   const Interval& interval = *scene.intervals()[moment.interval];
   const SharedMesh& level = scene.setup().spec().level;
-  const double visits =
+  double visits =
       (level ? level->overlap() : 0) + interval.listed.overlap() + interval.still->overlap();
+  if (is_thick(thickness)) {
+    visits += spanned_parts(interval, thickness.largest());
+    if (level) visits += spanned_share(level->bounds(), thickness.radius) * level->view().triangle_count;
+  }
   if (visits <= kOrdinaryVisits) return 1;
   const size_t searches = scene.setup().view().materials.empty() ? 1 : kSearchesWithMaterials;
   return 1 + searches * static_cast<size_t>((visits - kOrdinaryVisits) / kVisitsPerRay);
+}
+
+size_t blast_cost_in(const Scene& scene, const Blast& blast, Moment moment) {
+  const auto parts = static_cast<size_t>(spanned_parts(*scene.intervals()[moment.interval], blast.radius));
+  return capped_product(std::max(kRaysPerBlast, parts), ray_cost_in(scene, moment));
 }
 
 size_t cost_in(const Scene& scene, const Shot& shot) {
@@ -73,8 +98,9 @@ size_t cost_in(const Scene& scene, const Shot& shot) {
   size_t rays = cost_of(view, shot);
   if (is_assisted(view, shot)) rays += extra_assist_rays(scene, view, shot);
   if (needs_touch_check(view, shot)) rays += touch_check_rays(view, shot);
+  const Thickness thickness = weapon_of(view, shot).thickness;
   return capped_product(
-      rays, std::max(ray_cost_in(scene, shot.moment), ray_cost_in(scene, shot.present_moment)));
+      rays, std::max(ray_cost_in(scene, shot.moment, thickness), ray_cost_in(scene, shot.present_moment, thickness)));
 }
 
 size_t cost_per_viewer_in(const Scene& scene, const SightQuery& query) {

@@ -11,6 +11,7 @@ namespace salvo {
 
 inline constexpr size_t kRaysPerSearch = 16;
 inline constexpr size_t kRaysPerTarget = 16;
+inline constexpr size_t kRaysPerBlast = 64;
 
 /// Far above any limit on work. Costs stop here, so that none wraps round to a small one.
 inline constexpr size_t kMaxCost = size_t{1} << 60U;
@@ -35,6 +36,12 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
   return 1 + query.targets.count * kRaysPerTarget * eye_count(query);
 }
 
+/// In an ordinary scene.
+[[nodiscard]] inline size_t cost_of(const FlightTask& task) { return size_t{task.flights.size} * task.most_steps; }
+
+/// In an ordinary scene.
+[[nodiscard]] inline size_t cost_of(const BlastTask& task) { return task.detonations.size * kRaysPerBlast; }
+
 /// In ordinary scenes.
 [[nodiscard]] inline size_t cost_of(const Batch& batch) {
   size_t cost = 0;
@@ -42,14 +49,19 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
     const SceneView scene = task.scene->view();
     for (const Shot& shot : task.shots) cost += cost_of(scene, shot);
   }
+  for (const FlightTask& task : batch.flights) cost += cost_of(task);
+  for (const BlastTask& task : batch.blasts) cost += cost_of(task);
   for (const CastTask& task : batch.casts) cost += task.ray_count;
   for (const SightTask& task : batch.sights)
     cost += task.query.viewers.count * cost_per_viewer(task.query);
   return cost;
 }
 
-/// Of one ray. It is 1 unless triangles or parts overlap so that no BVH can separate them.
-[[nodiscard]] size_t ray_cost_in(const Scene& scene, Moment moment);
+/// Of one ray. It is 1 unless triangles or parts overlap so that no BVH can separate them, or the ray is so thick that it spans many of them.
+[[nodiscard]] size_t ray_cost_in(const Scene& scene, Moment moment, Thickness thickness = {});
+
+/// With such overlap, and as many parts as a radius may span.
+[[nodiscard]] size_t blast_cost_in(const Scene& scene, const Blast& blast, Moment moment);
 
 /// With such overlap, the parts that assist may search, and the voxels of a touch check.
 [[nodiscard]] size_t cost_in(const Scene& scene, const Shot& shot);

@@ -3,7 +3,9 @@
 namespace salvo {
 
 void Executor::intersect(const Wave& wave, const Count& rays) {
-  if (wave.kind == RayKind::kLargeOcclusion) {
+  if (wave.rays.may_be_thick) {
+    for_each(AnyStage::of(SweepLevel{wave}), rays);
+  } else if (wave.kind == RayKind::kLargeOcclusion) {
     for_each(AnyStage::of(TraceOccluders{wave}), rays);
   } else {
     for_each(AnyStage::of(TraceLevel{wave}), rays);

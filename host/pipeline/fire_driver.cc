@@ -70,6 +70,7 @@ Paths take_paths(Wavefront& wavefront, const FirePiece::Survey& survey) {
   const size_t rays = survey.rays;
   return {{wavefront.take<ShotRef>(survey.shots), survey.shots},
           filters,
+          wavefront.take<QueryFilter>(survey.has_thick_rays ? survey.shots : 0),
           wavefront.take<uint32_t>(survey.shots + 1),
           wavefront.rays(filters, rays),
           wavefront.take<Assisted>(survey.ray_aims > 0 ? rays : 0),
@@ -128,7 +129,9 @@ void fire_shots(Wavefront& wavefront, FirePiece& piece) {
   wavefront.for_each(SpawnRays{paths}, rays);
   assist_aims(wavefront, paths, AimsOf::kRays, rays, survey.ray_aims);
 
-  wavefront.trace(paths.rays, rays, RayKind::kClosestHit, kAllRoles, FlyPath{paths});
+  Rays fired = paths.rays;
+  if (survey.has_thick_rays) fired = {paths.thick_filters, fired.rays, fired.filter_indices, true};
+  wavefront.trace(fired, rays, RayKind::kClosestHit, kAllRoles, FlyPath{paths});
 
   if (survey.trials > 0) {
     reduce_trials(wavefront, piece, paths);
@@ -146,8 +149,11 @@ void add_to_survey(const SceneView& scene, const Shot& shot, FirePiece::Survey& 
   survey.ray_aims += is_assisted_per_ray(scene, shot) ? rays : 0;
   survey.touch_checks += needs_touch_check(scene, shot) ? 1 : 0;
   survey.eyes += shot.has_eye ? 1 : 0;
+  const WeaponView& weapon = weapon_of(scene, shot);
+  survey.has_recoil = survey.has_recoil || weapon.recoil.enabled;
+  if (weapon.projectile.enabled) return;
   if (shot.length < range_left(scene, shot) || shot.inside > 0) survey.traits.has_segments = true;
-  survey.has_recoil = survey.has_recoil || weapon_of(scene, shot).recoil.enabled;
+  if (is_thick(weapon.thickness)) survey.has_thick_rays = true;
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ struct FirePiece {
     uint32_t touch_checks = 0;
     uint32_t eyes = 0;
     bool has_recoil = false;
+    bool has_thick_rays = false;
     Detail detail = Detail::kDamage;  ///< The most that any task asks for.
   } survey;
 

@@ -33,6 +33,13 @@ void SceneTraits::add(const Scene& scene) {
   }
 }
 
+void SceneTraits::add(const SceneTraits& other) {
+  roles |= other.roles;
+  has_mesh_parts = has_mesh_parts || other.has_mesh_parts;
+  has_open_materials = has_open_materials || other.has_open_materials;
+  has_segments = has_segments || other.has_segments;
+}
+
 Wavefront::Wavefront(Executor& executor, Headroom& headroom, const SceneTraits& traits)
     : executor_(executor),
       shared_headroom_(headroom),
@@ -44,7 +51,7 @@ Wavefront::Wavefront(Executor& executor, Headroom& headroom, const SceneTraits& 
 
 Wave Wavefront::intersect_first(const Rays& rays, uint32_t first, Count count, RayKind kind,
                                 Roles roles) {
-  Wave wave{{rays.filters, rays.rays + first, rays.filter_indices + first},
+  Wave wave{{rays.filters, rays.rays + first, rays.filter_indices + first, rays.may_be_thick, rays.may_overreach},
             kind,
             take<TriangleHit>(count.most + Rays::kPadding),
             take<RayPart*>((roles & traits_.roles) != 0 ? count.most : 0)};
@@ -52,6 +59,7 @@ Wave Wavefront::intersect_first(const Rays& rays, uint32_t first, Count count, R
   take_round_queues(wave, count.most,
                     kind == RayKind::kClosestHit ? count.most : count.most / 2 + 1);
   executor_.intersect(wave, begin_work(count));
+  check_reach(wave);
   return wave;
 }
 
@@ -68,8 +76,26 @@ void Wavefront::advance_and_intersect(Wave& wave, const Queue<OpenRay>& open, ui
   take_round_queues(wave, count, count);
 
   for_each(Advance{wave, open, searches, faces, more_faces, !is_frugal}, {count});
-  for_each(TraceFaces{wave, searches.items}, searches.count());
+  if (wave.rays.may_be_thick) {
+    for_each(SweepFaces{wave, searches.items}, searches.count());
+  } else {
+    for_each(TraceFaces{wave, searches.items}, searches.count());
+  }
   intersect_entities(executor_, wave, wave.entity_searches.count());
+  check_reach(wave);
+}
+
+/// For the hitboxes that this round's spheres touch. Its own lines are thin, so it goes no deeper.
+void Wavefront::check_reach(const Wave& wave) {  // NOLINT(misc-no-recursion)
+  if (!wave.rays.may_be_thick || wave.rays.may_overreach || wave.parts == nullptr || (traits_.roles & kHitboxes) == 0) return;
+  with_temporaries([&] {
+    const size_t most = executor_.is_host() ? read(wave.ray_parts) : wave.ray_parts.capacity;
+    auto* const filters = take<QueryFilter>(most);
+    auto* const parts = take<RayPart*>(most);
+    const RayQueue lines = ray_queue(filters, most);
+    for_each(QueueReachLines{wave, lines, filters, parts}, wave.ray_parts.count());
+    trace(lines, RayKind::kClosestHit, kObstacles, CheckReach{wave.rays, parts});
+  });
 }
 
 void Wavefront::take_round_queues(Wave& wave, uint32_t rays, uint32_t guessed_searches) {

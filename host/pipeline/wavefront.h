@@ -16,6 +16,7 @@ struct SceneTraits {
   bool has_segments = false;  ///< Whose flights may look past their rays' ends, or a wall.
 
   void add(const Scene& scene);
+  void add(const SceneTraits& other);
 };
 
 /// Queues whose size can only be guessed. Those of one pool grow together.
@@ -92,12 +93,18 @@ class Wavefront {
   void for_each_window(Pool pool, uint32_t total, uint32_t usual_size, Body body) {
     const uint32_t size = window_size(pool, usual_size);
     for (uint32_t first = 0; first < total; first += size) {
-      const Arena::Place top = executor_.scratch().top();
-      const uint32_t* const counters_end = counters_end_;
-      body(first, fewer(size, total - first));
-      executor_.scratch().rewind(top);
-      if (counters_end_ != counters_end) next_counter_ = counters_end_ = nullptr;
+      with_temporaries([&] { body(first, fewer(size, total - first)); });
     }
+  }
+
+  /// Calls `body()`, and then reuses the memory that it took.
+  template <class Body>
+  void with_temporaries(Body body) {
+    const Arena::Place top = executor_.scratch().top();
+    const uint32_t* const counters_end = counters_end_;
+    body();
+    executor_.scratch().rewind(top);
+    if (counters_end_ != counters_end) next_counter_ = counters_end_ = nullptr;
   }
 
   [[nodiscard]] Executor& executor() { return executor_; }
@@ -169,6 +176,7 @@ class Wavefront {
                                      Roles roles);
   void advance_and_intersect(Wave& wave, const Queue<OpenRay>& open, uint32_t count,
                              uint32_t round);
+  void check_reach(const Wave& wave);
   void take_round_queues(Wave& wave, uint32_t rays, uint32_t guessed_searches);
 
   [[nodiscard]] uint32_t window_size(Pool pool, uint32_t usual_size) const;

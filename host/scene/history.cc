@@ -261,6 +261,8 @@ std::optional<double> History::newest_time() const {
   return snapshots_.back()->time;
 }
 
+double History::time_of(uint32_t snapshot) const { return snapshots_[snapshot]->time; }
+
 size_t History::entity_count() const {
   if (snapshots_.empty()) return 0;
   const Snapshot& newest = *snapshots_.back();
@@ -298,7 +300,6 @@ Instant History::locate(std::optional<double> time, const ViewBlend& blend,
   if (snapshots_.empty()) return locate(wanted, max_rewind_seconds);
   // A stream drops what lies before this, and a Fire must give the same result.
   const Instant oldest = locate(-std::numeric_limits<double>::infinity(), max_rewind_seconds);
-  const auto time_of = [&](uint32_t snapshot) { return snapshots_[snapshot]->time; };
   const auto nearest = [&](double stamp) {
     const auto last = static_cast<uint32_t>(snapshots_.size() - 1);
     return std::max(oldest.snapshot, partition_point(last, [&](uint32_t i) {

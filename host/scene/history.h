@@ -45,6 +45,7 @@ class History {
 
   [[nodiscard]] size_t size() const { return snapshots_.size(); }
   [[nodiscard]] std::optional<double> newest_time() const;
+  [[nodiscard]] double time_of(uint32_t snapshot) const;
 
   /// How many entities the newest snapshot has, persistent ones included.
   [[nodiscard]] size_t entity_count() const;

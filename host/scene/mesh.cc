@@ -30,6 +30,7 @@ Mesh::Mesh(MeshData data) : data_(std::move(data)), bounds_(bounds_of(data_)) {
   view_.material_indices = data_.material_indices.empty() ? nullptr : data_.material_indices.data();
   view_.material_keys = material_keys_.data();
   view_.triangle_count = static_cast<uint32_t>(data_.indices.size() / 3);
+  view_.reach = max_abs(reach_from(bounds_, {}));
   bvh_ = build_wide_bvh(view_);
   overlap_ = overlap_of(bvh_);
   view_.wide_nodes = bvh_.nodes.data();

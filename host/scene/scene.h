@@ -29,6 +29,9 @@ class Scene {
   /// Adds the instant's interval if it is new.
   [[nodiscard]] Moment moment_at(const Instant& instant);
 
+  /// Extends the timeline to serve these times. Flights may look back as far as the history goes.
+  void cover(double from_time, double to_time);
+
   /// Stores them sorted, each once.
   [[nodiscard]] IndexRange add_ids(std::span<const uint32_t> ids);
   /// The same, with their descendants at that moment.
@@ -51,6 +54,8 @@ class Scene {
  private:
   [[nodiscard]] uint32_t add_interval(std::shared_ptr<const Interval> interval);
   [[nodiscard]] uint32_t whole_interval(const Instant& instant);
+  [[nodiscard]] uint32_t piece_of(uint32_t whole, uint32_t index);
+  [[nodiscard]] std::vector<TimelineEntry> timeline_of(uint32_t first_snapshot, uint32_t end_snapshot);
 
   SharedSetup setup_;
   History history_;
@@ -61,6 +66,8 @@ class Scene {
   size_t built_pose_count_ = 0;
   std::vector<std::shared_ptr<const Interval>> intervals_;
   std::vector<IntervalView> interval_views_;
+  std::vector<TimelineEntry> timeline_;
+  IndexRange timeline_snapshots_{};
   std::vector<uint32_t> ids_;
   std::vector<Quat> looks_;
 };

@@ -34,6 +34,7 @@ Setup::Setup(SetupSpec spec) : spec_(std::move(spec)), voxels_(sorted_and_merged
   for (const auto& [name, weapon] : spec_.weapons) {
     WeaponView& view = weapons_.emplace_back(weapon.view);
     view.falloff = span_of(weapon.falloff);
+    view.blast.falloff = span_of(weapon.blast_falloff);
     view.spread.offsets = span_of(weapon.spread_offsets);
     view.recoil.pattern = span_of(weapon.recoil_pattern);
     view.inertia.weights = span_of(weapon.inertia_weights);

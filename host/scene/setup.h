@@ -18,6 +18,7 @@ struct WeaponSpec {
   std::vector<Offset> recoil_pattern;
   std::vector<float> inertia_weights;
   ByName<float> zone_multipliers;
+  std::vector<FalloffPoint> blast_falloff;
 };
 
 struct SetupSpec {

@@ -17,6 +17,8 @@ void append_tasks(Batch& all, const Batch& more) {
   all.fires.insert(all.fires.end(), more.fires.begin(), more.fires.end());
   all.casts.insert(all.casts.end(), more.casts.begin(), more.casts.end());
   all.sights.insert(all.sights.end(), more.sights.begin(), more.sights.end());
+  all.flights.insert(all.flights.end(), more.flights.begin(), more.flights.end());
+  all.blasts.insert(all.blasts.end(), more.blasts.begin(), more.blasts.end());
 }
 
 size_t slice_cost_of(bool is_urgent, const Backend& backend, const BatcherOptions& options) {
@@ -88,9 +90,9 @@ bool Batcher::try_run_here(Jobs& alone) {
     return false;
   }
   if (options_.on_wait) options_.on_wait(true, {});
-  run_together(alone, options_.small_cost, true);
-  --callers_running_;
   const Running& job = alone.front();
+  while (!job.ending) run_together(alone, options_.small_cost, true);
+  --callers_running_;
   job.submission.done(*job.ending, job.failure);
   return true;
 }
@@ -152,9 +154,9 @@ void Batcher::run_together(Jobs& jobs, size_t slice_cost, bool is_urgent) {
   // One job can fail a shared batch (it may not fit on the GPU), so each is then retried alone.
   Running all;
   const bool is_shared = jobs.size() > 1;
-  if (is_shared) attempt(all, [&] { backend_.run(batch); });
+  if (is_shared && !batch.empty()) attempt(all, [&] { backend_.run(batch); });
   for (Running& job : jobs) {
-    if (!job.ending && (!is_shared || all.ending)) attempt(job, [&] { backend_.run(job.slice); });
+    if (!job.ending && (!is_shared || all.ending) && !job.slice.empty()) attempt(job, [&] { backend_.run(job.slice); });
     if (!job.ending && job.submission.job->cost_left() == 0) job.ending = Ending::kDone;
   }
 }

@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "host/schedule/fire_work.h"
+#include "host/schedule/follow_up_work.h"
 
 namespace salvo {
 
@@ -20,12 +20,13 @@ struct ScenarioSpec {
 struct Tally {
   uint32_t trials = 0;
   std::array<uint32_t, kMarkCount> marked{};  ///< How many trials have each Mark.
-  std::map<uint32_t, uint32_t> kills_by_round;
+  std::map<float, uint32_t> kills_by_seconds;
   double damage = 0;
   bool out_of_range = false;
 
   [[nodiscard]] uint32_t count(Mark mark) const { return marked[static_cast<uint32_t>(mark)]; }
-  void add(const TrialOutcome& trial);
+  /// `kill_seconds` counts only if the trial has a killing round.
+  void add(const TrialOutcome& trial, float kill_seconds);
 };
 
 class EstimateWork {
@@ -33,7 +34,7 @@ class EstimateWork {
   /// Throws InvalidShot, and the scenario is then left out.
   void add(Scene& scene, const ScenarioSpec& spec);
 
-  [[nodiscard]] size_t cost_left() const { return cost_left_; }
+  [[nodiscard]] size_t cost_left() const { return cost_left_ + (is_following_up_ ? 1 : 0); }
   [[nodiscard]] size_t largest_step() const { return largest_step_; }
 
   /// Adds the next trials to a batch, and returns their cost. The last slice must have been run.
@@ -49,17 +50,24 @@ class EstimateWork {
     float round_interval_seconds;
     uint32_t trials;
     size_t trial_cost;
+    Instant instant;
+    /// The backend then cannot reduce its trials, so their shots come back with their rays.
+    bool has_follow_ups;
   };
 
   struct Slice {
     size_t scenario;
     std::vector<Shot> shots;
     FireOutput output;
+    FollowUpWork follow_ups;
+    std::vector<FollowUps> of_shots;  ///< Once they have been run.
   };
 
   static void add_trial(const SceneView& scene, const Scenario& scenario, uint32_t trial,
                         std::vector<Shot>& shots);
+  size_t take_follow_ups(const Scene& scene, size_t budget, Batch& batch);
   void count_slices();
+  void count_followed_up(const Slice& slice);
 
   std::vector<Scenario> scenarios_;
   std::vector<Tally> tallies_;
@@ -67,7 +75,8 @@ class EstimateWork {
   size_t largest_step_ = 0;
   size_t next_scenario_ = 0;
   uint32_t next_trial_ = 0;
-  std::deque<Slice> slices_;  ///< Those of the last batch.
+  std::deque<Slice> slices_;  ///< Those of the last batch of shots.
+  bool is_following_up_ = false;
 };
 
 }  // namespace salvo

@@ -47,6 +47,12 @@ void resolve_target(const SceneView& scene, const ShotSpec& spec, Shot& shot) {
 void set_flight(const WeaponView& weapon, const ShotSpec& spec, Shot& shot) {
   shot.length = min(spec.first_length.value_or(weapon.range), weapon.range);
   shot.penetration = weapon.penetration;
+  if (weapon.projectile.enabled) {
+    shot.length = 0;  // Its rays only give directions.
+    shot.velocity = spec.velocity;
+    shot.speed_scale = spec.speed_scale;
+    shot.lifetime_seconds = spec.fuse_seconds.value_or(weapon.projectile.lifetime_seconds);
+  }
   if (!spec.segment) return;
   shot.is_segment = true;
   shot.travelled = spec.segment->travelled;
@@ -86,8 +92,10 @@ Shot make_shot(Scene& scene, const ShotSpec& spec, const Instant& instant, uint3
   shot.continues = spec.continues;
   shot.controller = spec.controller;
   shot.dry = spec.dry;
+  shot.detonates = spec.detonate;
 
   const SceneView view = scene.view();
+  if (shot.detonates && !spec.aim) shot.aim = up_of(view.rules.space);
   set_flight(weapon_of(view, shot), spec, shot);
   if (spec.target != 0) resolve_target(view, spec, shot);
   return shot;
@@ -105,6 +113,7 @@ void FireWork::add(Scene& scene, const ShotSpec& spec, const RecoilState& inheri
   const SceneView view = scene.view();
   if (weapon_of(view, shot).recoil.enabled) join_chain(view, shot, inherited);
 
+  if (has_follow_ups(view, shot)) task_detail_ = std::max(detail_, Detail::kRays);
   ray_count_ += most_rays(view, shot);
   costs_.push_back(cost_in(scene, shot));
   cost_left_ = capped_sum(cost_left_, costs_.back());
@@ -126,7 +135,7 @@ void FireWork::join_chain(const SceneView& scene, Shot& shot, const RecoilState&
   const auto [end, is_first] =
       chain_ends_.try_emplace(uint64_t{shot.shooter} << 32U | shot.weapon, index);
   // A shot that may not fire has to pass on what came before it, even if it does not continue.
-  const bool surely_fires = !shot.dry && !shot.is_segment && !needs_touch_check(scene, shot);
+  const bool surely_fires = most_rays(scene, shot) > 0 && !shot.is_segment && !needs_touch_check(scene, shot);
   if (!shot.state_given && (shot.continues || !surely_fires)) {
     if (is_first) {
       shot.state = inherited;
@@ -171,19 +180,23 @@ size_t FireWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
   }
   slices_.push_back({first, hit_count(), {}});
   batch.fires.push_back(
-      {&scene, span_of(shots_).slice(first, next_shot_ - first), detail_, &slices_.back().output});
+      {&scene, span_of(shots_).slice(first, next_shot_ - first), task_detail_, &slices_.back().output});
   cost_left_ -= cost;
   return cost;
 }
 
 std::string_view material_name(const Scene& scene, const Shot& shot, const Hit& hit) {
+  const bool is_present = shot.present.count > 0 && contains(ids_of(scene.view(), shot.present), hit.entity);
+  return material_name(scene, (is_present ? shot.present_moment : shot.moment).interval, hit);
+}
+
+std::string_view material_name(const Scene& scene, uint32_t interval, const Hit& hit) {
   if (hit.material == kNoMaterial) return {};
   if (hit.kind == HitKind::kLevel) {
     return material_name(scene.setup().spec().level->data(), hit.triangle);
   }
-  const SceneView view = scene.view();
-  const Track track = find_unposed(filter_of(view, shot), hit.entity).track;
-  return material_name(Body::of(*track.from->body).specs()[hit.part], hit.triangle);
+  const Track* track = find_track(scene.view().intervals[interval], hit.entity);
+  return material_name(Body::of(*track->from->body).specs()[hit.part], hit.triangle);
 }
 
 }  // namespace salvo

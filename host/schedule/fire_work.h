@@ -28,7 +28,7 @@ struct ShotSpec {
   uint32_t shooter = 0;
   uint32_t weapon = 0;  ///< As `Setup::find_weapon` numbers them.
   Vec3 origin{};
-  std::optional<Vec3> aim;  ///< Not zero. Only a tactical shot with a target may leave it out.
+  std::optional<Vec3> aim;  ///< Not zero. Only one that detonates, or a tactical shot with a target, may leave it out.
   double time = 0;
   std::optional<double> view_time;
   std::optional<RecoilState> state;
@@ -50,6 +50,10 @@ struct ShotSpec {
   std::optional<SegmentSpec> segment;
   std::optional<Vec3> eye;  ///< Not with a segment.
   std::optional<ViewBlend> view_blend;
+  Vec3 velocity{};
+  float speed_scale = 1;
+  std::optional<float> fuse_seconds;
+  bool detonate = false;  ///< Its weapon has a blast.
 };
 
 /// A shot that makes no sense in its scene. The message starts with the field's name.
@@ -67,7 +71,7 @@ struct ShotReport {
   const Shot& shot;
   const Instant& instant;
   const ShotOutcome& outcome;
-  std::span<const RayOutcome> rays;
+  std::span<const RayOutcome> rays;  ///< There may be some even with less detail.
   std::span<const Hit> hits;
   std::span<const Damage> damage;
 };
@@ -77,13 +81,19 @@ class FireWork {
   FireWork() = default;
   /// Once its hits pass `max_hits` it gives up, and leaves the other shots unanswered.
   explicit FireWork(Detail detail, size_t max_hits = SIZE_MAX)
-      : detail_(detail), max_hits_(max_hits) {}
+      : detail_(detail), task_detail_(detail), max_hits_(max_hits) {}
 
   void reserve(size_t shots);
+
+  [[nodiscard]] Detail detail() const { return detail_; }
 
   /// `inherited` is the recoil that earlier batches left for this shooter and weapon. Throws
   /// InvalidShot, and the shot is then left out.
   void add(Scene& scene, const ShotSpec& spec, const RecoilState& inherited = {});
+
+  /// The last that was added.
+  [[nodiscard]] const Shot& last_shot() const { return shots_.back(); }
+  [[nodiscard]] const Instant& last_instant() const { return instants_.back(); }
 
   [[nodiscard]] size_t ray_count() const { return ray_count_; }
   [[nodiscard]] size_t cost_left() const { return cost_left_; }
@@ -107,7 +117,7 @@ class FireWork {
       };
       for (const ShotOutcome& outcome : slice.output.shots) {
         visit(ShotReport{shots_[index], instants_[index], outcome,
-                         take(rays, detail_ == Detail::kDamage ? 0 : outcome.ray_count),
+                         take(rays, task_detail_ == Detail::kDamage ? 0 : outcome.ray_count),
                          take(hits, outcome.hit_count), take(damage, outcome.damage_count)});
         ++index;
       }
@@ -126,6 +136,7 @@ class FireWork {
   [[nodiscard]] const ShotOutcome& outcome_of(uint32_t shot) const;
 
   Detail detail_ = Detail::kDamage;
+  Detail task_detail_ = Detail::kDamage;  ///< Flights and blasts start from the rays.
   size_t max_hits_ = SIZE_MAX;
   std::vector<Shot> shots_;
   std::vector<size_t> costs_;
@@ -141,5 +152,7 @@ class FireWork {
 
 /// The name of the material at one of a shot's hits; empty if it has none.
 [[nodiscard]] std::string_view material_name(const Scene& scene, const Shot& shot, const Hit& hit);
+/// The same for a hit on an entity as it was in an interval.
+[[nodiscard]] std::string_view material_name(const Scene& scene, uint32_t interval, const Hit& hit);
 
 }  // namespace salvo

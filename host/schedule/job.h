@@ -16,34 +16,33 @@ struct Job {
   CastWork cast;
   SightWork sight;
   EstimateWork estimate;
+  FollowUpWork follow_ups;
+  /// For each shot once all have been run, unless none can have any.
+  std::vector<FollowUps> follow_ups_of_shots;
+  /// The most that can follow from the shots that have not yet been run.
+  size_t promised_cost = 0;
+  size_t promised_flights = 0;
 
-  [[nodiscard]] size_t cost_left() const {
-    return fire.cost_left() + cast.cost_left() + sight.cost_left() + estimate.cost_left();
-  }
+  /// As `FireWork::add`, and plans for what follows from it.
+  void add_shot(const ShotSpec& spec, const RecoilState& inherited = {});
 
-  /// The cost of the largest shot, ray, viewer or trial. A slice cannot be cut finer.
-  [[nodiscard]] size_t largest_step() const {
-    return std::max(
-        {fire.largest_step(), cast.largest_step(), sight.largest_step(), estimate.largest_step()});
-  }
+  /// At most, with those that the shots will launch.
+  [[nodiscard]] size_t flight_count() const { return follow_ups.flight_count() + promised_flights; }
 
-  /// Adds about `budget` of work to a batch, and returns its cost.
-  size_t take_slice(size_t budget, Batch& batch) {
-    size_t cost = fire.take_slice(scene, budget, batch);
-    if (cost < budget) cost += cast.take_slice(scene, budget - cost, batch);
-    if (cost < budget) cost += sight.take_slice(scene, budget - cost, batch);
-    if (cost < budget) cost += estimate.take_slice(scene, budget - cost, batch);
-    return cost;
-  }
+  [[nodiscard]] size_t cost_left() const;
+
+  /// The cost of the largest shot, ray, viewer, trial or blast. A slice cannot be cut finer.
+  [[nodiscard]] size_t largest_step() const;
+
+  /// Adds about `budget` of work to a batch, and returns its cost. It may add none, when all that
+  /// was left was to take in results.
+  size_t take_slice(size_t budget, Batch& batch);
 
   /// Runs all that is left, on the calling thread.
-  void run(Backend& backend, size_t slice_cost = std::numeric_limits<uint32_t>::max()) {
-    while (cost_left() > 0) {
-      Batch batch;
-      take_slice(slice_cost, batch);
-      backend.run(batch);
-    }
-  }
+  void run(Backend& backend, size_t slice_cost = std::numeric_limits<uint32_t>::max());
 };
+
+/// Runs all that is left of some jobs on the calling thread, in as few batches as can be.
+void run_together(std::span<Job* const> jobs, Backend& backend);
 
 }  // namespace salvo

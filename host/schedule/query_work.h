@@ -13,6 +13,7 @@ struct CastSpec {
   float range = kMaxDistance;
   bool any_hit = false;
   Roles roles = kHitboxes | kObstacles;
+  float radius = 0;
 };
 
 /// Any number of queries, each with its own rays.

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "host/schedule/fire_work.h"
+#include "host/schedule/follow_up_work.h"
 
 namespace salvo {
 
@@ -14,8 +14,12 @@ class Staleness {
       : scene_(scene), first_known_(static_cast<uint32_t>(scene.history().size())) {}
 
   [[nodiscard]] bool is_stale(const ShotReport& report, uint32_t entity);
+  /// For one that a flight harmed in this request, since the earliest time at which it did.
+  [[nodiscard]] bool is_stale(const FlightReport& report, uint32_t entity);
 
  private:
+  [[nodiscard]] bool has_broken_since(uint32_t seen, uint32_t entity);
+
   const Scene& scene_;
   uint32_t first_known_;  ///< `last_breaks_` covers the snapshots from this one on.
   std::unordered_map<uint32_t, uint32_t> last_breaks_;  ///< Snapshots, by entity.

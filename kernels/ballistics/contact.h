@@ -32,6 +32,11 @@ struct Contact {
   bool is_pierced = false;
   bool is_true_hit = false;
   bool is_replayed = false;  ///< An earlier segment has reported it.
+
+  [[nodiscard]] SALVO_HD bool is_substantial() const { return at.role() == Role::kHitbox || at.role() == Role::kObstacle; }
+
+  /// Of its solid, or of all of its entity's hitboxes.
+  [[nodiscard]] SALVO_HD float last_exit() const { return max(free_until, at.role() == Role::kHitbox ? body_exit(at) : -1); }
 };
 
 /// Room for a ray's contacts. It is apart from what holds it, so that the rest can stay in
@@ -110,6 +115,14 @@ class Contacts {
     return new_cluster(face.distance, open_since);
   }
 
+  /// Whether the ray is not yet out of all that it has passed.
+  [[nodiscard]] SALVO_HD bool is_passing_at(float distance) const {
+    for (const Contact& contact : *this) {
+      if (contact.is_substantial() && max(contact.last_exit(), contact.at.distance) >= distance) return true;
+    }
+    return false;
+  }
+
   /// For a ray that ends while it is passing something: a distance at which it was last in the
   /// open. Otherwise the ray's end. If `is_replay`, the ray's start is known to be in the open.
   [[nodiscard]] SALVO_HD float last_in_the_open(const Ray& ray, bool is_replay) const {
@@ -117,10 +130,8 @@ class Contacts {
     float previous_exit = -1;
     for (uint32_t n = count_; n-- > 0;) {
       const Contact& contact = contacts_[n];
-      const Role role = contact.at.role();
-      if (role == Role::kVolume || role == Role::kCosmetic) continue;
-      const float exit =
-          max(contact.free_until, role == Role::kHitbox ? body_exit(contact.at) : -1);
+      if (!contact.is_substantial()) continue;
+      const float exit = contact.last_exit();
       if (exit >= entry || with_rounding(ray, exit) >= ray.end) {
         entry = contact.at.distance;
         previous_exit = -1;

@@ -37,6 +37,9 @@ struct RayOutcome {
   /// How far behind its end the ray went into what it is still passing; 0 in the open.
   float inside;
   uint32_t pierced;  ///< Bodies, with those of earlier segments.
+  // Only if it was stopped, and its weapon has a blast.
+  Vec3 blast_position{};
+  uint32_t stopped_by = 0;  ///< An entity; 0 for the level.
 };
 
 /// One shot's damage to one entity. Entries for each of its obstacle parts that were hit follow it,
@@ -108,6 +111,21 @@ inline constexpr uint32_t kMostDamagePerHit = 2;
     }
   }
   return count;
+}
+
+/// The same for a weapon with `damage_once`: the hit replaces its entity's entries if it is larger.
+[[nodiscard]] SALVO_HD inline uint32_t keep_largest_damage(const Hit& hit, Damage* entries, uint32_t count) {
+  if (hit.harm == Harm::kHarmless) return count;
+  const uint32_t first = partition_point(count, [&](uint32_t i) { return entries[i].entity < hit.entity; });
+  uint32_t end = first;
+  while (end < count && entries[end].entity == hit.entity) ++end;
+  if (end > first && !(hit.damage > entries[first].largest_hit)) return count;
+  for (uint32_t i = end; i < count; ++i) entries[first + (i - end)] = entries[i];
+  return add_damage(hit, entries, count - (end - first));
+}
+
+[[nodiscard]] SALVO_HD inline uint32_t add_damage(const WeaponView& weapon, const Hit& hit, Damage* entries, uint32_t count) {
+  return weapon.damage_once ? keep_largest_damage(hit, entries, count) : add_damage(hit, entries, count);
 }
 
 }  // namespace salvo

@@ -1,4 +1,4 @@
-// One hitscan ray's flight: what it passes, what it pays, whom it harms and where it stops.
+// One straight ray's flight: what it passes, what it pays, whom it harms and where it stops.
 #pragma once
 
 #include "kernels/aim/assist.h"
@@ -15,22 +15,28 @@ struct Bullet {
   /// A segment that begins inside something starts its ray this far back. Up to here the flight
   /// only finds out again what the bullet is in: it pays nothing and harms no one.
   float replay_to = 0;
+  float reported_to = 0;  ///< The same, with what the last segment may have met beyond its end.
   /// The critical part that aim assist chose, if any. That entity's other hitboxes yield to it.
   uint32_t favoured_entity = 0;
   uint32_t favoured_part = 0;
+  bool is_blunt = false;  ///< It penetrates nothing.
 };
 
 /// Its results are void if the crossings ran out.
-class Flight {
+class RayFlight {
  public:
-  SALVO_HD Flight(CrossingList& crossings, const Bullet& bullet, ContactRoom& room)
+  SALVO_HD RayFlight(CrossingList& crossings, const Bullet& bullet, ContactRoom& room)
       : crossings_(crossings), scene_(crossings.scene()), bullet_(bullet), contacts_(room) {}
 
-  SALVO_HD RayOutcome fly() {
+  SALVO_HD RayOutcome fly() { return fly([](const Crossing& /*at*/) { return false; }); }
+
+  /// The ray also stops where `deflects(crossing)`, unless it is inside a solid there.
+  template <class Deflects>
+  SALVO_HD RayOutcome fly(Deflects deflects) {
     for (CrossingKey after = before_everything();;) {
       const Crossing at = crossings_.next(after);
       if (!at.exists()) return flown_to_the_end();
-      if (!gets_past(at) || contacts_.is_full() || !budget_.take()) return stopped_at(at);
+      if (!gets_past(at, deflects) || contacts_.is_full() || !budget_.take()) return stopped_at(at);
       after = at;
     }
   }
@@ -42,6 +48,9 @@ class Flight {
   }
 
   [[nodiscard]] SALVO_HD const Contacts& contacts() const { return contacts_; }
+  // Of a ray that was stopped.
+  [[nodiscard]] SALVO_HD const Crossing& last_crossing() const { return last_crossing_; }
+  [[nodiscard]] SALVO_HD bool was_deflected() const { return was_deflected_; }
 
   [[nodiscard]] SALVO_HD Victims victims() const {
     Victims victims{};
@@ -56,7 +65,8 @@ class Flight {
   }
 
  private:
-  [[nodiscard]] SALVO_HD RayOutcome stopped_at(const Crossing& at) const {
+  [[nodiscard]] SALVO_HD RayOutcome stopped_at(const Crossing& at) {
+    last_crossing_ = at;
     return {crossings_.ray().direction, at.distance, bullet_.penetration, 1, 0, bullet_.pierced};
   }
 
@@ -69,22 +79,28 @@ class Flight {
   }
 
   [[nodiscard]] SALVO_HD bool is_replayed(const Crossing& at) const {
-    return bullet_.replay_to > 0 &&
-           at.distance <= with_rounding(crossings_.ray(), bullet_.replay_to);
+    return bullet_.reported_to > 0 && at.distance <= bullet_.reported_to;
   }
 
-  [[nodiscard]] SALVO_HD bool gets_past(const Crossing& at) {
+  template <class Deflects>
+  [[nodiscard]] SALVO_HD bool gets_past(const Crossing& at, Deflects deflects) {
     const Role role = at.role();
     if (role == Role::kVolume || role == Role::kCosmetic) {
       pass_through(at);
       return true;
     }
     if (role == Role::kHitbox && (contacts_.has_pierced(at.entity) || gives_way(at))) return true;
+    // A sphere's touches say nothing about the way through a wall.
+    const bool is_swept_wall = crossings_.filter().thickness.radius > 0 && (role != Role::kHitbox || at.is_face());
+    if (deflects(at) && (is_swept_wall || !(is_replayed(at) || contacts_.is_passing_at(at.distance)))) {
+      was_deflected_ = !stop(at);
+      return !was_deflected_;
+    }
     if (at.only_blocks()) return stop(at);
     if (role == Role::kHitbox && pierce(at)) return true;
 
     const Material material = material_at(scene_, at);
-    if (material.passage == Passage::kStops) return stop(at);
+    if (material.passage == Passage::kStops || is_swept_wall || bullet_.is_blunt) return stop(at);
     if (!contacts_.is_paid_for(at, material.key)) return penetrate(at, material);
     // Armour and the body inside it may be one solid, and the body is still hurt.
     if (role == Role::kHitbox && contacts_.harm_at(at) != Harm::kHarmless) add_contact(at);
@@ -211,6 +227,8 @@ class Flight {
   Bullet bullet_;
   Contacts contacts_;
   LookupBudget budget_;
+  Crossing last_crossing_;
+  bool was_deflected_ = false;
 };
 
 /// What a ray would do, for the steps that try one before they fire.
@@ -221,7 +239,7 @@ struct DryRun {
 
 [[nodiscard]] SALVO_HD inline DryRun dry_run(CrossingList& crossings, const WeaponView& weapon) {
   ContactRoom room;
-  Flight flight(crossings, {weapon.penetration, weapon.pierce.count, crossings.ray().end}, room);
+  RayFlight flight(crossings, {weapon.penetration, weapon.pierce.count, crossings.ray().end}, room);
   const bool stopped = flight.fly().stopped != 0;
   return {stopped, flight.victims()};
 }

@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   for (bool more_rays = true; more_rays;) {
     const bool is_idle = traversal.is_finished();
     const bool goes_on = is_idle && ray < ray_count && stage.finish(ray, traversal.best());
-    const uint32_t claimed = claim_rays(stage.wave.rays_taken, is_idle && !goes_on);
+    const uint32_t claimed = claim_rays(stage.taken(), is_idle && !goes_on);
     if (is_idle) {
       if (!goes_on) ray = claimed;
       if (ray < ray_count) {

@@ -34,14 +34,9 @@ struct Approach {
   }
   // A line that misses a box is nearest to one of its edges.
   Approach best{kInfinity, 0, {}};
-  for (uint32_t edge = 0; edge < 12; ++edge) {
-    const uint32_t axis = edge / 4;
-    const uint32_t second = (axis + 1) % 3;
-    const uint32_t third = (axis + 2) % 3;
-    const Vec3 middle = along_axis(second, (edge & 1U) != 0 ? half[second] : -half[second]) +
-                        along_axis(third, (edge & 2U) != 0 ? half[third] : -half[third]);
-    const Approach to_edge =
-        approach_to_point(nearest_on_segment(middle, along_axis(axis, half[axis]), line), line);
+  for (uint32_t n = 0; n < kBoxEdges; ++n) {
+    const BoxEdge edge = box_edge(half, n);
+    const Approach to_edge = approach_to_point(nearest_on_segment(edge.middle, edge.half, line), line);
     // Beside a face, several edges are equally near. The farthest along subtends the least angle.
     const float rounding = 1e-6F * (abs(to_edge.along) + to_edge.gap);
     const bool ties = to_edge.gap <= best.gap + rounding && to_edge.along > best.along;

@@ -23,6 +23,7 @@ struct MeshView {
   const uint32_t* material_indices;  ///< One per triangle, or null.
   const MaterialKey* material_keys;
   uint32_t triangle_count;
+  float reach;  ///< No coordinate is larger.
 
   const WideNode* wide_nodes;  ///< The BVH that CPUs search.
   const WideLeaf* wide_leaves;
@@ -81,7 +82,10 @@ struct ClosestTriangle {
 
   SALVO_HD void enter(const Triangle& triangle, uint32_t index) {
     const auto [distance, met, flat_area] = intersect_triangle(ray, triangle);
-    if (!met) return;
+    if (met) offer(distance, index);
+  }
+
+  SALVO_HD void offer(float distance, uint32_t index) {
     const bool counts = distance > start || (distance == start && index >= first_triangle);
     const bool wins =
         distance < best.distance || (distance == best.distance && index < best.triangle);

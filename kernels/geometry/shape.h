@@ -31,6 +31,19 @@ struct Shape {
   return aabb_around(shape.pose.position, abs(half_axis(shape)) + splat(shape.radius));
 }
 
+struct BoxEdge {
+  Vec3 middle;
+  Vec3 half;  ///< From there to one end.
+};
+
+inline constexpr uint32_t kBoxEdges = 12;
+
+[[nodiscard]] SALVO_HD inline BoxEdge box_edge(Vec3 half_extents, uint32_t n) {
+  const auto side = [&](uint32_t axis, bool is_high) { return along_axis(axis, is_high ? half_extents[axis] : -half_extents[axis]); };
+  const uint32_t axis = n / 4;
+  return {side((axis + 1) % 3, (n & 1U) != 0) + side((axis + 2) % 3, (n & 2U) != 0), side(axis, true)};
+}
+
 /// Solved from the closest approach. The quadratic formula would subtract the squares of two long
 /// distances, and lose a head at 500 m in the rounding.
 [[nodiscard]] SALVO_HD inline RayInterval intersect_sphere(Vec3 to_center, Vec3 direction,

@@ -98,6 +98,11 @@ struct Pose {
   return rotate(inverse(pose.rotation), point - pose.position);
 }
 
+/// `inner`, and then `outer`.
+[[nodiscard]] SALVO_HD inline Pose operator*(const Pose& outer, const Pose& inner) {
+  return {to_world(outer, inner.position), outer.rotation * inner.rotation};
+}
+
 [[nodiscard]] SALVO_HD inline Pose blend(const Pose& from, const Pose& to, float fraction) {
   return {lerp(from.position, to.position, fraction), slerp(from.rotation, to.rotation, fraction)};
 }

@@ -51,9 +51,25 @@ template <class F>
 [[nodiscard]] SALVO_HD inline bool both(bool a, bool b) { return a && b; }
 [[nodiscard]] SALVO_HD inline bool either(bool a, bool b) { return a || b; }
 
+/// Whether it holds in any lane.
+[[nodiscard]] SALVO_HD inline bool is_any(bool holds) { return holds; }
+
 [[nodiscard]] SALVO_HD inline float lerp(float from, float to, float fraction) {
   return from + (to - from) * fraction;
 }
+
+// The same in double precision. They are templates, so that a float with an integer stays a float.
+template <class D>
+concept Double = std::is_same_v<D, double>;
+
+template <Double D>
+[[nodiscard]] SALVO_HD inline D square_root(D x) { return sqrt(x); }
+template <Double D>
+[[nodiscard]] SALVO_HD inline D abs(D x) { return fabs(x); }
+template <Double D>
+[[nodiscard]] SALVO_HD inline D min(D a, D b) { return a < b ? a : b; }
+template <Double D>
+[[nodiscard]] SALVO_HD inline D max(D a, D b) { return a > b ? a : b; }
 
 /// Turns -0 into 0 and leaves all else alone.
 template <class F>

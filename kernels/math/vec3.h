@@ -17,6 +17,13 @@ struct Vector3 {
 };
 
 using Vec3 = Vector3<float>;
+using Vec3d = Vector3<double>;
+
+[[nodiscard]] SALVO_HD inline Vec3d to_double(Vec3 v) { return {v.x, v.y, v.z}; }
+
+[[nodiscard]] SALVO_HD inline Vec3 to_float(Vec3d v) {
+  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+}
 
 template <class F>
 [[nodiscard]] SALVO_HD inline Vector3<F> operator+(Vector3<F> a, Vector3<F> b) {

@@ -42,7 +42,7 @@ struct AnswerCast {
     const Crossing hit = crossings.next(before_everything());
     if (crossings.ran_out()) return;
     if (slice.query.any_hit) return write_any_hit(hit.exists(), slice.columns, row);
-    write_closest_hit(*slice.scene, crossings.ray(), hit, slice.columns, row);
+    write_closest_hit(crossings.filter(), crossings.ray(), hit, slice.columns, row);
   }
 };
 

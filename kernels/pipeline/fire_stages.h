@@ -85,6 +85,7 @@ struct Paths {
   // For each shot.
   Span<ShotRef> shots;
   QueryFilter* filters;
+  QueryFilter* thick_filters;  ///< For the rays themselves. Null unless some are thick.
   uint32_t* first_rays;  ///< With one more, for the total. A scan makes them from counts.
 
   // For each path. A ray's filter index is its shot's index.
@@ -118,6 +119,10 @@ struct AimShots {
     filter.entities_only = ref.detail == Detail::kDamage && ref.shot->inside == 0 &&
                            cannot_turn_or_explode(*ref.scene, *ref.shot);
     paths.filters[index] = filter;
+    if (paths.thick_filters != nullptr) {
+      filter.entities_only = false;
+      paths.thick_filters[index] = ray_filter(filter, weapon_of(*ref.scene, *ref.shot));
+    }
     paths.first_rays[index] = ref.outcome->ray_count;
     if (index == 0) paths.first_rays[paths.shots.size] = 0;
   }
@@ -186,7 +191,7 @@ struct ReduceShots {
     uint32_t hit_count = 0;
     if (room > 0) {
       paths.for_each_hit(shot, [&](const Hit& hit) {
-        damage_count = add_damage(hit, damage + uint64_t{kMostDamagePerHit} * first, damage_count);
+        damage_count = add_damage(weapon_of(*ref.scene, *ref.shot), hit, damage + uint64_t{kMostDamagePerHit} * first, damage_count);
         if (ref.detail == Detail::kHits) ordered_hits[first + hit_count++] = hit;
       });
     }

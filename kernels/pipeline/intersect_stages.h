@@ -15,10 +15,13 @@ struct Traversal {
 
 // A tracing stage is not a functor: it names each traversal with `begin(index)`, and takes its
 // result with `finish(index, hit)`, which returns whether to begin again. The backend traverses.
+// `taken()` is a zero, where the trace kernel's warps count the indices that they claim.
 
 /// For each ray of round 0.
 struct TraceLevel {
   Wave wave;
+
+  [[nodiscard]] SALVO_HD uint32_t* taken() const { return wave.rays_taken; }
 
   [[nodiscard]] SALVO_HD Traversal<MeshQuery> begin(uint32_t ray) const {
     return {wave.rays.filter(ray).scene->level,
@@ -51,6 +54,8 @@ struct TraceOccluders : TraceLevel {
 struct TraceFaces {
   Wave wave;
   FaceSearch* searches;
+
+  [[nodiscard]] SALVO_HD uint32_t* taken() const { return wave.rays_taken; }
 
   [[nodiscard]] SALVO_HD Traversal<MeshQuery> begin(uint32_t index) const {
     const FaceSearch& search = searches[index];
@@ -98,7 +103,7 @@ struct FindEntities {
     const EntitySearch search = wave.entity_searches[index];
     const Ray ray = wave.rays.rays[search.ray];
     const RayPart* const listed = wave.parts[search.ray];
-    const RayAabbTest<float> test(ray.origin, finite_inverse(ray.direction));
+    const RayAabbTest<float> test(ray.origin, finite_inverse(ray.direction), wave.rays.filter(search.ray).thickness.largest());
     const float start = max(ray.start, search.from);
     for_each_unposed(
         wave.rays.filter(search.ray),
@@ -150,7 +155,7 @@ struct PoseEntities {
     if (exposure.as_bounds) add(kBoundsPart);
     const PartSpheres spheres(entity);
     for_each_part_group(
-        entity.body(), [&](uint32_t part) { return may_cross(spheres[part], ray); },
+        entity.body(), [&](uint32_t part) { return may_cross(spheres[part], ray, exposure.thickness); },
         [&](uint32_t first, uint32_t bits) {
           for (; bits != 0; bits ^= 1U << highest_bit(bits)) {
             const uint32_t part = first + highest_bit(bits);

@@ -25,6 +25,9 @@ struct Shot {
   IndexRange ignore;
   IndexRange present;
   IndexRange look;
+  Vec3 velocity;  ///< What its projectiles inherit.
+  float speed_scale;
+  float lifetime_seconds;
   float look_interval_seconds;
   float spread_scale;
   float attack;
@@ -46,6 +49,7 @@ struct Shot {
   bool dry;
   bool is_segment;
   bool has_eye;
+  bool detonates;
 };
 
 struct ShotOutcome {
@@ -73,7 +77,7 @@ struct ShotOutcome {
 
 /// How many rays a shot fires, unless it has no path.
 [[nodiscard]] SALVO_HD inline uint32_t most_rays(const SceneView& scene, const Shot& shot) {
-  if (shot.dry) return 0;
+  if (shot.dry || shot.detonates) return 0;
   return shot.is_segment ? 1 : weapon_of(scene, shot).pellets;
 }
 
@@ -83,15 +87,21 @@ struct ShotOutcome {
 }
 
 [[nodiscard]] SALVO_HD inline bool needs_touch_check(const SceneView& scene, const Shot& shot) {
-  return weapon_of(scene, shot).tactical.enabled && shot.target != 0 && !shot.is_segment;
+  return weapon_of(scene, shot).tactical.enabled && shot.target != 0 && !shot.is_segment && !shot.detonates;
 }
 
 [[nodiscard]] SALVO_HD inline bool is_assisted(const SceneView& scene, const Shot& shot) {
-  return weapon_of(scene, shot).assist.enabled && !shot.is_segment;
+  return weapon_of(scene, shot).assist.enabled && !shot.is_segment && !shot.detonates;
 }
 
 [[nodiscard]] SALVO_HD inline bool is_assisted_per_ray(const SceneView& scene, const Shot& shot) {
   return is_assisted(scene, shot) && weapon_of(scene, shot).assist.per_ray;
+}
+
+/// Whether a shot leaves projectiles or blasts, which later batches resolve.
+[[nodiscard]] SALVO_HD inline bool has_follow_ups(const SceneView& scene, const Shot& shot) {
+  const WeaponView& weapon = weapon_of(scene, shot);
+  return weapon.projectile.enabled || weapon.blast.enabled;
 }
 
 /// Whether a shot's rays go straight on until they stop, and act on nothing that they do not cross.
@@ -99,7 +109,7 @@ struct ShotOutcome {
 [[nodiscard]] SALVO_HD inline bool cannot_turn_or_explode(const SceneView& scene,
                                                           const Shot& shot) {
   // A true hit lands whatever the ray crosses.
-  return !needs_touch_check(scene, shot);
+  return !needs_touch_check(scene, shot) && !has_follow_ups(scene, shot);
 }
 
 [[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene, const Shot& shot) {
@@ -111,6 +121,12 @@ struct ShotOutcome {
   filter.team = shot.team;
   filter.tactical = weapon_of(scene, shot).tactical.enabled;
   filter.target = shot.target;
+  return filter;
+}
+
+/// For its own rays. The lines that aim them are always thin.
+[[nodiscard]] SALVO_HD inline QueryFilter ray_filter(QueryFilter filter, const WeaponView& weapon) {
+  if (!weapon.projectile.enabled) filter.thickness = weapon.thickness;
   return filter;
 }
 

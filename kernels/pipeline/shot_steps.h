@@ -5,8 +5,9 @@
 #include "kernels/aim/inertia.h"
 #include "kernels/aim/spread.h"
 #include "kernels/aim/tilt.h"
-#include "kernels/ballistics/flight.h"
-#include "kernels/ballistics/tactical.h"
+#include "kernels/ballistics/blast.h"
+#include "kernels/ballistics/flight_state.h"
+#include "kernels/ballistics/hit.h"
 #include "kernels/pipeline/shot.h"
 
 namespace salvo {
@@ -115,42 +116,27 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
   return {point_at(own, -shot.inside), 0, own.direction, shot.inside + own.end};
 }
 
-[[nodiscard]] SALVO_HD inline HitKind hit_kind_of(Role role) {
-  if (role == Role::kHitbox) return HitKind::kHitbox;
-  if (role == Role::kObstacle) return HitKind::kObstacle;
-  return role == Role::kVolume ? HitKind::kVolume : HitKind::kCosmetic;
+/// The projectile that one of a shot's rays leaves as. `view_time` is the one that the shot used.
+[[nodiscard]] SALVO_HD inline FlightState launch(const SceneView& scene, const Shot& shot, const ShotOutcome& outcome, double view_time, uint32_t ray, Vec3 direction) {
+  const double speed = double{weapon_of(scene, shot).projectile.speed} * shot.speed_scale;
+  const bool is_favoured = outcome.assist.kind == AssistKind::kCritical;
+  return {.motion = {to_double(outcome.origin), to_double(direction) * speed + to_double(shot.velocity)},
+          .lifetime_seconds = shot.lifetime_seconds, .view_time = view_time, .time = shot.time, .shot = shot.id, .shooter = shot.shooter, .ray = ray,
+          .team = shot.team, .weapon = shot.weapon, .ignore = shot.ignore, .present = shot.present,
+          .favoured = is_favoured ? PartRef{outcome.assist.entity, outcome.assist.part} : PartRef{},
+          .min_distance = shot.min_distance, .penetration = shot.penetration, .damage_scale = 1};
 }
 
-/// A contact as the caller sees it. Without `detailed` it has only what sums of damage need.
-[[nodiscard]] SALVO_HD inline Hit hit_of(const SceneView& scene, const Shot& shot, const Ray& ray,
-                                         const Contact& contact, bool detailed) {
-  const WeaponView& weapon = weapon_of(scene, shot);
-  const Crossing& at = contact.at;
-  Hit hit{.kind = at.is_level() ? HitKind::kLevel : hit_kind_of(at.role()),
-          .entity = at.entity,
-          .part = at.is_bounds() ? 0 : at.part,
-          .triangle = at.is_face() ? at.triangle : 0,
-          .distance = max(at.distance - shot.inside, 0),
-          .exit_distance = contact.exit_distance,
-          .harm = contact.harm};
-  if (hit.exit_distance != kNoExit) hit.exit_distance = max(hit.exit_distance - shot.inside, 0);
-  if (contact.is_true_hit) {
-    hit.kind = HitKind::kTrueHit;
-  } else if (at.is_bounds() && only_grazes(weapon.tactical, at.owner(), ray)) {
-    hit.kind = HitKind::kGraze;
-  }
-  if (contact.harm != Harm::kHarmless) {
-    float scale = hit.kind == HitKind::kGraze ? weapon.tactical.graze_scale : 1;
-    if (!at.is_bounds()) scale = multiplier_for(weapon, *at.body_part());
-    hit.damage = damage_of(weapon, shot.travelled + hit.distance, scale, contact.penetration,
-                           contact.pierced);
-  }
-  if (detailed) {
-    hit.position = without_negative_zero(point_at(ray, max(at.distance, shot.inside)));
-    hit.normal = normal_at(scene, at, ray);
-    hit.material = material_key(scene, at);
-  }
-  return hit;
+[[nodiscard]] SALVO_HD inline Detonation detonation_of(const Shot& shot, Vec3 position, uint32_t direct_hit) {
+  return {position, shot.weapon, shot.shooter, shot.team, direct_hit, shot.moment, shot.present_moment, shot.ignore, shot.present};
+}
+
+/// For a flight that has just ended.
+[[nodiscard]] SALVO_HD inline Detonation detonation_of(const SceneView& scene, const FlightState& flight) {
+  const QueryFilter filter = filter_of(scene, flight, flight.motion.age_seconds);
+  const bool was_stopped = flight.status == FlightStatus::kHit;
+  return {without_negative_zero(was_stopped ? flight.anchor_point : to_float(flight.motion.position)), flight.weapon, flight.shooter, flight.team,
+          was_stopped ? flight.anchor.entity : 0, filter.moment, filter.present_moment, flight.ignore, flight.present};
 }
 
 /// Flies ray `index` of a shot. Unless the crossings ran out, it then calls `reserve(count)` for
@@ -162,16 +148,21 @@ SALVO_HD inline RayOutcome fly_ray(CrossingList& crossings, const Shot& shot, ui
   const SceneView& scene = crossings.scene();
   const Ray& ray = crossings.ray();
   const WeaponView& weapon = weapon_of(scene, shot);
+  if (weapon.projectile.enabled) {
+    (void)reserve(0);
+    return {ray.direction, 0, shot.penetration};
+  }
+  const float replay_to = shot.inside > 0 ? shot.inside + shot.min_distance : 0;
   const Bullet bullet{
       .penetration = shot.penetration,
       .most_pierced = weapon.pierce.count,
       .range = shot.inside + range_left(scene, shot),
       .pierced = shot.pierced,
-      .replay_to = shot.inside > 0 ? shot.inside + shot.min_distance : 0,
+      .replay_to = replay_to, .reported_to = replay_to > 0 ? with_rounding(ray, replay_to) : 0,
       .favoured_entity = assisted.kind == AssistKind::kCritical ? assisted.entity : 0,
-      .favoured_part = assisted.part};
+      .favoured_part = assisted.part, .is_blunt = weapon.thickness.radius > 0};
   ContactRoom room;
-  Flight flight(crossings, bullet, room);
+  RayFlight flight(crossings, bullet, room);
 
   RayEntity target;
   RayPart bounds;
@@ -185,6 +176,10 @@ SALVO_HD inline RayOutcome fly_ray(CrossingList& crossings, const Shot& shot, ui
   RayOutcome outcome = is_true_hit ? flight.strike(shape_crossing(bounds)) : flight.fly();
   if (crossings.ran_out()) return outcome;
   outcome.distance = max(outcome.stopped != 0 ? outcome.distance - shot.inside : shot.length, 0);
+  if (weapon.blast.enabled && outcome.stopped != 0) {
+    outcome.blast_position = blast_position(crossings.filter(), flight.last_crossing(), ray);
+    outcome.stopped_by = flight.last_crossing().entity;
+  }
 
   const auto is_reported = [&](const Contact& contact) {
     return detailed ? !contact.is_replayed : contact.harm != Harm::kHarmless;
@@ -195,7 +190,7 @@ SALVO_HD inline RayOutcome fly_ray(CrossingList& crossings, const Shot& shot, ui
   const Contact* contact = flight.contacts().begin();
   for (uint32_t n = 0; n < count && hits != nullptr; ++n, ++contact) {
     while (!is_reported(*contact)) ++contact;
-    Hit hit = hit_of(scene, shot, ray, *contact, detailed);
+    Hit hit = hit_of(crossings.filter(), weapon, ray, *contact, {shot.inside, shot.travelled}, detailed);
     hit.ray = index;
     if (hit.kind == HitKind::kVolume) hit.exit_distance = min(hit.exit_distance, outcome.distance);
     hits[n] = hit;

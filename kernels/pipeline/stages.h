@@ -3,7 +3,10 @@
 #pragma once
 
 #include "kernels/pipeline/assist_stages.h"
+#include "kernels/pipeline/blast_stages.h"
 #include "kernels/pipeline/cast_stages.h"
+#include "kernels/pipeline/flight_stages.h"
+#include "kernels/pipeline/sweep_stages.h"
 #include "kernels/pipeline/glance_stages.h"
 #include "kernels/pipeline/touch_stages.h"
 
@@ -53,11 +56,15 @@ struct StageList {
 using AllStages = StageList<
     PlaceUploads,
     Advance, TraceLevel, TraceOccluders, TraceFaces, FindEntities, PoseEntities, IntersectParts,
+    SweepLevel, SweepFaces, QueueReachLines, Respond<CheckReach>,
     BeginShots, QueueMuzzleLines, Respond<PlaceMuzzle>,
     RunRecoilChains, AimShots, SpawnRays, Respond<FlyPath>, ReduceShots, ReduceTrials,
     BeginTouchChecks, QueueOtherVoxels, ProbeVoxels, Respond<TryTouchLine>,
     BeginAims, Respond<TryAimLine>, FindFoes, PoseFoes, RankParts, SiftCandidates, ProbeAnchors,
     PlaceOutlines, ProbeOutlines, Respond<SettleProbe>, ApplyAssist, ApplyPulls,
+    BeginFlights, ScoutLegs, Respond<MarkBlocked>, SkipClearLegs, Respond<FlyLeg>,
+    BeginBlasts, Respond<LiftBlast>, PoseCandidates, MeasureShapes, MeasureMeshes, QueueCoverLines,
+    Respond<TryCoverLine>, ReduceVictims,
     SpawnCasts, Respond<AnswerCast>,
     PoseForSight, Respond<TryEyeLine>, Respond<StopCorner>, BoundPointGroups,
     BeginGlances, Respond<SettleGlance>, ShadePointGroups, GlanceAgain>;

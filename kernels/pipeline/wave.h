@@ -27,6 +27,9 @@ struct Rays {
   const QueryFilter* filters;
   Ray* rays;
   uint32_t* filter_indices;
+  bool may_be_thick = false;
+  /// Whether to count hitboxes that thick rays touch through a wall, and so save a wave.
+  bool may_overreach = false;
 
   [[nodiscard]] SALVO_HD const QueryFilter& filter(uint32_t ray) const {
     return filters[filter_indices[ray]];
@@ -69,6 +72,7 @@ struct FaceSearch {
   TriangleHit* room;  ///< The same array as `faces->hits`.
   OpenRay* level_of;  ///< Null for a mesh part.
   uint32_t more;
+  float radius;
 };
 
 struct Wave {
@@ -78,7 +82,7 @@ struct Wave {
   RayPart** parts;          ///< For each ray. Null if no ray can hit an entity.
 
   // This round's. What they hold stays until the wave ends.
-  uint32_t* rays_taken;  ///< A zero, where the trace kernel's warps count the rays that they claim.
+  uint32_t* rays_taken;
   Queue<EntitySearch> entity_searches;
   Queue<RayEntity> entities;
   Queue<RayPart> ray_parts;
@@ -124,24 +128,24 @@ struct Advance {
     ray.end = open.wanted.faces;
 
     if (open.level.unknown_from <= ray.end) {
-      extend(open.level, ray, wave.rays.filter(open.ray).scene->level, &open);
+      extend(open.level, ray, wave.rays.filter(open.ray).scene->level, &open, wave.rays.filter(open.ray).thickness.radius);
     } else {
       wave.queue_entity_search(open);
     }
     for (RayPart* part = wave.parts_of(open.ray); part != nullptr; part = part->next) {
       if (part->is_mesh && part->faces.unknown_from <= ray.end) {
-        extend(part->faces, to_mesh(*part, ray), part->body_part()->mesh, nullptr);
+        extend(part->faces, to_mesh(*part, ray), part->body_part()->mesh, nullptr, part->radius);
       }
     }
   }
 
   SALVO_HD void extend(FaceList& list, const Ray& ray, const MeshView* mesh,
-                       OpenRay* level_of) const {
+                       OpenRay* level_of, float radius) const {
     TriangleHit* const room = faces.append(list.count + more_faces);
     if (room == nullptr) return;
     for (uint32_t n = 0; n < list.count; ++n) room[n] = list.hits[n];
     list.hits = room;
-    face_searches.push({ray, mesh, &list, room, level_of, more_faces});
+    face_searches.push({ray, mesh, &list, room, level_of, more_faces, radius});
   }
 };
 

@@ -1,7 +1,7 @@
 // Raw rays, which hit the level and parts of the roles asked for, whatever they are made of.
 #pragma once
 
-#include "kernels/query/surface.h"
+#include "kernels/query/touch.h"
 
 namespace salvo {
 
@@ -14,6 +14,7 @@ struct CastQuery {
   float range;  ///< For all rays, unless they have their own.
   bool any_hit;
   Roles roles = kHitboxes | kObstacles;  ///< Of the parts that rays hit.
+  float radius = 0;
 };
 
 /// A request's columns. For an any-hit query only `distances` is written.
@@ -31,6 +32,7 @@ struct CastColumns {
                                                     const CastQuery& query) {
   QueryFilter filter{&scene, query.moment, query.roles};
   filter.ignore = ids_of(scene, query.ignore);
+  filter.thickness = {query.radius, query.radius};
   return filter;
 }
 
@@ -48,10 +50,10 @@ SALVO_HD inline void write_any_hit(bool is_hit, const CastColumns& columns, uint
   columns.distances[index] = is_hit ? 0 : kMissDistance;
 }
 
-SALVO_HD inline void write_closest_hit(const SceneView& scene, const Ray& ray, const Crossing& hit,
+SALVO_HD inline void write_closest_hit(const QueryFilter& filter, const Ray& ray, const Crossing& hit,
                                        const CastColumns& columns, uint32_t index) {
   const bool is_hit = hit.exists();
-  const Vec3 normal = is_hit ? normal_at(scene, hit, ray) : Vec3{};
+  const Vec3 normal = is_hit ? reported_touch(filter, hit, ray).normal : Vec3{};
   columns.distances[index] = is_hit ? hit.distance : kMissDistance;
   columns.entities[index] = is_hit ? hit.entity : 0;
   columns.parts[index] = is_hit ? hit.part : 0;

@@ -1,6 +1,7 @@
 // The parts of entities that lie along one ray, each posed and intersected once.
 #pragma once
 
+#include "kernels/geometry/sweep.h"
 #include "kernels/scene/query_filter.h"
 
 namespace salvo {
@@ -13,6 +14,7 @@ struct Exposure {
   Roles roles;
   bool as_bounds;    ///< Its bounds stand in for its hitboxes.
   bool only_blocks;  ///< Its hitboxes are a teammate's, and stop rays unharmed.
+  Thickness thickness;
 };
 
 [[nodiscard]] SALVO_HD inline Exposure exposure_of(const QueryFilter& filter,
@@ -22,7 +24,7 @@ struct Exposure {
   const Roles roles = rule == FriendlyFire::kPass ? filter.roles & ~kHitboxes : filter.roles;
   const bool as_bounds = filter.tactical && (roles & kHitboxes) != 0 &&
                          (entity.body->bounds_given || entity.id == filter.target);
-  return {as_bounds ? roles & ~kHitboxes : roles, as_bounds, rule == FriendlyFire::kBlock};
+  return {as_bounds ? roles & ~kHitboxes : roles, as_bounds, rule == FriendlyFire::kBlock, filter.thickness};
 }
 
 /// A ray's first hits on one mesh, in order of distance and then of index.
@@ -56,6 +58,7 @@ struct RayPart {
   bool is_mesh;
   bool only_blocks;      ///< A teammate's hitbox, which stops the ray unharmed.
   RayInterval interval;  ///< Of the ray's whole line, through a sphere, capsule or box.
+  float radius;  ///< Of the sphere that was swept against it.
   FaceList faces;        ///< Of a mesh.
   const RayEntity* owner;
   const RayPart* next_of_owner;
@@ -73,8 +76,15 @@ struct RayPart {
 }
 
 /// Whether a ray's whole line may cross a sphere.
-[[nodiscard]] SALVO_HD inline bool may_cross(const Sphere& sphere, const Ray& ray) {
-  return may_pass_within(sphere.center - ray.origin, ray.direction, sphere.radius);
+[[nodiscard]] SALVO_HD inline bool may_cross(const Sphere& sphere, const Ray& ray, Thickness thickness) {
+  return may_pass_within(sphere.center - ray.origin, ray.direction, sphere.radius + thickness.largest());
+}
+
+/// Volumes and cosmetic parts are hit by the centre. A mesh hitbox has no check of its reach, so it is
+/// never hit from farther than a wall would be.
+[[nodiscard]] SALVO_HD inline float radius_against(Thickness thickness, Role role, bool is_mesh) {
+  if (role != Role::kHitbox) return role == Role::kObstacle ? thickness.radius : 0;
+  return is_mesh ? min(thickness.hitbox_radius, thickness.radius) : thickness.hitbox_radius;
 }
 
 /// Intersects a part, whose `shape` is in the entity's frame. A mesh's faces are left unknown, and
@@ -89,9 +99,13 @@ struct RayPart {
                  role,
                  shape.kind == ShapeKind::kMesh,
                  role == Role::kHitbox && exposure.only_blocks,
-                 empty_interval()};
+                 empty_interval(), radius_against(exposure.thickness, role, shape.kind == ShapeKind::kMesh)};
   if (result.is_mesh) return result;
-  result.interval = intersect_shape(shape, local_ray);
+  result.interval = sweep_shape(shape, local_ray, result.radius);
+  if (role == Role::kObstacle && result.radius > 0 && result.interval.entry < local_ray.start) {
+    const Vec3 outward = standoff_from(shape, point_at(local_ray, local_ray.start), -local_ray.direction).normal;
+    if (-dot(outward, local_ray.direction) <= kLeastApproachSine) return result;
+  }
   // A teammate that the ray starts inside never blocks it.
   if (!(result.only_blocks && result.interval.entry <= local_ray.start)) {
     Ray endless = local_ray;

@@ -56,8 +56,7 @@ class PartPoints {
     for (uint32_t part = 0; part < target_.body().parts.size; ++part) {
       if (!has_part(target_, part, kVisibleRoles)) continue;
       Shape shape = part_shape(target_, part);
-      shape.pose = {to_world(target_.pose, shape.pose.position),
-                    target_.pose.rotation * shape.pose.rotation};
+      shape.pose = target_.pose * shape.pose;
       shape = inset(shape, max_abs(shape.pose.position));
       const uint32_t count = count_for(part);
       for (uint32_t n = 0; n <= count; ++n) {

@@ -91,9 +91,10 @@ SALVO_HD inline void for_each_track(const IntervalView& interval, Roles roles, I
 template <class F>
 class RayAabbTest {
  public:
-  SALVO_HD RayAabbTest(Vec3 origin, Vector3<F> inverse_direction)
-      : from_low_(origin + splat(entity_slack(max_abs(origin)))),
-        from_high_(origin - splat(entity_slack(max_abs(origin)))),
+  /// `radius` is that of a sphere that the rays sweep.
+  SALVO_HD RayAabbTest(Vec3 origin, Vector3<F> inverse_direction, float radius = 0)
+      : from_low_(origin + splat(radius + entity_slack(radius + max_abs(origin)))),
+        from_high_(origin - splat(radius + entity_slack(radius + max_abs(origin)))),
         inverse_direction_(inverse_direction) {}
 
   /// Whether the ray may touch the box, between two distances.

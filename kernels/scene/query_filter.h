@@ -22,6 +22,7 @@ struct QueryFilter {
   bool tactical = false;
   uint32_t target = 0;
 
+  Thickness thickness{};
   float occluder_area = 0;  ///< For an OccluderQuery.
 
   /// Only hits on entities are wanted, so a backend may report a ray that is near none as a miss.

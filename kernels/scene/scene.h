@@ -53,6 +53,14 @@ struct Rules {
   float voxel_size = 1;
   uint64_t seed = 0;
   uint64_t recoil_seed = 0;
+  Vec3 wind{};
+};
+
+/// The time between two snapshots. Where turning parents cut it into pieces, each has an entry.
+struct TimelineEntry {
+  double from_time, to_time;
+  uint32_t interval;
+  uint32_t pieces;
 };
 
 struct SceneView {
@@ -62,6 +70,7 @@ struct SceneView {
   Span<const WeaponView> weapons;
   Span<const Voxel> voxels;  ///< In order of index.
   Span<const IntervalView> intervals;
+  Span<const TimelineEntry> timeline;  ///< In order. It covers the times that flights can reach.
 
   // Shots and queries keep their lists here, so that they are plain bytes themselves.
   Span<const uint32_t> ids;

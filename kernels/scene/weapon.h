@@ -82,6 +82,46 @@ struct Pierce {
   float damage_scale = 1;
 };
 
+/// The radii of the sphere that a ray sweeps. Both are 0 for a thin ray.
+struct Thickness {
+  float radius = 0;  ///< Against the level and obstacles.
+  float hitbox_radius = 0;
+
+  [[nodiscard]] SALVO_HD float largest() const { return max(radius, hitbox_radius); }
+};
+
+[[nodiscard]] SALVO_HD inline bool is_thick(Thickness thickness) { return thickness.largest() > 0; }
+
+struct Bounce {
+  bool enabled = false;
+  bool off_hitboxes = false;
+  float restitution = 0, friction = 0, damping = 0;
+  uint32_t max_count = kNone;
+  float max_degrees = 90;
+  float damage_scale = 1;
+  float rest_speed = 0;
+};
+
+struct Projectile {
+  bool enabled = false;
+  bool sticks = false;
+  float speed = 0, gravity = 0, drag = 0, linear_drag = 0;
+  float lifetime_seconds = 0;
+  float step_seconds = 1.0F / 256;
+  Bounce bounce;
+};
+
+enum class Cover : uint8_t { kAny, kShare, kIgnored };
+
+struct Blast {
+  bool enabled = false;
+  bool spares_direct_hit = false;
+  Cover cover = Cover::kAny;
+  float radius = 0, damage = 0, lift = 0;
+  float self_scale = 1;
+  Span<const FalloffPoint> falloff;
+};
+
 struct WeaponView {
   float range = 0;
   float damage = 0;
@@ -97,6 +137,10 @@ struct WeaponView {
   Tactical tactical;
   Span<const ZoneMultiplier> zone_multipliers;  ///< In order of key.
   Pierce pierce;
+  Thickness thickness;
+  bool damage_once = false;
+  Projectile projectile;
+  Blast blast;
 };
 
 }  // namespace salvo

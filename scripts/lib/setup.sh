@@ -27,7 +27,7 @@ need_build_packages() {
     libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc \
     libhwy-dev libssl-dev libfmt-dev libspdlog-dev libcli11-dev \
     draco libdraco-dev libmeshoptimizer-dev nlohmann-json3-dev rapidjson-dev \
-    libqhull-dev libassimp-dev libabsl-dev \
+    libqhull-dev libassimp-dev libabsl-dev libxxhash-dev \
     prometheus-cpp-dev libstb-dev libtomlplusplus-dev zlib1g-dev \
     libgtest-dev libgmock-dev librandom123-dev libzstd-dev liblz4-dev
 }

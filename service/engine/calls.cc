@@ -52,12 +52,44 @@ void Call::check_work(const Field& at, const char* step) const {
   }
 }
 
-void Call::add_shots(const Shots& shots, v1::Detail detail, Results& results,
-                     const InheritedRecoil& inherited) {
+void Call::begin_shots(v1::Detail detail, double until) {
+  check_enum(v1::Detail_IsValid(detail), detail, Field().field("detail"));
+  job_.fire = FireWork(static_cast<Detail>(detail), limits_.hits);
+  job_.follow_ups = FollowUpWork(static_cast<Detail>(detail), until, limits_.hits);
+}
+
+std::vector<LooseFlight> Call::read_flights(const FlightStates& states) const {
+  const Field root;
+  check_count(states.size(), limits_.flights, root.field("flights"));
+  std::vector<LooseFlight> flights;
+  flights.reserve(states.size());
+  for (int i = 0; i < states.size(); ++i)
+    flights.push_back(decode_flight(states[i], root.item("flights", i)));
+  return flights;
+}
+
+void Call::resume_flights(const std::vector<LooseFlight>& flights) {
+  if (flights.empty()) return;
+  const Field root;
+  check_count(job_.flight_count() + flights.size(), limits_.flights, root.field("flights"));
+  job_.follow_ups.reserve(job_.flight_count() + flights.size());
+  for (const LooseFlight& flight : flights)
+    job_.follow_ups.resume(job_.scene, placed_in(job_.scene, flight));
+  check_work(root.field("flights"), "one step or blast");
+}
+
+void Call::check_room_for_flights(const ShotSpec& shot) const {
+  const WeaponView& weapon = job_.scene.setup().view().weapons[shot.weapon];
+  if (!weapon.projectile.enabled || shot.dry || shot.detonate) return;
+  if (const size_t flights = job_.flight_count() + weapon.pellets; flights > limits_.flights) {
+    Field().field("weapon").refuse(fmt::format("would make {} flights at once, and the limit is {}",
+                                               flights, limits_.flights));
+  }
+}
+
+void Call::add_shots(const Shots& shots, Results& results, const InheritedRecoil& inherited) {
   const Field root;
   check_count(shots.size(), limits_.shots, root.field("shots"));
-  check_enum(v1::Detail_IsValid(detail), detail, root.field("detail"));
-  job_.fire = FireWork(static_cast<Detail>(detail), limits_.hits);
   job_.fire.reserve(shots.size());
   results.Reserve(shots.size());
   for (const v1::Shot& message : shots) {
@@ -65,7 +97,8 @@ void Call::add_shots(const Shots& shots, v1::Detail detail, Results& results,
     result.set_id(message.id());
     try {
       const ShotSpec shot = read_shot(message, job_.scene.setup());
-      job_.fire.add(job_.scene, shot, inherited ? inherited(shot) : RecoilState{});
+      check_room_for_flights(shot);
+      job_.add_shot(shot, inherited ? inherited(shot) : RecoilState{});
     } catch (const RequestError& error) {
       result.set_error(error.what());
     } catch (const InvalidShot& error) {
@@ -77,8 +110,9 @@ void Call::add_shots(const Shots& shots, v1::Detail detail, Results& results,
   }
 }
 
-void Call::write_results(Results& results) const {
-  if (const size_t entries = job_.fire.hit_count(); entries > limits_.hits) {
+void Call::write_results(Results& results, Flights& flights) const {
+  if (const size_t entries = job_.fire.hit_count() + job_.follow_ups.hit_count();
+      entries > limits_.hits) {
     throw RequestError(
         Code::kResourceExhausted,
         fmt::format("the response has {} hits or more, and the limit is {}: send fewer "
@@ -87,10 +121,18 @@ void Call::write_results(Results& results) const {
   }
   auto result = results.begin();
   Staleness staleness(job_.scene);
+  auto follow_ups = job_.follow_ups_of_shots.begin();
   job_.fire.for_each_report([&](const ShotReport& report) {
     while (result->status() == v1::STATUS_INVALID) ++result;
-    write_result(job_.scene, report, staleness, *result++);
+    const IndexRange explosions =
+        follow_ups != job_.follow_ups_of_shots.end() ? follow_ups++->explosions : IndexRange{};
+    write_result(job_, report, explosions, staleness, *result++);
   });
+  flights.Reserve(static_cast<int>(job_.follow_ups.flight_count()));
+  for (size_t index = 0; index < job_.follow_ups.flight_count(); ++index) {
+    write_flight(job_.scene, job_.follow_ups.flight(index), job_.fire.detail(), staleness,
+                 *flights.Add());
+  }
 }
 
 template <class Query>
@@ -144,11 +186,15 @@ FireCall::FireCall(const Context& context, const v1::FireRequest& request,
                    v1::FireResponse& response)
     : Call(context, request.setup(), request.snapshots(), *response.mutable_warnings()),
       response_(response) {
-  add_shots(request.shots(), request.detail(), *response.mutable_results());
+  begin_shots(request.detail(), request.has_until()
+                                    ? checked(request.until(), kTime, Field().field("until"))
+                                    : HUGE_VAL);
+  resume_flights(read_flights(request.flights()));
+  add_shots(request.shots(), *response.mutable_results());
 }
 
 void FireCall::respond() {
-  write_results(*response_.mutable_results());
+  write_results(*response_.mutable_results(), *response_.mutable_flights());
   response_.set_results_version(kResultsVersion);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/schedule/job.h"
+#include "service/engine/flight_codec.h"
 #include "service/engine/read_snapshots.h"
 #include "service/engine/setup_warnings.h"
 
@@ -24,16 +25,23 @@ class Call {
  protected:
   using Shots = google::protobuf::RepeatedPtrField<v1::Shot>;
   using Results = google::protobuf::RepeatedPtrField<v1::ShotResult>;
+  using FlightStates = google::protobuf::RepeatedPtrField<std::string>;
+  using Flights = google::protobuf::RepeatedPtrField<v1::Flight>;
   using InheritedRecoil = std::function<RecoilState(const ShotSpec&)>;
 
   Call(const Limits& limits, Scene scene) : limits_(limits), job_{std::move(scene)} {}
   Call(const Context& context, const v1::Setup& setup, const Snapshots& snapshots,
        Warnings& warnings);
 
-  /// Adds a result for each shot, and completes those of invalid ones.
-  void add_shots(const Shots& shots, v1::Detail detail, Results& results,
-                 const InheritedRecoil& inherited = nullptr);
-  void write_results(Results& results) const;
+  /// It comes before flights and shots are added.
+  void begin_shots(v1::Detail detail, double until);
+  [[nodiscard]] std::vector<LooseFlight> read_flights(const FlightStates& states) const;
+  void resume_flights(const std::vector<LooseFlight>& flights);
+
+  /// Adds a result for each shot, and completes those of invalid ones. A shot past the limit of
+  /// flights is invalid, so that a match goes on.
+  void add_shots(const Shots& shots, Results& results, const InheritedRecoil& inherited = nullptr);
+  void write_results(Results& results, Flights& flights) const;
 
   /// For a v1::CastRequest or a v1::CastQuery.
   template <class Query>
@@ -50,6 +58,8 @@ class Call {
   Job job_;
 
  private:
+  void check_room_for_flights(const ShotSpec& shot) const;
+
   struct CastAnswer {
     v1::CastResponse* response;
     bool with_materials;

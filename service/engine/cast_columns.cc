@@ -47,6 +47,7 @@ CastSpec read_cast_spec(const Query& query, const Limits& limits, const Field& a
     spec.view_time = checked(query.view_time(), kTime, at.field("view_time"));
   if (query.has_role_mask())
     spec.roles = checked(query.role_mask(), {0, kAllRoles}, at.field("role_mask"));
+  spec.radius = checked(query.radius(), kSweepRadius, at.field("radius"));
   if (query.with_materials() && query.any_hit())
     at.field("with_materials").refuse("and any_hit must not both be set");
   return spec;

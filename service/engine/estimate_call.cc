@@ -41,19 +41,19 @@ v1::Difficulty difficulty_of(const Tally& tally) {
   return percent >= 25 ? v1::DIFFICULTY_HARD : v1::DIFFICULTY_VERY_HARD;
 }
 
-void write_kills(const Tally& tally, float round_interval_seconds, v1::ScenarioEstimate& estimate) {
+void write_kills(const Tally& tally, v1::ScenarioEstimate& estimate) {
   // The time to kill of the trial with this rank, fastest first. Trials with no kill rank last, and
   // have no time.
   const auto seconds_at = [&](double rank) -> std::optional<float> {
     if (rank < 1) return 0;
-    for (const auto& [round, kills] : tally.kills_by_round) {
+    for (const auto& [seconds, kills] : tally.kills_by_seconds) {
       rank -= kills;
-      if (rank <= 0) return static_cast<float>(round) * round_interval_seconds;
+      if (rank <= 0) return seconds;
     }
     return std::nullopt;
   };
   uint32_t kills = 0;
-  for (const auto& entry : tally.kills_by_round) kills += entry.second;
+  for (const auto& entry : tally.kills_by_seconds) kills += entry.second;
   write_chance(kills, tally.trials, *estimate.mutable_kill());
   const Confidence ranks = median_ranks(tally.trials);
   if (const auto median = seconds_at(ceil(tally.trials / 2.0)))
@@ -71,8 +71,7 @@ void write_estimate(const v1::Scenario& scenario, const Tally& tally,
   write_chance(tally.count(Mark::kCollateral), tally.trials, *estimate.mutable_collateral());
   estimate.set_mean_damage(static_cast<float>(tally.damage / tally.trials));
   estimate.set_difficulty(difficulty_of(tally));
-  // Adding zero turns -0 into 0.
-  if (scenario.has_health()) write_kills(tally, scenario.round_interval_seconds() + 0, estimate);
+  if (scenario.has_health()) write_kills(tally, estimate);
 }
 
 }  // namespace

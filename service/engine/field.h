@@ -59,6 +59,8 @@ inline constexpr Range kSize{0, kMaxCoordinate};
 inline constexpr Range kAmount{0, kMaxDistance};
 inline constexpr Range kLength{0, kMaxDistance, true};
 inline constexpr Range kFactor{0, 1e6};
+inline constexpr Range kVelocity{-1e6, 1e6};
+inline constexpr Range kSweepRadius{0, 1e6};
 inline constexpr Range kFraction{0, 1};
 inline constexpr Range kDuration{0, 3600};
 inline constexpr Range kTime{-1e12, 1e12};

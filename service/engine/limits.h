@@ -19,6 +19,7 @@
   ROW(nested_messages,      1 << 22,    1e9,     "In one request") \
   ROW(shots,                1 << 18,    1e9,     "In one request") \
   ROW(rays,                 1 << 23,    1e9,     "In one request") \
+  ROW(flights,              1 << 17,    1e8,     "Projectiles in one request, or on one stream") \
   ROW(trials,               1 << 24,    1e9,     "Of one scenario") \
   ROW(work,                 1 << 30,    1e15,    "A request's cost; a plain ray costs 1") \
   ROW(hits,                 1 << 22,    1e9,     "In one response") \

@@ -21,6 +21,25 @@ std::shared_ptr<const LoadedSetup> setup_for_tick(const Context& context, const 
   return loaded;
 }
 
+/// How far back a flight still has to look.
+double earliest_time_of(const std::vector<LooseFlight>& flights) {
+  double earliest = HUGE_VAL;
+  for (const auto& [state, weapon, ignore, present] : flights) {
+    earliest = std::min(
+        earliest, (present.empty() ? state.view_time : std::min(state.view_time, state.time)) +
+                      state.motion.age_seconds);
+  }
+  return earliest;
+}
+
+std::vector<ShotKey> read_shot_keys(
+    const google::protobuf::RepeatedPtrField<v1::FlightsOfShot>& list) {
+  std::vector<ShotKey> keys;
+  keys.reserve(list.size());
+  for (const v1::FlightsOfShot& shot : list) keys.emplace_back(shot.shooter(), shot.shot());
+  return keys;
+}
+
 }  // namespace
 
 RecoilState RecoilMemory::find(uint32_t shooter, const std::string& weapon) const {
@@ -58,11 +77,20 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
   response.set_tick(request.tick());
   warn_of_tick(*loaded_, request, *response.mutable_warnings());
   read_snapshots(request.snapshots(), *loaded_, limits_, history, response.mutable_rejected());
-  history.trim(setup.spec().max_rewind_seconds, limits_.snapshots, limits_.history_poses);
-  add_shots(request.shots(), request.detail(), *response.mutable_results(),
-            [&](const ShotSpec& shot) {
-              return match.recoil.find(shot.shooter, setup.weapon_name(shot.weapon));
-            });
+  const std::vector<LooseFlight> resumed = read_flights(request.flights());
+  const double now = history.newest_time().value_or(-HUGE_VAL);
+  const double flight_lag =
+      now - std::min(earliest_time_of(match.flights), earliest_time_of(resumed));
+  history.trim(std::max(setup.spec().max_rewind_seconds, flight_lag), limits_.snapshots,
+               limits_.history_poses);
+
+  begin_shots(request.detail(), now);
+  job_.follow_ups.end_early(read_shot_keys(request.detonate()), read_shot_keys(request.cancel()));
+  resume_flights(match.flights);
+  resume_flights(resumed);
+  add_shots(request.shots(), *response.mutable_results(), [&](const ShotSpec& shot) {
+    return match.recoil.find(shot.shooter, setup.weapon_name(shot.weapon));
+  });
   const Field root;
   check_count(request.casts_size(), limits_.shots, root.field("casts"));
   for (int i = 0; i < request.casts_size(); ++i)
@@ -74,7 +102,7 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
 }
 
 void TickCall::respond() {
-  write_results(*response_.mutable_results());
+  write_results(*response_.mutable_results(), *response_.mutable_flights());
   write_casts();
   if (response_.has_sight()) write_views(job_.scene, job_.sight, *response_.mutable_sight());
   response_.set_results_version(kResultsVersion);
@@ -95,6 +123,11 @@ void TickCall::commit() {
   });
   const double now = job_.scene.history().newest_time().value_or(latest_shot_time);
   match_.recoil.forget(now - setup.spec().max_rewind_seconds, limits_.entities);
+  match_.flights.clear();
+  for (size_t index = 0; index < job_.follow_ups.flight_count(); ++index) {
+    const FlightState& flight = job_.follow_ups.flight_state(index);
+    if (flight.goes_on()) match_.flights.push_back(loosened(job_.scene, flight));
+  }
   match_.loaded = loaded_;
   match_.history = std::move(job_.scene.history());
 

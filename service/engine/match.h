@@ -32,6 +32,7 @@ struct Match {
   std::shared_ptr<const LoadedSetup> loaded;
   History history;
   RecoilMemory recoil;
+  std::vector<LooseFlight> flights;  ///< In order of launch.
 };
 
 /// It changes the match only when it is committed, so a tick that fails leaves no trace.

@@ -98,6 +98,7 @@ Rules read_rules(const v1::Setup& message, const Field& at) {
     rules.voxel_size =
         checked(message.voxel_size(), {1e-6F, kMaxCoordinate}, at.field("voxel_size"));
   }
+  rules.wind = checked(message.wind(), kVelocity, at.field("wind"));
   rules.seed = message.seed();
   rules.recoil_seed = message.has_recoil_seed() ? message.recoil_seed() : message.seed();
   return rules;

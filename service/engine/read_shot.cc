@@ -1,10 +1,11 @@
 #include "service/engine/read_shot.h"
 
+#include "service/engine/read_weapon.h"
+
 namespace salvo {
 namespace {
 
 constexpr size_t kMaxLookFrames = 256;
-constexpr size_t kMaxListedIds = 1024;
 
 Offset read_state_offset(const v1::Offset& message, const Field& at) {
   constexpr Range kCapAndRounding{-kMaxRecoilDegrees - 1, kMaxRecoilDegrees + 1};
@@ -44,7 +45,7 @@ void read_aim(const v1::Shot& message, const WeaponView& weapon, const Field& at
   if (message.has_eye()) shot.eye = checked(message.eye(), kCoordinate, at.field("eye"));
   const bool may_aim_itself =
       weapon.tactical.enabled && message.target() != 0 && !message.has_segment();
-  if (message.has_aim() || !may_aim_itself) {
+  if (message.has_aim() || !(may_aim_itself || message.detonate())) {
     shot.aim = checked(message.aim(), kFinite, at.field("aim"));
     if (is_zero(*shot.aim)) at.field("aim").refuse("must not be zero");
   }
@@ -83,6 +84,25 @@ void read_flight(const v1::Shot& message, const WeaponView& weapon, const Field&
   shot.segment->pierced = checked(segment.pierced(), kPiercedBodies, here.field("pierced"));
 }
 
+void read_launch(const v1::Shot& message, const WeaponView& weapon, const Field& at,
+                 ShotSpec& shot) {
+  shot.detonate = message.detonate();
+  if (shot.detonate && !weapon.blast.enabled)
+    at.field("detonate").refuse("needs a weapon with a blast");
+  if (shot.detonate && message.has_segment())
+    at.field("segment").refuse("and detonate must not both be set");
+  shot.velocity = checked(message.velocity(), kVelocity, at.field("velocity"));
+  if (message.has_speed_scale())
+    shot.speed_scale = checked(message.speed_scale(), {0, 100}, at.field("speed_scale"));
+  if (message.has_fuse_seconds())
+    shot.fuse_seconds = checked(message.fuse_seconds(), kDuration, at.field("fuse_seconds"));
+  if (!weapon.projectile.enabled) return;
+  if (message.has_segment()) at.field("segment").refuse("does not go with a projectile");
+  if (message.has_first_length()) at.field("first_length").refuse("does not go with a projectile");
+  if (shot.fuse_seconds)
+    check_step_count(*shot.fuse_seconds, weapon.projectile, at.field("fuse_seconds"));
+}
+
 }  // namespace
 
 ShotSpec read_shot(const v1::Shot& message, const Setup& setup) {
@@ -99,6 +119,7 @@ ShotSpec read_unnumbered_shot(const v1::Shot& message, const Setup& setup, const
 
   ShotSpec shot{message.id(), message.shooter(), *weapon};
   read_aim(message, setup.view().weapons[*weapon], at, shot);
+  read_launch(message, setup.view().weapons[*weapon], at, shot);
   read_flight(message, setup.view().weapons[*weapon], at, shot);
   shot.time = checked(message.time(), kTime, at.field("time"));
   if (message.has_view_time())

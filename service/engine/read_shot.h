@@ -6,6 +6,9 @@
 
 namespace salvo {
 
+/// In `ignore`, or in `present`.
+inline constexpr size_t kMaxListedIds = 1024;
+
 /// Errors name fields relative to the shot, so they do not depend on its place in a batch.
 [[nodiscard]] ShotSpec read_shot(const v1::Shot& message, const Setup& setup);
 

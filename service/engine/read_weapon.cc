@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kernels/ballistics/flight_state.h"
 #include "service/engine/attachments.h"
 
 namespace salvo {
@@ -24,7 +25,7 @@ class WeaponReader {
     view.pellets = attachments_.count(weapon.has_pellets() ? weapon.pellets() : view.pellets,
                                       {1, kMaxPellets}, at.field("pellets"));
     view.reticle = offset(weapon.reticle(), at.field("reticle"));
-    read_falloff(weapon, at);
+    spec_.falloff = falloff(weapon.falloff(), at);
     read_spread(weapon.spread(), at.field("spread"));
     if (weapon.has_recoil()) read_recoil(weapon.recoil(), at.field("recoil"));
     if (weapon.has_inertia()) read_inertia(weapon.inertia(), at.field("inertia"));
@@ -33,6 +34,11 @@ class WeaponReader {
     if (weapon.has_tactical()) read_tactical(weapon.tactical(), at.field("tactical"));
     read_zones(weapon, at);
     read_pierce(weapon.pierce(), at.field("pierce"));
+    read_thickness(weapon, at);
+    if (weapon.has_projectile()) read_projectile(weapon.projectile(), at.field("projectile"));
+    if (weapon.has_projectile() && weapon.has_tactical())
+      at.field("tactical").refuse("and projectile must not both be set");
+    if (weapon.has_blast()) read_blast(weapon.blast(), at.field("blast"));
     attachments_.check_all_used();
   }
 
@@ -58,16 +64,18 @@ class WeaponReader {
     return all;
   }
 
-  void read_falloff(const v1::Weapon& weapon, const Field& at) {
-    check_count(weapon.falloff_size(), kMaxListLength, at.field("falloff"));
+  [[nodiscard]] std::vector<FalloffPoint> falloff(
+      const google::protobuf::RepeatedPtrField<v1::FalloffPoint>& list, const Field& at) {
+    check_count(list.size(), kMaxListLength, at.field("falloff"));
+    std::vector<FalloffPoint> points;
     Range farther = kAmount;
-    for (int i = 0; i < weapon.falloff_size(); ++i) {
+    for (int i = 0; i < list.size(); ++i) {
       const Field point = at.item("falloff", i);
-      spec_.falloff.push_back(
-          {number(weapon.falloff(i).distance(), farther, point.field("distance")),
-           number(weapon.falloff(i).scale(), kFactor, point.field("scale"))});
-      farther = {spec_.falloff.back().distance, kAmount.high, true};
+      points.push_back({number(list[i].distance(), farther, point.field("distance")),
+                        number(list[i].scale(), kFactor, point.field("scale"))});
+      farther = {points.back().distance, kAmount.high, true};
     }
+    return points;
   }
 
   void read_spread(const v1::Spread& message, const Field& at) {
@@ -208,11 +216,81 @@ class WeaponReader {
                at.field("damage_scale"));
   }
 
+  void read_thickness(const v1::Weapon& weapon, const Field& at) {
+    Thickness& thickness = spec_.view.thickness;
+    thickness.radius = number(weapon.radius(), kSweepRadius, at.field("radius"));
+    thickness.hitbox_radius =
+        number(weapon.has_hitbox_radius() ? weapon.hitbox_radius() : thickness.radius, kSweepRadius,
+               at.field("hitbox_radius"));
+    if (thickness.radius > 0 && spec_.view.penetration > 0)
+      at.field("radius").refuse("and penetration must not both be above 0");
+    spec_.view.damage_once = weapon.damage_once();
+  }
+
+  void read_projectile(const v1::Projectile& message, const Field& at) {
+    Projectile& projectile = spec_.view.projectile;
+    projectile.enabled = true;
+    projectile.sticks = message.sticks();
+    projectile.speed = number(message.speed(), {0, kVelocity.high, true}, at.field("speed"));
+    projectile.gravity = number(message.gravity(), kFactor, at.field("gravity"));
+    projectile.drag = number(message.drag(), kFactor, at.field("drag"));
+    projectile.linear_drag = number(message.linear_drag(), kFactor, at.field("linear_drag"));
+    projectile.lifetime_seconds =
+        number(message.lifetime_seconds(), {0, kDuration.high, true}, at.field("lifetime_seconds"));
+    projectile.step_seconds =
+        number(message.has_step_seconds() ? message.step_seconds() : projectile.step_seconds,
+               {1e-5F, kDuration.high}, at.field("step_seconds"));
+    check_step_count(projectile.lifetime_seconds, projectile, at.field("lifetime_seconds"));
+    if (message.has_bounce()) read_bounce(message.bounce(), at.field("bounce"));
+  }
+
+  void read_bounce(const v1::Bounce& message, const Field& at) {
+    Bounce& bounce = spec_.view.projectile.bounce;
+    bounce.enabled = true;
+    bounce.off_hitboxes = message.off_hitboxes();
+    bounce.restitution = number(message.restitution(), kFraction, at.field("restitution"));
+    bounce.friction = number(message.friction(), {0, 100}, at.field("friction"));
+    bounce.damping = number(message.damping(), kFraction, at.field("damping"));
+    if (message.has_max_count())
+      bounce.max_count = attachments_.count(message.max_count(), {0, kNone}, at.field("max_count"));
+    bounce.max_degrees =
+        number(message.has_max_degrees() ? message.max_degrees() : bounce.max_degrees, {0, 90},
+               at.field("max_degrees"));
+    bounce.damage_scale =
+        number(message.has_damage_scale() ? message.damage_scale() : bounce.damage_scale, kFraction,
+               at.field("damage_scale"));
+    bounce.rest_speed =
+        number(message.has_rest_speed() ? message.rest_speed() : spec_.view.projectile.gravity / 20,
+               kFactor, at.field("rest_speed"));
+  }
+
+  void read_blast(const v1::Blast& message, const Field& at) {
+    Blast& blast = spec_.view.blast;
+    blast.enabled = true;
+    blast.spares_direct_hit = message.spares_direct_hit();
+    check_enum(v1::Cover_IsValid(message.cover()), message.cover(), at.field("cover"));
+    blast.cover = static_cast<Cover>(message.cover());
+    blast.radius = number(message.radius(), {0, kSize.high, true}, at.field("radius"));
+    blast.damage = number(message.damage(), kAmount, at.field("damage"));
+    blast.lift = number(message.lift(), kSize, at.field("lift"));
+    blast.self_scale = number(message.has_self_scale() ? message.self_scale() : blast.self_scale,
+                              kFactor, at.field("self_scale"));
+    spec_.blast_falloff = falloff(message.falloff(), at);
+  }
+
   Attachments attachments_;
   WeaponSpec spec_;
 };
 
 }  // namespace
+
+void check_step_count(float seconds, const Projectile& projectile, const Field& at) {
+  if (const double steps = std::ceil(double{seconds} / projectile.step_seconds);
+      steps > kMaxFlightSteps) {
+    at.refuse(fmt::format("is {} steps, and the limit is {}: raise projectile.step_seconds", steps,
+                          kMaxFlightSteps));
+  }
+}
 
 WeaponSpec read_weapon(const v1::Weapon& message, const Field& at) {
   return WeaponReader(message, at).take();

@@ -1,19 +1,18 @@
 #include "service/engine/write_result.h"
 
 #include "host/pipeline/results_version.h"
+#include "service/engine/flight_codec.h"
 
 namespace salvo {
 namespace {
 
-void write_hit(const Scene& scene, const Shot& shot, const Hit& hit, v1::Hit& message) {
+void write_hit(const Hit& hit, std::string_view material, v1::Hit& message) {
   message.set_ray(hit.ray);
   message.set_kind(static_cast<v1::HitKind>(hit.kind));
   message.set_entity(hit.entity);
   message.set_part(hit.part);
   message.set_triangle(hit.triangle);
-  if (const std::string_view name = material_name(scene, shot, hit); !name.empty()) {
-    message.set_material(name.data(), name.size());
-  }
+  if (!material.empty()) message.set_material(material.data(), material.size());
   message.set_distance(hit.distance);
   if (hit.exit_distance != kNoExit) message.set_exit_distance(hit.exit_distance);
   write(hit.position, *message.mutable_position());
@@ -36,8 +35,11 @@ void write_aim(const ShotOutcome& outcome, v1::ShotResult& result) {
     write(outcome.weapon_rotation, *result.mutable_weapon_rotation());
 }
 
-void write_damage(const ShotReport& report, Staleness& staleness, v1::ShotResult& result) {
-  for (const Damage& damage : report.damage) {
+/// For a shot or a flight.
+template <class Report, class Result>
+void write_damage(std::span<const Damage> sums, const Report& report, Staleness& staleness,
+                  Result& result) {
+  for (const Damage& damage : sums) {
     if (damage.is_of_part != 0) {
       v1::PartDamage& part = *result.mutable_damage()->rbegin()->add_parts();
       part.set_part(damage.part);
@@ -50,6 +52,19 @@ void write_damage(const ShotReport& report, Staleness& staleness, v1::ShotResult
     message.set_critical(damage.critical != 0);
     message.set_part(damage.part);
     message.set_stale(staleness.is_stale(report, damage.entity));
+  }
+}
+
+void write_explosion(const Explosion& explosion, v1::Explosion& message) {
+  message.set_ray(explosion.ray);
+  write(explosion.position, *message.mutable_position());
+  for (const BlastVictim& victim : explosion.victims) {
+    v1::Victim& added = *message.add_victims();
+    added.set_entity(victim.entity);
+    added.set_amount(victim.amount);
+    added.set_distance(victim.distance);
+    added.set_exposure(victim.exposure);
+    write(victim.direction, *added.mutable_direction());
   }
 }
 
@@ -95,17 +110,47 @@ void write(const RecoilState& state, v1::RecoilState& message) {
   message.set_bloom(state.bloom);
 }
 
-void write_result(const Scene& scene, const ShotReport& report, Staleness& staleness,
-                  v1::ShotResult& result) {
+void write_result(const Job& job, const ShotReport& report, IndexRange explosions,
+                  Staleness& staleness, v1::ShotResult& result) {
   if (report.outcome.no_path != 0) result.set_status(v1::STATUS_NO_PATH);
   result.set_view_time(report.instant.time);
   result.set_clamped(report.instant.clamped);
   write_aim(report.outcome, result);
   if (report.shot.has_eye && !is_zero(report.outcome.origin - report.shot.origin))
     write(report.outcome.origin, *result.mutable_origin());
-  write_damage(report, staleness, result);
-  write_rays(report.rays, result);
-  for (const Hit& hit : report.hits) write_hit(scene, report.shot, hit, *result.add_hits());
+  std::vector<Damage> with_blasts;
+  if (explosions.count > 0) with_blasts.assign(report.damage.begin(), report.damage.end());
+  for (uint32_t n = 0; n < explosions.count; ++n) {
+    const Explosion explosion = job.follow_ups.explosion(explosions.first + n);
+    write_explosion(explosion, *result.add_explosions());
+    add_damage(explosion.victims, with_blasts);
+  }
+  write_damage(explosions.count > 0 ? with_blasts : report.damage, report, staleness, result);
+  if (job.fire.detail() != Detail::kDamage) write_rays(report.rays, result);
+  for (const Hit& hit : report.hits)
+    write_hit(hit, material_name(job.scene, report.shot, hit), *result.add_hits());
+}
+
+void write_flight(const Scene& scene, const FlightReport& report, Detail detail,
+                  Staleness& staleness, v1::Flight& message) {
+  const FlightState& flight = report.state;
+  message.set_shooter(flight.shooter);
+  message.set_shot(flight.shot);
+  message.set_ray(flight.ray);
+  message.set_time(flight.view_time + flight.motion.age_seconds);
+  write(without_negative_zero(to_float(flight.motion.position)), *message.mutable_position());
+  write(without_negative_zero(to_float(flight.motion.velocity)), *message.mutable_velocity());
+  message.set_status(static_cast<v1::FlightStatus>(flight.status));
+  if (flight.goes_on()) encode_flight(scene, flight, *message.mutable_state());
+  write_damage(damage_of(report), report, staleness, message);
+  if (report.explosion) write_explosion(*report.explosion, *message.add_explosions());
+  if (detail != Detail::kHits) return;
+  for (const FlightHit& hit : report.hits) {
+    v1::Hit& added = *message.add_hits();
+    write_hit(hit.hit, material_name(scene, hit), added);
+    added.set_time(hit.time);
+    added.set_bounced(hit.bounced != 0);
+  }
 }
 
 void write_views(const Scene& scene, const SightWork& work, v1::SightResponse& response) {

@@ -11,8 +11,11 @@ void write(Quat q, v1::Quat& message);
 void write(Offset offset, v1::Offset& message);
 void write(const RecoilState& state, v1::RecoilState& message);
 
-void write_result(const Scene& scene, const ShotReport& report, Staleness& staleness,
-                  v1::ShotResult& result);
+/// `explosions` are those of its rays, among the job's.
+void write_result(const Job& job, const ShotReport& report, IndexRange explosions,
+                  Staleness& staleness, v1::ShotResult& result);
+void write_flight(const Scene& scene, const FlightReport& report, Detail detail,
+                  Staleness& staleness, v1::Flight& message);
 void write_views(const Scene& scene, const SightWork& work, v1::SightResponse& response);
 
 }  // namespace salvo

@@ -103,11 +103,16 @@ void Replay::run_snapshots_first(const RecordedTick& tick, v1::PlayResponse& res
   questions.set_detail(world.detail());
   questions.mutable_shots()->Swap(world.mutable_shots());
   questions.mutable_casts()->Swap(world.mutable_casts());
+  questions.mutable_flights()->Swap(world.mutable_flights());
+  questions.mutable_detonate()->Swap(world.mutable_detonate());
+  questions.mutable_cancel()->Swap(world.mutable_cancel());
   questions.set_allocated_sight(world.release_sight());
 
   RecoilMemory recoil = match_.recoil;
+  std::vector<LooseFlight> flights = std::exchange(match_.flights, {});
   run(world, world.snapshots_size(), response, nullptr);
   match_.recoil = std::move(recoil);
+  match_.flights = std::move(flights);
   run(questions, tick.memory.snapshots, response, inspect);
 }
 

@@ -27,6 +27,7 @@ constexpr size_t kBytesPerCastAnswer = 60;
 constexpr size_t kBytesPerDamage = 24;
 constexpr size_t kBytesPerDetailedRay = 160;
 constexpr size_t kBytesPerHit = 448;
+constexpr size_t kBytesPerFlight = 3072;
 constexpr size_t kBytesPerSightPair = 16;
 constexpr size_t kBytesPerTrialCost = 192;
 constexpr size_t kBytesPerBuiltPose = 256;
@@ -154,7 +155,8 @@ size_t estimate_results(const Job& job, Detail detail, const Limits& limits, siz
   const size_t rays = job.fire.ray_count();
   const size_t hits = detail == Detail::kHits ? std::min(rays * kLikelyHitsPerRay, limits.hits) : 0;
   return rays * (detail == Detail::kDamage ? kBytesPerDamage : kBytesPerDetailedRay) +
-         hits * kBytesPerHit + job.sight.pair_count() * kBytesPerSightPair +
+         hits * kBytesPerHit + job.flight_count() * kBytesPerFlight +
+         job.sight.pair_count() * kBytesPerSightPair +
          job.scene.built_pose_count() * kBytesPerBuiltPose +
          std::min(job.estimate.cost_left(), slice_cost) * kBytesPerTrialCost;
 }

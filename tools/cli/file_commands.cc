@@ -60,11 +60,13 @@ int answer_file(const Placement& placement, const std::string& file, const Selec
   return 0;
 }
 
-int cast_command(const Placement& placement, const LevelArgument& level, const std::string& rays) {
+int cast_command(const Placement& placement, const LevelArgument& level, const std::string& rays,
+                 float radius) {
   const MeshData mesh = load_level(level);
   const std::vector<float> numbers = read_ray_table(rays);
   const std::unique_ptr<Endpoint> endpoint = make_endpoint(placement);
   v1::CastRequest request;
+  request.set_radius(radius);
   request.mutable_setup()->set_level(endpoint->put_mesh(upload_of(mesh)).id());
 
   std::cout << "hit,distance,triangle,material\n";
@@ -117,6 +119,7 @@ struct FileArguments {
   std::string file;
   LevelArgument level;
   bool json = false;
+  float radius = 0;
 };
 
 template <class Request>
@@ -138,11 +141,13 @@ void add_file_commands(CommandLine& line) {
   add_request_command<v1::EstimateRequest>(line, "estimate", "Answer an EstimateRequest in JSON");
 
   const auto given = std::make_shared<FileArguments>();
-  CLI::App& cast =
-      line.add("cast", "Trace a table of rays through a level", "arena.glb --rays rays.csv",
-               [given] { return cast_command(given->placement, given->level, given->file); });
+  CLI::App& cast = line.add(
+      "cast", "Trace a table of rays through a level", "arena.glb --rays rays.csv",
+      [given] { return cast_command(given->placement, given->level, given->file, given->radius); });
   add_level(cast, given->level)->required();
   cast.add_option("--rays", given->file, "CSV with the columns ox,oy,oz,dx,dy,dz")->required();
+  cast.add_option("--radius", given->radius, "Sweep a sphere of this radius along each ray")
+      ->check(CLI::Range(0.0, 1e6));
   add_placement_flags(cast, given->placement);
 
   CLI::App& inspect = line.add("inspect", "Show a level's id, size and materials", "arena.glb",

@@ -47,6 +47,7 @@ v1::Setup describe_setup(const ConformanceScene& scene) {
   setup.set_recoil_seed(spec.rules.recoil_seed);
   setup.set_max_rewind_seconds(static_cast<float>(spec.max_rewind_seconds));
   setup.set_friendly_fire(static_cast<v1::FriendlyFire>(spec.rules.friendly_fire));
+  write(spec.rules.wind, *setup.mutable_wind());
   setup.set_voxel_size(spec.rules.voxel_size);
   for (const auto& [name, material] : spec.materials) {
     v1::Material& message = (*setup.mutable_materials())[name];
@@ -109,6 +110,10 @@ void describe_shot(const ConformanceScene& scene, const ShotSpec& shot, v1::Shot
   append_all(shot.present, message.mutable_present());
   message.set_min_distance(shot.min_distance);
   if (shot.first_length) message.set_first_length(*shot.first_length);
+  write(shot.velocity, *message.mutable_velocity());
+  message.set_speed_scale(shot.speed_scale);
+  if (shot.fuse_seconds) message.set_fuse_seconds(*shot.fuse_seconds);
+  message.set_detonate(shot.detonate);
   if (!shot.segment) return;
   message.mutable_segment()->set_length(shot.segment->length);
   message.mutable_segment()->set_travelled(shot.segment->travelled);
@@ -124,6 +129,7 @@ void describe_cast(const ConformanceScene& scene, v1::CastRequest& request) {
   append_all(scene.ranges, request.mutable_ranges());
   append_all(scene.cast.ignore, request.mutable_ignore());
   request.set_min_distance(scene.cast.min_distance);
+  request.set_radius(scene.cast.radius);
   request.set_any_hit(scene.cast.any_hit);
   request.set_role_mask(scene.cast.roles);
   request.set_with_materials(!scene.cast.any_hit);
@@ -220,6 +226,7 @@ ConformanceRequests describe(const ConformanceScene& scene) {
   *all.cast.mutable_snapshots() = *all.sight.mutable_snapshots() = all.fire.snapshots();
   for (const ShotSpec& shot : scene.shots) describe_shot(scene, shot, *all.fire.add_shots());
   all.fire.set_detail(v1::DETAIL_HITS);
+  if (scene.until) all.fire.set_until(*scene.until);
   describe_cast(scene, all.cast);
   describe_sight(scene.sight, *all.sight.mutable_query());
   all.estimate = bursts_from(all.fire);

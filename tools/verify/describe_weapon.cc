@@ -60,6 +60,48 @@ void describe_tilt(const Tilt& tilt, v1::Tilt& message) {
   message.set_defense_per_speed(tilt.defense_per_speed);
 }
 
+void describe_falloff(const std::vector<FalloffPoint>& points,
+                      google::protobuf::RepeatedPtrField<v1::FalloffPoint>& list) {
+  for (const FalloffPoint point : points) {
+    v1::FalloffPoint& added = *list.Add();
+    added.set_distance(point.distance);
+    added.set_scale(point.scale);
+  }
+}
+
+void describe_bounce(const Bounce& bounce, v1::Bounce& message) {
+  message.set_restitution(bounce.restitution);
+  message.set_friction(bounce.friction);
+  message.set_damping(bounce.damping);
+  if (bounce.max_count != kNone) message.set_max_count(bounce.max_count);
+  message.set_max_degrees(bounce.max_degrees);
+  message.set_damage_scale(bounce.damage_scale);
+  message.set_rest_speed(bounce.rest_speed);
+  message.set_off_hitboxes(bounce.off_hitboxes);
+}
+
+void describe_projectile(const Projectile& projectile, v1::Projectile& message) {
+  message.set_speed(projectile.speed);
+  message.set_gravity(projectile.gravity);
+  message.set_drag(projectile.drag);
+  message.set_linear_drag(projectile.linear_drag);
+  message.set_lifetime_seconds(projectile.lifetime_seconds);
+  message.set_step_seconds(projectile.step_seconds);
+  message.set_sticks(projectile.sticks);
+  if (projectile.bounce.enabled) describe_bounce(projectile.bounce, *message.mutable_bounce());
+}
+
+void describe_blast(const WeaponSpec& spec, v1::Blast& message) {
+  const Blast& blast = spec.view.blast;
+  message.set_radius(blast.radius);
+  message.set_damage(blast.damage);
+  describe_falloff(spec.blast_falloff, *message.mutable_falloff());
+  message.set_lift(blast.lift);
+  message.set_self_scale(blast.self_scale);
+  message.set_spares_direct_hit(blast.spares_direct_hit);
+  message.set_cover(static_cast<v1::Cover>(blast.cover));
+}
+
 }  // namespace
 
 v1::Weapon describe(const WeaponSpec& spec) {
@@ -69,11 +111,7 @@ v1::Weapon describe(const WeaponSpec& spec) {
   message.set_damage(view.damage);
   message.set_pellets(view.pellets);
   message.set_penetration(view.penetration);
-  for (const FalloffPoint point : spec.falloff) {
-    v1::FalloffPoint& added = *message.add_falloff();
-    added.set_distance(point.distance);
-    added.set_scale(point.scale);
-  }
+  describe_falloff(spec.falloff, *message.mutable_falloff());
   write(view.reticle, *message.mutable_reticle());
   describe_spread(spec, *message.mutable_spread());
   if (view.recoil.enabled) describe_recoil(spec, *message.mutable_recoil());
@@ -90,6 +128,11 @@ v1::Weapon describe(const WeaponSpec& spec) {
     message.mutable_pierce()->set_count(view.pierce.count);
     message.mutable_pierce()->set_damage_scale(view.pierce.damage_scale);
   }
+  message.set_radius(view.thickness.radius);
+  message.set_hitbox_radius(view.thickness.hitbox_radius);
+  message.set_damage_once(view.damage_once);
+  if (view.projectile.enabled) describe_projectile(view.projectile, *message.mutable_projectile());
+  if (view.blast.enabled) describe_blast(spec, *message.mutable_blast());
   return message;
 }
 

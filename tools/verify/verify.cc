@@ -82,6 +82,7 @@ bool verify(const SharedMesh& level, uint32_t shots, const std::vector<Candidate
   std::vector<std::optional<std::string>> differences(candidates.size());
   size_t rays = 0;
   size_t hits = 0;
+  size_t flights = 0;
   std::optional<Progress> progress("verifying");
   for (uint32_t done = 0, seed = 0; done < shots; done += per_scene, ++seed) {
     progress->show(static_cast<double>(done) / shots);
@@ -93,6 +94,7 @@ bool verify(const SharedMesh& level, uint32_t shots, const std::vector<Candidate
       rays += result.ray_distances_size();
       hits += result.hits_size();
     }
+    flights += expected.fire.flights_size();
     for (size_t i = 0; i < candidates.size(); ++i) {
       if (!candidates[i].endpoint || differences[i]) continue;
       differences[i] = compare_answers(ask_all(*candidates[i].endpoint, requests), expected,
@@ -101,8 +103,9 @@ bool verify(const SharedMesh& level, uint32_t shots, const std::vector<Candidate
   }
   progress.reset();
 
-  out << fmt::format("{:<12} {} shots with {} rays and {} hits, {} raw rays, sight and estimates\n",
-                     "reference", shots, rays, hits, shots);
+  out << fmt::format(
+      "{:<12} {} shots with {} rays and {} hits, {} flights, {} raw rays, sight and estimates\n",
+      "reference", shots, rays, hits, flights, shots);
   for (size_t i = 0; i < candidates.size(); ++i) {
     std::string verdict = differences[i] ? "DIFFERS at " + *differences[i] : "same bytes";
     if (!candidates[i].endpoint) verdict = "not run: " + candidates[i].why_not;

@@ -33,6 +33,7 @@ const MeshView* resident_mesh(DeviceHeap& heap, const Mesh& mesh) {
   view.material_indices = writer.put(span_of(data.material_indices)).data;
   view.material_keys = writer.put(keys).data;
   view.triangle_count = mesh.view().triangle_count;
+  view.reach = mesh.view().reach;
   const OnDevice on_device = copy->view = writer.put_one(view);
 
   const std::unique_ptr<DeviceStream> stream = heap.device().make_stream(Urgency::kBulk);

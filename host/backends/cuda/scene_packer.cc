@@ -30,6 +30,7 @@ const SceneView* ScenePacker::pack(const Scene& scene) {
   }
   SceneView view = pack(scene.setup());
   view.intervals = upload_.put(span_of(intervals));
+  view.timeline = upload_.put(scene.view().timeline);
   view.ids = upload_.put(scene.view().ids);
   view.looks = upload_.put(scene.view().looks);
   return scenes_[&scene] = upload_.put(Span<const SceneView>{&view, 1}).data;
@@ -48,7 +49,7 @@ SceneView ScenePacker::pack(const Setup& setup) {
     for (const WeaponView& weapon : view.weapons) {
       total +=
           BlockWriter::bytes_for_all(weapon.falloff, weapon.spread.offsets, weapon.recoil.pattern,
-                                     weapon.inertia.weights, weapon.zone_multipliers);
+                                     weapon.inertia.weights, weapon.zone_multipliers, weapon.blast.falloff);
     }
     return total;
   };
@@ -59,6 +60,7 @@ SceneView ScenePacker::pack(const Setup& setup) {
     view.weapons = writer.put_each(view.weapons.size, [&](uint32_t index) {
       WeaponView weapon = setup.view().weapons[index];
       weapon.falloff = writer.put(weapon.falloff);
+      weapon.blast.falloff = writer.put(weapon.blast.falloff);
       weapon.spread.offsets = writer.put(weapon.spread.offsets);
       weapon.recoil.pattern = writer.put(weapon.recoil.pattern);
       weapon.inertia.weights = writer.put(weapon.inertia.weights);

@@ -54,6 +54,20 @@ bool AuditedBackend::agrees(const SightTask& task) {
   return has_same_bytes(seen, task.seen);
 }
 
+bool AuditedBackend::agrees(const FlightTask& task) {
+  FlightOutput expected;
+  FlightTask again = task;
+  again.output = &expected;
+  reference_.run({.flights = {again}});
+  return same_bytes(task.output->flights, expected.flights) && same_bytes(task.output->hits, expected.hits);
+}
+
+bool AuditedBackend::agrees(const BlastTask& task) {
+  std::vector<BlastVictim> expected;
+  reference_.run({.blasts = {{task.scene, task.detonations, &expected}}});
+  return same_bytes(*task.victims, expected);
+}
+
 std::optional<std::string> AuditedBackend::first_difference(const Batch& batch) {
   const auto all_agree = [this](const auto& tasks) {
     return std::ranges::all_of(tasks, [this](const auto& task) { return this->agrees(task); });
@@ -61,6 +75,8 @@ std::optional<std::string> AuditedBackend::first_difference(const Batch& batch) 
   if (!all_agree(batch.fires)) return "shots";
   if (!all_agree(batch.casts)) return "raw rays";
   if (!all_agree(batch.sights)) return "a sight query";
+  if (!all_agree(batch.flights)) return "flights";
+  if (!all_agree(batch.blasts)) return "blasts";
   return std::nullopt;
 }
 

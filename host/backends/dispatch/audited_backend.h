@@ -23,6 +23,8 @@ class AuditedBackend final : public WrappedBackend {
   [[nodiscard]] bool agrees(const FireTask& task);
   [[nodiscard]] bool agrees(const CastTask& task);
   [[nodiscard]] bool agrees(const SightTask& task);
+  [[nodiscard]] bool agrees(const FlightTask& task);
+  [[nodiscard]] bool agrees(const BlastTask& task);
   [[nodiscard]] std::optional<std::string> first_difference(const Batch& batch);
 
   double fraction_;

@@ -1,2 +1,2 @@
-salvo_library(salvo_reference plain_assist.cc plain_tracer.cc reference_backend.cc)
+salvo_library(salvo_reference plain_assist.cc plain_blast.cc plain_tracer.cc reference_backend.cc)
 target_link_libraries(salvo_reference PUBLIC salvo_pipeline)

@@ -2,18 +2,27 @@
 
 #include <memory_resource>
 
-#include "kernels/query/crossing.h"
+#include "kernels/bvh/wide_bvh.h"
+#include "kernels/query/touch.h"
 
 namespace salvo {
 
 /// Lists one ray's crossings with plain loops.
 class PlainTracer {
  public:
-  explicit PlainTracer(MeshSearch search) : search_(search) {}
+  explicit PlainTracer(MeshSearch thin_search) : search_(thin_search) {}
+
+  /// A tracer that was told to search all triangles does so for every kind of query.
+  template <class Query>
+  [[nodiscard]] TriangleHit search(const MeshView& mesh, const Query& query) const {
+    return search_ == MeshSearch{intersect_all_triangles} ? intersect_all_triangles(mesh, query)
+                                                          : intersect_wide_bvh(mesh, query);
+  }
 
   /// Returns `read(crossings)`, from a list that is long enough for it.
   template <class Read>
-  auto trace(const QueryFilter& filter, const Ray& ray, Read read) const {
+  std::invoke_result_t<Read, CrossingList&> trace(const QueryFilter& filter, const Ray& ray,
+                                                  Read read) const {
     for (Depth depth{1, ray.end};; depth.faces *= 2) {
       std::byte room[2048];
       std::pmr::monotonic_buffer_resource memory(room, sizeof(room));
@@ -39,7 +48,7 @@ class PlainTracer {
 
   [[nodiscard]] KnownCrossings list_crossings(const QueryFilter& filter, const Ray& ray,
                                               Depth depth, Memory memory) const;
-  [[nodiscard]] FaceList list_faces(const MeshView* mesh, Ray ray, Depth depth,
+  [[nodiscard]] FaceList list_faces(const MeshView* mesh, Ray ray, float radius, Depth depth,
                                     Memory memory) const;
 
   MeshSearch search_;

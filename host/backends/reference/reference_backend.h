@@ -24,6 +24,8 @@ class ReferenceBackend final : public Backend {
   [[nodiscard]] std::vector<Hit> fire_shot(const SceneView& scene, const Shot& shot, Detail detail,
                                            ShotOutcome& outcome, FireOutput& output) const;
   void fire(const FireTask& task) const;
+  void fly(const FlightTask& task) const;
+  void explode(const BlastTask& task) const;
   void cast(const CastTask& task) const;
   void sight(const SightTask& task) const;
 

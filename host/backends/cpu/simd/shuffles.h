@@ -16,6 +16,8 @@ SALVO_INLINE uint32_t bits_of(Mask mask) {
   return bytes[0][0] | uint32_t{bytes[kRegisters - 1][0]} << kRegisterLanes;
 }
 
+SALVO_INLINE bool is_any(Mask mask) { return bits_of(mask) != 0; }
+
 /// A bit for each negative lane.
 SALVO_INLINE uint32_t sign_bits(Ints lanes) {
 #if HWY_ARCH_X86

@@ -4,7 +4,7 @@
 
 #include "host/backends/cpu/simd/caster.h"
 #include "host/backends/cpu/simd/intersector.h"
-#include "host/backends/cpu/simd/one_ray.h"
+#include "host/backends/cpu/simd/one_sweep.h"
 #include "host/backends/cpu/simd/spawner.h"
 
 namespace salvo::SALVO_SIMD {
@@ -32,6 +32,7 @@ class SimdWorker final : public Worker {
   }
 
   [[nodiscard]] bool intersect(const Wave& wave, uint32_t count) override {
+    if (wave.rays.may_be_thick) return false;
     intersector_.intersect(wave, count);
     return true;
   }
@@ -49,7 +50,7 @@ class SimdWorker final : public Worker {
   void run(const SpawnCasts& stage, uint32_t count) { spawn_casts(stage, count); }
 
   void run(const Respond<AnswerCast>& stage, uint32_t count) {
-    if (stage.open_rays != nullptr) return run_in_order(stage, count, kSearch);
+    if (stage.open_rays != nullptr || stage.wave.rays.may_be_thick) return run_in_order(stage, count, kSearch);
     SALVO_ASSERT(count == intersector_.block().count);
     answer_casts(stage, intersector_.block());
   }

@@ -1,0 +1,94 @@
+#include "host/schedule/flight_work.h"
+
+#include "host/pipeline/cost.h"
+#include "host/span.h"
+
+namespace salvo {
+namespace {
+
+/// Fewer would spend more on copying flights than on flying them. With more, a slice of few flights
+/// that slide would take too many rounds.
+constexpr size_t kLeastSliceSteps = 64;
+constexpr size_t kMostSliceSteps = 1024;
+
+}  // namespace
+
+void cover_flight(Scene& scene, const FlightState& flight, double until) {
+  const auto cover = [&](double clock) {
+    const double now = clock + flight.motion.age_seconds;
+    scene.cover(now, std::max(now, std::min(clock + flight.lifetime_seconds, until)));
+  };
+  cover(flight.view_time);
+  if (flight.present.count > 0) cover(flight.time);
+}
+
+size_t steps_left(const Projectile& projectile, const FlightState& flight, double until) {
+  const double end = std::min(flight.lifetime_seconds, until - FlightLimit::later_clock(flight));
+  const double seconds = std::max(end - flight.motion.age_seconds, 0.0);
+  // With one for a last short step, and one for the rounding of a large time.
+  return static_cast<size_t>(seconds / projectile.step_seconds) + 2;
+}
+
+void FlightWork::add(const Scene& scene, const FlightState& flight, size_t step_cost) {
+  if (flight.goes_on()) {
+    const size_t steps = steps_left(scene.setup().view().weapons[flight.weapon].projectile, flight, until_);
+    waiting_.push_back({static_cast<uint32_t>(flights_.size()), steps, step_cost});
+    cost_left_ = capped_sum(cost_left_, capped_product(steps, step_cost));
+  }
+  flights_.push_back(flight);
+}
+
+size_t FlightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
+  SALVO_ASSERT(slice_.empty());
+  size_t cost = 0;
+  size_t step_cost = 0;
+  size_t most_steps = 0;
+  for (size_t at = next_; at < waiting_.size() && cost < budget; ++at) {
+    const Waiting& waiting = waiting_[at];
+    cost += std::min(waiting.steps, kLeastSliceSteps) * waiting.step_cost;
+    step_cost += waiting.step_cost;
+    most_steps = std::max(most_steps, waiting.steps);
+    slice_.push_back(flights_[waiting.flight]);
+  }
+  if (slice_.empty()) return 0;
+
+  const size_t steps = std::min(most_steps, std::clamp(budget / step_cost, kLeastSliceSteps, kMostSliceSteps));
+  batch.flights.push_back({&scene, span_of(slice_), until_, static_cast<uint32_t>(steps), detail_, &output_});
+  cost = 0;
+  for (Waiting& waiting : std::span(waiting_).subspan(next_, slice_.size())) {
+    const size_t own = std::min(waiting.steps, steps);
+    waiting.steps -= own;
+    cost += own * waiting.step_cost;
+  }
+  cost_left_ -= cost;
+  return cost;
+}
+
+void FlightWork::take_in_slice() {
+  if (slice_.empty()) return;
+  for (FlightHit hit : output_.hits) {
+    hit.flight = waiting_[next_ + hit.flight].flight;
+    hits_.push_back(hit);
+  }
+  // Those that go on move to the end of the slice's place, in their order.
+  size_t kept = next_ + slice_.size();
+  for (size_t n = slice_.size(); n-- > 0;) {
+    const Waiting waiting = waiting_[next_ + n];
+    const FlightState& flight = flights_[waiting.flight] = output_.flights[n];
+    if (flight.goes_on() && waiting.steps > 0) {
+      waiting_[--kept] = waiting;
+    } else {
+      cost_left_ -= waiting.steps * waiting.step_cost;
+    }
+  }
+  next_ = kept;
+  slice_.clear();
+}
+
+void FlightWork::finish() { std::ranges::sort(hits_, {}, order_of); }
+
+std::span<const FlightHit> FlightWork::hits_of(size_t flight) const {
+  return std::ranges::equal_range(hits_, flight, {}, [](const FlightHit& hit) { return size_t{hit.flight}; });
+}
+
+}  // namespace salvo

@@ -1,0 +1,66 @@
+// The projectiles that one request flies.
+#pragma once
+
+#include <span>
+
+#include "host/pipeline/backend.h"
+
+namespace salvo {
+
+/// Makes a scene's timeline cover what a flight will see by `until`.
+void cover_flight(Scene& scene, const FlightState& flight, double until);
+
+/// At most how many steps a flight takes by `until`.
+[[nodiscard]] size_t steps_left(const Projectile& projectile, const FlightState& flight, double until);
+
+/// It takes many flights a few steps at a time, so even one long flight is sliced.
+class FlightWork {
+ public:
+  FlightWork() = default;
+  FlightWork(Detail detail, double until) : detail_(detail), until_(until) {}
+
+  [[nodiscard]] double until() const { return until_; }
+  [[nodiscard]] size_t size() const { return flights_.size(); }
+  void reserve(size_t flights) { flights_.reserve(flights); }
+
+  /// The scene's timeline must cover it. `step_cost` is that of one step.
+  void add(const Scene& scene, const FlightState& flight, size_t step_cost);
+
+  /// An upper bound, which is 0 once nothing is left to run.
+  [[nodiscard]] size_t cost_left() const { return cost_left_; }
+
+  /// Adds the next steps to a batch, and returns their cost. The last slice must have been taken in.
+  size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
+  /// Takes in the last slice, once it has been run.
+  void take_in_slice();
+
+  /// These are final once nothing is left to run or take in.
+  [[nodiscard]] FlightState& operator[](size_t index) { return flights_[index]; }
+  [[nodiscard]] const FlightState& operator[](size_t index) const { return flights_[index]; }
+  [[nodiscard]] size_t hit_count() const { return hits_.size(); }
+
+  /// Puts the hits in order. No flight may be added after it.
+  void finish();
+  [[nodiscard]] std::span<const FlightHit> hits_of(size_t flight) const;
+
+ private:
+  struct Waiting {
+    uint32_t flight;
+    size_t steps;
+    size_t step_cost;
+  };
+
+  Detail detail_ = Detail::kDamage;
+  double until_ = HUGE_VAL;
+  std::vector<FlightState> flights_;
+  std::vector<FlightHit> hits_;
+  size_t cost_left_ = 0;
+
+  /// Those before `next_` have gone as far as they can. The next `slice_.size()` are being run.
+  std::vector<Waiting> waiting_;
+  size_t next_ = 0;
+  std::vector<FlightState> slice_;
+  FlightOutput output_;
+};
+
+}  // namespace salvo

@@ -1,0 +1,178 @@
+#include "host/schedule/follow_up_work.h"
+
+#include "host/pipeline/cost.h"
+#include "host/span.h"
+#include "kernels/pipeline/shot_steps.h"
+
+namespace salvo {
+namespace {
+
+void add_to_sums(const Hit& hit, std::vector<Damage>& sums) {
+  const auto count = static_cast<uint32_t>(sums.size());
+  sums.resize(count + kMostDamagePerHit);
+  sums.resize(add_damage(hit, sums.data(), count));
+}
+
+bool is_listed(const std::vector<ShotKey>& shots, const FlightState& flight) {
+  return std::ranges::binary_search(shots, ShotKey{flight.shooter, flight.shot});
+}
+
+}  // namespace
+
+size_t prepare_follow_ups(Scene& scene, const Shot& shot, double view_time, double until) {
+  const WeaponView& weapon = weapon_of(scene.setup().view(), shot);
+  size_t cost = weapon.blast.enabled ? blast_cost_in(scene, weapon.blast, shot.moment) : 0;
+  if (shot.detonates) return cost;
+  if (weapon.projectile.enabled) {
+    const FlightState flight = launch(scene.view(), shot, {}, view_time, 0, {});
+    cover_flight(scene, flight, until);
+    cost += capped_product(steps_left(weapon.projectile, flight, until),
+                           ray_cost_in(scene, shot.moment, weapon.thickness));
+  }
+  return capped_product(cost, most_rays(scene.setup().view(), shot));
+}
+
+void FollowUpWork::end_early(std::vector<ShotKey> detonated, std::vector<ShotKey> cancelled) {
+  detonated_ = std::move(detonated);
+  cancelled_ = std::move(cancelled);
+  std::ranges::sort(detonated_);
+  std::ranges::sort(cancelled_);
+}
+
+void FollowUpWork::resume(Scene& scene, const FlightState& flight) {
+  if (flight.goes_on()) cover_flight(scene, flight, until());
+  add_flight(scene, flight);
+}
+
+void FollowUpWork::add_flight(const Scene& scene, const FlightState& flight) {
+  is_done_ = false;
+  if (!flight.goes_on() || is_listed(cancelled_, flight)) {
+    FlightState cancelled = flight;
+    cancelled.status = FlightStatus::kCancelled;
+    return flights_.add(scene, cancelled, 0);
+  }
+  const SceneView view = scene.view();
+  const WeaponView& weapon = view.weapons[flight.weapon];
+  const Moment moment = place_of(view, flight.view_time + flight.motion.age_seconds).moment;
+  const size_t step_cost = ray_cost_in(scene, moment, weapon.thickness);
+  const size_t blast_cost = weapon.blast.enabled ? blast_cost_in(scene, weapon.blast, moment) : 0;
+  flights_.add(scene, flight, step_cost);
+  flight_blast_cost_ = capped_sum(flight_blast_cost_, blast_cost);
+  largest_step_ = std::max({largest_step_, step_cost, blast_cost});
+}
+
+void FollowUpWork::add_blast(const Scene& scene, const Detonation& detonation, uint32_t flight,
+                             uint32_t ray) {
+  is_done_ = false;
+  const size_t cost = blast_cost_in(scene, scene.setup().view().weapons[detonation.weapon].blast,
+                                    detonation.moment);
+  detonations_.push_back(detonation);
+  sources_.push_back({flight, ray, cost});
+  blast_cost_left_ = capped_sum(blast_cost_left_, cost);
+}
+
+FollowUps FollowUpWork::add(const Scene& scene, const ShotReport& report) {
+  const SceneView view = scene.view();
+  const Shot& shot = report.shot;
+  const WeaponView& weapon = weapon_of(view, shot);
+  const auto first_flight = static_cast<uint32_t>(flights_.size());
+  const auto first_blast = static_cast<uint32_t>(detonations_.size());
+  if (shot.detonates && !shot.dry)
+    add_blast(scene, detonation_of(shot, report.outcome.origin, 0), kNone, 0);
+  for (uint32_t index = 0; index < report.rays.size(); ++index) {
+    const RayOutcome& ray = report.rays[index];
+    if (weapon.projectile.enabled) {
+      add_flight(scene,
+                 launch(view, shot, report.outcome, report.instant.time, index, ray.direction));
+    } else if (weapon.blast.enabled && ray.stopped != 0) {
+      add_blast(scene, detonation_of(shot, ray.blast_position, ray.stopped_by), kNone, index);
+    }
+  }
+  return {{first_flight, static_cast<uint32_t>(flights_.size()) - first_flight},
+          {first_blast, static_cast<uint32_t>(detonations_.size()) - first_blast}};
+}
+
+size_t FollowUpWork::cost_left() const {
+  if (is_done_) return 0;
+  return capped_sum(capped_sum(flights_.cost_left(), flight_blast_cost_), blast_cost_left_ + 1);
+}
+
+size_t FollowUpWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
+  if (is_done_) return 0;
+  flights_.take_in_slice();
+  for (BlastVictim victim : slice_victims_) {
+    victim.detonation += slice_first_blast_;
+    victims_.push_back(victim);
+  }
+  slice_victims_.clear();
+
+  size_t cost = 0;
+  if (hit_count() <= max_hits_) {
+    if (flights_.cost_left() > 0) return flights_.take_slice(scene, budget, batch);
+    if (!std::exchange(flights_are_done_, true)) end_flights(scene);
+    cost = take_blasts(scene, budget, batch);
+  }
+  is_done_ = cost == 0;
+  return cost;
+}
+
+void FollowUpWork::end_flights(const Scene& scene) {
+  flights_.finish();
+  flight_blast_cost_ = 0;
+  first_flight_blast_ = detonations_.size();
+  const SceneView view = scene.view();
+  for (uint32_t index = 0; index < flights_.size(); ++index) {
+    FlightState& flight = flights_[index];
+    if (flight.goes_on() && is_listed(detonated_, flight)) flight.status = FlightStatus::kExpired;
+    if (flight.goes_on() || flight.status == FlightStatus::kCancelled ||
+        !view.weapons[flight.weapon].blast.enabled)
+      continue;
+    add_blast(scene, detonation_of(view, flight), index, flight.ray);
+  }
+}
+
+size_t FollowUpWork::take_blasts(const Scene& scene, size_t budget, Batch& batch) {
+  slice_first_blast_ = next_blast_;
+  size_t cost = 0;
+  while (next_blast_ < detonations_.size() && cost < budget) cost += sources_[next_blast_++].cost;
+  if (cost == 0) return 0;
+  batch.blasts.push_back(
+      {&scene, span_of(detonations_).slice(slice_first_blast_, next_blast_ - slice_first_blast_),
+       &slice_victims_});
+  blast_cost_left_ -= std::min(cost, blast_cost_left_);
+  return cost;
+}
+
+FlightReport FollowUpWork::flight(size_t index) const {
+  FlightReport report{flights_[index], flights_.hits_of(index)};
+  const auto of_flights = std::span(sources_).subspan(first_flight_blast_);
+  const auto source = std::ranges::lower_bound(
+      of_flights, index, {}, [](const Source& each) { return size_t{each.flight}; });
+  if (source != of_flights.end() && source->flight == index)
+    report.explosion = explosion(first_flight_blast_ + (source - of_flights.begin()));
+  return report;
+}
+
+Explosion FollowUpWork::explosion(size_t index) const {
+  return {sources_[index].ray, detonations_[index].position,
+          std::ranges::equal_range(victims_, index, {}, [](const BlastVictim& victim) {
+            return size_t{victim.detonation};
+          })};
+}
+
+void add_damage(std::span<const BlastVictim> victims, std::vector<Damage>& sums) {
+  for (const BlastVictim& victim : victims) add_to_sums(hit_of(victim), sums);
+}
+
+std::vector<Damage> damage_of(const FlightReport& report) {
+  std::vector<Damage> sums;
+  for (const FlightHit& hit : report.hits) add_to_sums(hit.hit, sums);
+  if (report.explosion) add_damage(report.explosion->victims, sums);
+  return sums;
+}
+
+std::string_view material_name(const Scene& scene, const FlightHit& hit) {
+  return material_name(scene, hit.interval, hit.hit);
+}
+
+}  // namespace salvo

@@ -1,0 +1,125 @@
+// A projectile's motion in the air, along surfaces, and off them. It is in double precision, because
+// a step may be far smaller than a float's last place in a large world.
+#pragma once
+
+#include "kernels/scene/weapon.h"
+
+namespace salvo {
+
+struct Forces {
+  Vec3d gravity;
+  Vec3d wind;
+  double drag;
+  double linear_drag;
+};
+
+struct Move {
+  Vec3d displacement;
+  Vec3d velocity;  ///< At its end.
+};
+
+/// Exact without drag. With it, the rate of drag is held at that of the middle of the move, and the
+/// exponential decay at that rate is replaced by 1 / (1 + x + x x / 2). So it is accurate to second
+/// order, and neither overshoots nor oscillates at any drag.
+[[nodiscard]] SALVO_HD inline Move free_move(const Forces& forces, Vec3d velocity, double seconds) {
+  const double half = 0.5 * seconds;
+  const Vec3d fall = forces.gravity * seconds;
+  if (forces.drag == 0 && forces.linear_drag == 0) return {velocity * seconds + fall * half, velocity + fall};
+
+  const Vec3d airspeed = velocity - forces.wind;
+  // An implicit half step for the speed, which is a quadratic equation.
+  const double undamped = length(airspeed + fall * 0.5);
+  const double linear = 1 + forces.linear_drag * half;
+  const double middle_speed = 2 * undamped / (linear + square_root(linear * linear + 4 * forces.drag * half * undamped));
+  const double x = (forces.linear_drag + forces.drag * middle_speed) * seconds;
+  const double decay = 1 / (1 + x + 0.5 * x * x);
+  const double mean_decay = (1 + 0.5 * x) * decay;
+  return {(forces.wind + airspeed * mean_decay + fall * (0.5 * (1 + x) * decay)) * seconds,
+          forces.wind + airspeed * decay + fall * mean_decay};
+}
+
+/// What is left of a velocity that loses some speed, and never turns round.
+[[nodiscard]] SALVO_HD inline Vec3d slowed(Vec3d velocity, double loss) {
+  const double speed = length(velocity);
+  return speed > loss ? velocity * (1 - loss / speed) : Vec3d{};
+}
+
+/// `velocity` is against the surface's own, and leads into it.
+[[nodiscard]] SALVO_HD inline Vec3d bounced(const Bounce& bounce, Vec3d velocity, Vec3d normal) {
+  const double normal_speed = -dot(velocity, normal);
+  const Vec3d along = slowed(across(velocity, normal), bounce.friction * (1.0 + bounce.restitution) * normal_speed);
+  return along * (1.0 - bounce.damping) + normal * (bounce.restitution * normal_speed);
+}
+
+/// The last few surfaces that a projectile slid on within one step. Two make a crease, and three a
+/// corner.
+class ContactPlanes {
+ public:
+  static constexpr uint32_t kCapacity = 3;
+
+  SALVO_HD void clear() { count_ = 0; }
+  [[nodiscard]] SALVO_HD bool empty() const { return count_ == 0; }
+
+  SALVO_HD void add(Vec3d normal) {
+    uint32_t at = 0;
+    while (at < count_ && dot(normals_[at], normal) < 0.9999) ++at;
+    if (at == kCapacity) at = 0;
+    if (at == count_) ++count_;
+    for (; at + 1 < count_; ++at) normals_[at] = normals_[at + 1];
+    normals_[at] = normal;
+  }
+
+  /// `way` without what leads into any of them.
+  [[nodiscard]] SALVO_HD Vec3d clipped(Vec3d way) const {
+    const double rounding = 1e-12 * max_abs(way);
+    const auto is_free = [&](Vec3d candidate) {
+      bool free = true;
+      for (uint32_t n = 0; n < count_; ++n) free = free && dot(candidate, normals_[n]) >= -rounding;
+      return free;
+    };
+    if (is_free(way)) return way;
+    for (uint32_t n = 0; n < count_; ++n) {
+      const Vec3d along = across(way, normals_[n]);
+      if (dot(way, normals_[n]) < 0 && is_free(along)) return along;
+    }
+    for (uint32_t n = 0; n < count_; ++n) {
+      const Vec3d crease = cross(normals_[n], normals_[n + 1 < count_ ? n + 1 : 0]);
+      if (dot(crease, crease) < 1e-12) continue;
+      const Vec3d along = crease * (dot(way, crease) / dot(crease, crease));
+      if (is_free(along)) return along;
+    }
+    return {};
+  }
+
+  /// The same for a velocity, with Coulomb's friction for the speed that they took.
+  [[nodiscard]] SALVO_HD Vec3d rubbed(Vec3d velocity, double friction) const {
+    const Vec3d along = clipped(velocity);
+    return slowed(along, friction * length(velocity - along));
+  }
+
+  /// A move that takes a point `gap` farther from all of them, or less in a narrow wedge.
+  [[nodiscard]] SALVO_HD Vec3d way_out(double gap) const {
+    Vec3d way = normals_[0];
+    if (count_ > 1) way = way + normals_[1];
+    if (count_ > 2) {
+      // The direction at equal angles to all three.
+      const Vec3d equal = cross(normals_[1] - normals_[0], normals_[2] - normals_[0]);
+      way = dot(equal, normals_[0]) < 0 ? -equal : equal;
+    }
+    const double size = length(way);
+    return size > 1e-9 ? way * (gap / max(dot(way, normals_[0]), size / 16)) : Vec3d{};
+  }
+
+ private:
+  Vec3d normals_[kCapacity];
+  uint32_t count_;
+};
+
+/// A move along surfaces that have a velocity of their own.
+[[nodiscard]] SALVO_HD inline Move sliding_move(const Forces& forces, Vec3d velocity, double seconds,
+                                                const ContactPlanes& planes, Vec3d surface_velocity, double friction) {
+  const Vec3d end = surface_velocity + planes.rubbed(free_move(forces, velocity, seconds).velocity - surface_velocity, friction);
+  return {planes.clipped((velocity + end) * (0.5 * seconds)), end};
+}
+
+}  // namespace salvo

@@ -1,0 +1,192 @@
+// Projectiles as a wavefront. In free flight the next steps are known beforehand, so each round
+// scouts several at once with occlusion queries, skips those that are clear, and then flies the first
+// that is not.
+#pragma once
+
+#include "kernels/ballistics/impact.h"
+#include "kernels/pipeline/wave.h"
+
+namespace salvo {
+
+/// Consecutive flights of one task.
+struct FlightSlice {
+  const SceneView* scene;
+  const FlightState* before;
+  FlightState* after;
+  double until;
+  uint32_t most_steps;
+  uint32_t first;  ///< Among the flights of all slices.
+  bool detailed;
+};
+
+/// A flight during one batch.
+struct FlightPath {
+  static constexpr uint32_t kMaxScouts = 32;
+  static constexpr uint64_t kAllClear = ~uint64_t{0};
+
+  const SceneView* scene;
+  FlightState* state;
+  FlightLimit limit;
+  Step step;
+  bool detailed;
+
+  /// How many legs to scout. It follows how far the flight got last time.
+  uint32_t scouts;
+  /// The first leg that is not clear: its place in the flight's scouts, above its index in the queue.
+  uint64_t blocked;
+  Motion scouted_end;
+  bool ends_out_of_range;
+
+  [[nodiscard]] SALVO_HD const WeaponView& weapon() const { return scene->weapons[state->weapon]; }
+};
+
+/// Legs, each with a filter of its own.
+struct LegQueue {
+  RayQueue rays;
+  QueryFilter* filters;
+  uint32_t* paths;
+
+  SALVO_HD uint32_t push(const FlightPath& path, uint32_t index, const Ray& ray, double middle_seconds) const {
+    const uint32_t leg = rays.reserve();
+    rays.set(leg, ray, leg);
+    filters[leg] = leg_filter(*path.scene, *path.state, ray.origin, middle_seconds);
+    paths[leg] = index;
+    return leg;
+  }
+};
+
+/// What a scout needs besides.
+struct Scout {
+  Motion start;
+  uint32_t place;  ///< In its flight's scouts.
+};
+
+struct ScoutQueue : LegQueue {
+  Scout* scouts;
+};
+
+/// Thin and thick legs take different trace kernels.
+template <class AnyQueue>
+struct ByThickness {
+  AnyQueue thin, thick;
+
+  [[nodiscard]] SALVO_HD const AnyQueue& of(const FlightPath& path) const { return is_thick(path.weapon(), *path.state) ? thick : thin; }
+};
+
+/// The flights that have a leg to fly in the next round.
+struct LiveFlights : Queue<uint32_t> {
+  SALVO_HD void offer(FlightPath& path, uint32_t index) const {
+    if (has_next_leg(*path.scene, path.limit, *path.state, path.step)) push(index);
+  }
+};
+
+/// For each flight.
+struct BeginFlights {
+  Span<const FlightSlice> slices;
+  FlightPath* paths;
+  LiveFlights live;
+
+  SALVO_HD void operator()(uint32_t index) const {
+    const FlightSlice& slice = slices[slice_holding(index, slices)];
+    FlightState& flight = slice.after[index - slice.first] = slice.before[index - slice.first];
+    FlightPath& path = paths[index];
+    path.scene = slice.scene;
+    path.state = &flight;
+    path.limit = FlightLimit::of(path.weapon().projectile, flight, slice.until, slice.most_steps);
+    path.detailed = slice.detailed;
+    path.scouts = FlightPath::kMaxScouts;
+    resume_flight(*slice.scene, flight, path.step);
+    live.offer(path, index);
+  }
+};
+
+/// For each live flight: the pipeline's advance.
+struct ScoutLegs {
+  const uint32_t* live;
+  FlightPath* paths;
+  ByThickness<ScoutQueue> queues;
+  uint32_t most_scouts;
+
+  SALVO_HD void operator()(uint32_t item) const {
+    const uint32_t index = live[item];
+    FlightPath& path = paths[index];
+    const FlightState& flight = *path.state;
+    // In a solid, or in smoke, the next leg is surely not clear.
+    const bool is_enclosed = flight.passing.traced > 0 || flight.enclosing_count > 0;
+    path.blocked = is_enclosed ? 0 : FlightPath::kAllClear;
+    if (is_enclosed) return;
+
+    const ScoutQueue& queue = queues.of(path);
+    Motion start = flight.motion;
+    double middle = path.step.middle_seconds;
+    Leg leg = next_leg(*path.scene, flight, path.step);
+    for (uint32_t place = 0;;) {
+      queue.scouts[queue.push(path, index, leg.ray, middle)] = {start, place};
+      start = leg.end;
+      if (++place == fewer(path.scouts, most_scouts) || leg.is_out_of_range || start.age_seconds >= flight.lifetime_seconds) break;
+      const double end = end_of_step(path.weapon().projectile, flight, start.age_seconds);
+      if (!path.limit.allows(flight, end)) break;
+      middle = 0.5 * (start.age_seconds + end);
+      leg = free_leg(*path.scene, flight, start, end);
+    }
+    path.scouted_end = start;
+    path.ends_out_of_range = leg.is_out_of_range;
+  }
+};
+
+/// The responder of a scout.
+struct MarkBlocked {
+  FlightPath* paths;
+  ScoutQueue queue;
+
+  SALVO_HD void operator()(uint32_t leg, TriangleHit level, CrossingList& crossings) const {
+    if (level.triangle == kNone && !crossings.next(before_everything()).exists()) return;
+    lower_to(&paths[queue.paths[leg]].blocked, uint64_t{queue.scouts[leg].place} << 32U | leg);
+  }
+};
+
+/// For each live flight.
+struct SkipClearLegs {
+  const uint32_t* live;
+  FlightPath* paths;
+  ByThickness<const Scout*> scouts;
+  ByThickness<LegQueue> blocked_legs;
+  LiveFlights next_round;
+
+  SALVO_HD void operator()(uint32_t item) const {
+    const uint32_t index = live[item];
+    FlightPath& path = paths[index];
+    FlightState& flight = *path.state;
+    const Projectile& projectile = path.weapon().projectile;
+    if (path.blocked == FlightPath::kAllClear) {
+      end_step(projectile, path.scouted_end, path.ends_out_of_range, flight, path.step);
+      path.scouts = fewer(2 * path.scouts, FlightPath::kMaxScouts);
+      if (flight.goes_on() && path.limit.allows(flight, path.step.end_seconds)) next_round.push(index);
+      return;
+    }
+    const auto clear_legs = static_cast<uint32_t>(path.blocked >> 32U);
+    if (clear_legs > 0) end_step(projectile, scouts.of(path)[static_cast<uint32_t>(path.blocked)].start, false, flight, path.step);
+    path.scouts = fewer(2 * clear_legs + 4, FlightPath::kMaxScouts);
+    blocked_legs.of(path).push(path, index, next_leg(*path.scene, flight, path.step).ray, path.step.middle_seconds);
+  }
+};
+
+/// The responder of a leg that is not clear.
+struct FlyLeg {
+  FlightPath* paths;
+  const uint32_t* leg_paths;
+  Queue<FlightHit> hits;
+  LiveFlights next_round;
+
+  SALVO_HD void operator()(uint32_t leg, TriangleHit /*level*/, CrossingList& crossings) const {
+    const uint32_t index = leg_paths[leg];
+    FlightPath& path = paths[index];
+    Impact(crossings, *path.state, path.step).fly(path.detailed, [&](FlightHit hit) {
+      hit.flight = index;
+      hits.push(hit);
+    });
+    if (!crossings.ran_out()) next_round.offer(path, index);
+  }
+};
+
+}  // namespace salvo
