@@ -84,6 +84,11 @@ Ray Workload::ray(size_t index) const {
           ranges[index]};
 }
 
+Workload make_scatter(const Level& level, uint32_t ray_count) {
+  SeededRandom random(kWorkloadSeed);
+  return scatter(level, ray_count, random);
+}
+
 std::vector<Workload> make_workloads(const Level& level, uint32_t ray_count) {
   SeededRandom random(kWorkloadSeed);
   std::vector<Workload> workloads;

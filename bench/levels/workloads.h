@@ -21,11 +21,14 @@ struct Workload {
   bool any_hit;
   std::vector<float> rays;  ///< Origin and unit direction, six numbers a ray.
   std::vector<float> ranges;
+  float radius = 0;  ///< Of a sphere that each ray sweeps.
 
   void add(const Ray& ray);
   [[nodiscard]] Ray ray(size_t index) const;
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(ranges.size()); }
 };
+
+[[nodiscard]] Workload make_scatter(const Level& level, uint32_t ray_count);
 
 /// `scatter`, `pellets`, `sight` and, if any group is, `visible`. The first three have `ray_count`
 /// rays.

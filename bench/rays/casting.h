@@ -17,6 +17,11 @@ struct Slice {
   return {turn * count, count};
 }
 
+[[nodiscard]] inline double million_a_second(const Workload& workload, uint32_t turns,
+                                             double turn_seconds) {
+  return slice_of(workload, 0, turns).count / turn_seconds / 1e6;
+}
+
 struct Answers {
   explicit Answers(size_t rays)
       : distances(rays), entities(rays), parts(rays), triangles(rays), normals(3 * rays) {}
@@ -40,7 +45,8 @@ struct StillScene {
                               &answers.distances[first],  &answers.entities[first],
                               &answers.parts[first],      &answers.triangles[first],
                               &answers.normals[3 * first]};
-    backend.run({.casts = {{&scene, {moment, {}, 0, 0, workload.any_hit}, columns, slice.count}}});
+    const CastQuery query{.moment = moment, .any_hit = workload.any_hit, .radius = workload.radius};
+    backend.run({.casts = {{&scene, query, columns, slice.count}}});
   }
 
   Scene scene;

@@ -13,7 +13,8 @@ Rays start near the points of NAME.eyes.csv if that is beside a level, and other
 places found in it. With no level it uses the built-in arena. With no measure named, Salvo's rays
 race Embree's.
 
-  --json                  that race as one JSON line for each level and workload
+  --sweeps                swept spheres against Jolt's
+  --json                  either race as one JSON line for each level and workload
   --threads               two threads against one
   --shots                 whole shotgun shots against their bare rays
   --builds                time and memory to build BVHs, also for ten times the triangles
@@ -60,6 +61,8 @@ void run_benchmarks(std::span<char*> arguments) {
     }
     if (argument == "--json") {
       settings.json = true;
+    } else if (argument == "--sweeps") {
+      reports.push_back(report_sweeps);
     } else if (argument == "--threads") {
       reports.push_back(report_threads);
     } else if (argument == "--shots") {
@@ -76,8 +79,9 @@ void run_benchmarks(std::span<char*> arguments) {
       levels.push_back(load_level(argument));
     }
   }
-  if (settings.json && !reports.empty()) {
-    throw std::invalid_argument("--json goes with no other measure");
+  if (settings.json &&
+      std::ranges::any_of(reports, [](Report report) { return report != report_sweeps; })) {
+    throw std::invalid_argument("--json goes with no other measure than --sweeps");
   }
   if (levels.empty()) levels.push_back(make_arena_level());
   if (reports.empty()) reports.push_back(report_rays);

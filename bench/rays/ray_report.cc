@@ -5,6 +5,7 @@
 #include "bench/rays/embree_peer.h"
 #include "bench/rays/reports.h"
 #include "bench/rays/turns.h"
+#include "host/formats/tokens.h"
 
 namespace salvo::bench {
 namespace {
@@ -19,10 +20,6 @@ struct Race {
   EmbreeCall embree_call;
   uint32_t disputes;
 };
-
-double million_a_second(const Workload& workload, double turn_seconds) {
-  return slice_of(workload, 0, kTurns).count / turn_seconds / 1e6;
-}
 
 /// Returns how many rays the two disagree on.
 uint32_t settle_disputes(const Level& level, const Workload& workload, const Answers& ours,
@@ -74,8 +71,9 @@ Race race(const Level& level, const Workload& workload, Backend& backend, const 
   });
   const std::vector<double> times = time_in_turns(contenders, kTurns);
   const auto fastest = std::min_element(times.begin(), times.end() - 1);
-  return {million_a_second(workload, times.back()), million_a_second(workload, *fastest),
-          finalists[fastest - times.begin()], settle_disputes(level, workload, ours, theirs)};
+  return {million_a_second(workload, kTurns, times.back()),
+          million_a_second(workload, kTurns, *fastest), finalists[fastest - times.begin()],
+          settle_disputes(level, workload, ours, theirs)};
 }
 
 /// Whether each turn has a group. In a level where nobody sees anybody, `visible` has none.
@@ -83,15 +81,6 @@ bool has_enough_rays(const Level& level, const Workload& workload) {
   if (slice_of(workload, 0, kTurns).count != 0) return true;
   std::fprintf(stderr, "%s %s: too few rays to time\n", level.name.c_str(), workload.name.c_str());
   return false;
-}
-
-std::string json_text(const std::string& text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') escaped += '\\';
-    escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-  }
-  return escaped;
 }
 
 }  // namespace
@@ -116,9 +105,9 @@ void report_rays(std::span<const Level> levels, const Settings& settings) {
       ++rows;
       if (settings.json) {
         std::printf(
-            "{\"level\": \"%s\", \"workload\": \"%s\", \"salvo_mrays\": %.3f, "
+            "{\"level\": %s, \"workload\": \"%s\", \"salvo_mrays\": %.3f, "
             "\"embree_mrays\": %.3f, \"ratio\": %.3f}\n",
-            json_text(level.name).c_str(), workload.name.c_str(), result.salvo_mrays,
+            json_string(level.name).c_str(), workload.name.c_str(), result.salvo_mrays,
             result.embree_mrays, ratio);
       } else {
         std::printf("%-12s %-8s %7.2f %7.2f %6.2f %9u  %s\n", level.name.c_str(),
@@ -149,8 +138,8 @@ void report_threads(std::span<const Level> levels, const Settings& settings) {
       }
       const std::vector<double> times = time_in_turns(contenders, kTurns, CLOCK_MONOTONIC);
       std::printf("%-12s %-8s %9.2f %9.2f %6.2f\n", level.name.c_str(), workload.name.c_str(),
-                  million_a_second(workload, times[0]), million_a_second(workload, times[1]),
-                  times[0] / times[1]);
+                  million_a_second(workload, kTurns, times[0]),
+                  million_a_second(workload, kTurns, times[1]), times[0] / times[1]);
     }
   }
 }

@@ -18,6 +18,8 @@ struct Settings {
 
 /// Throws if Salvo and Embree disagree on a ray and a search of all triangles sides against Salvo.
 void report_rays(std::span<const Level> levels, const Settings& settings);
+/// The same for sweeps, Jolt and a brute force.
+void report_sweeps(std::span<const Level> levels, const Settings& settings);
 void report_threads(std::span<const Level> levels, const Settings& settings);
 void report_shots(std::span<const Level> levels, const Settings& settings);
 void report_builds(std::span<const Level> levels, const Settings& settings);

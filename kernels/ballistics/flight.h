@@ -28,7 +28,9 @@ class RayFlight {
   SALVO_HD RayFlight(CrossingList& crossings, const Bullet& bullet, ContactRoom& room)
       : crossings_(crossings), scene_(crossings.scene()), bullet_(bullet), contacts_(room) {}
 
-  SALVO_HD RayOutcome fly() { return fly([](const Crossing& /*at*/) { return false; }); }
+  SALVO_HD RayOutcome fly() {
+    return fly([](const Crossing& /*at*/) { return false; });
+  }
 
   /// The ray also stops where `deflects(crossing)`, unless it is inside a solid there.
   template <class Deflects>
@@ -89,10 +91,15 @@ class RayFlight {
       pass_through(at);
       return true;
     }
-    if (role == Role::kHitbox && (contacts_.has_pierced(at.entity) || gives_way(at))) return true;
+    // An arm that a projectile bounces off cannot also yield, or it would trap it.
+    if (role == Role::kHitbox && !crossings_.filter().thickness.bounces_off_hitboxes &&
+        (contacts_.has_pierced(at.entity) || gives_way(at)))
+      return true;
     // A sphere's touches say nothing about the way through a wall.
-    const bool is_swept_wall = crossings_.filter().thickness.radius > 0 && (role != Role::kHitbox || at.is_face());
-    if (deflects(at) && (is_swept_wall || !(is_replayed(at) || contacts_.is_passing_at(at.distance)))) {
+    const bool is_swept_wall =
+        crossings_.filter().thickness.radius > 0 && (role != Role::kHitbox || at.is_face());
+    if (deflects(at) &&
+        (is_swept_wall || !(is_replayed(at) || contacts_.is_passing_at(at.distance)))) {
       was_deflected_ = !stop(at);
       return !was_deflected_;
     }

@@ -1,42 +1,50 @@
-// A sphere swept along a ray, against triangles and shapes. As for thin rays, the triangle test alone
-// defines a hit: the least (distance, index) among all triangles.
+// A sphere swept along a ray, against triangles and shapes. As for thin rays, the triangle test
+// alone defines a hit: the least (distance, index) among all triangles.
 #pragma once
 
 #include "kernels/geometry/proximity.h"
 
 namespace salvo {
 
-/// A sphere that starts in a surface hits it if it approaches it at more than this sine of an angle.
-/// So rounding cannot stop one that moves along the surface.
+/// A sphere that starts in a surface hits it if it approaches it at more than this sine of an
+/// angle. So rounding cannot stop one that moves along the surface.
 inline constexpr float kLeastApproachSine = 0x1p-18F;
 
-/// Axes in which a sphere starts at zero and moves along z.
-struct SweepFrame {
-  Vec3 origin;
-  Vec3 x, y, z;
-  float start;  ///< Along z from `origin`.
+/// Axes in which a sphere starts at zero and moves along z. `F` may be lanes.
+template <class F>
+struct SweepFrameOf {
+  Vector3<F> origin;
+  Vector3<F> x, y, z;
+  F start;  ///< Along z from `origin`.
 
   /// After Duff et al., "Building an orthonormal basis, revisited" (2017).
-  [[nodiscard]] SALVO_HD static SweepFrame of(Vec3 origin, Vec3 direction, float start) {
+  [[nodiscard]] SALVO_HD static SweepFrameOf of(Vector3<F> origin, Vector3<F> direction, F start) {
     const auto [dx, dy, dz] = direction;
-    const float sign = dz < 0 ? -1 : 1;
-    const float a = -1 / (sign + dz);
-    const float b = dx * dy * a;
-    return {origin, {1 + sign * dx * dx * a, sign * b, -sign * dx}, {b, sign + dy * dy * a, -dy}, direction, start};
+    const F one(1.0F);
+    const F sign = choose(dz < F(0.0F), -one, one);
+    const F a = -one / (sign + dz);
+    const F b = dx * dy * a;
+    return {origin,
+            {one + sign * dx * dx * a, sign * b, -sign * dx},
+            {b, sign + dy * dy * a, -dy},
+            direction,
+            start};
   }
 
-  template <class F>
   [[nodiscard]] SALVO_HD Vector3<F> operator()(Vector3<F> point) const {
-    const Vector3<F> p{point.x - F(origin.x), point.y - F(origin.y), point.z - F(origin.z)};
-    const auto along = [&](Vec3 axis) { return fma(p.x, F(axis.x), fma(p.y, F(axis.y), p.z * F(axis.z))); };
-    return {along(x), along(y), along(z) - F(start)};
+    const Vector3<F> p = point - origin;
+    const auto along = [&](Vector3<F> axis) {
+      return fma(p.x, axis.x, fma(p.y, axis.y, p.z * axis.z));
+    };
+    return {along(x), along(y), along(z) - start};
   }
 
-  template <class F>
   [[nodiscard]] SALVO_HD TriangleOf<F> operator()(const TriangleOf<F>& triangle) const {
     return {(*this)(triangle.a), (*this)(triangle.b), (*this)(triangle.c)};
   }
 };
+
+using SweepFrame = SweepFrameOf<float>;
 
 // These three give where the sphere first touches a feature on the whole z axis, or infinity.
 
@@ -58,7 +66,8 @@ template <class F>
   const F room = radius * radius - aside * per_flat * aside;
   const F lean = square_root(max(room, zero) * per_flat / fma(edge.z, edge.z, flat_squared));
   const F along = -fma(fma(from.x, edge.x, from.y * edge.y), per_flat, lean * edge.z);
-  const auto touches = both(both(room >= zero, lean < F(kInfinity)), both(along >= zero, along <= F(1.0F)));
+  const auto touches =
+      both(both(room >= zero, lean < F(kInfinity)), both(along >= zero, along <= F(1.0F)));
   return choose(touches, fma(along, edge.z, from.z) - lean * flat_squared, F(kInfinity));
 }
 
@@ -68,9 +77,29 @@ template <class F>
   const F zero(0.0F);
   const Vector3<F> normal = winding_normal(triangle);
   const F squared = dot(normal, normal);
-  const Vector3<F> lead = normal * (choose(normal.z < zero, -radius, radius) / square_root(max(squared, F(kLeastSquaredNormal))));
-  const auto thin = intersect_triangle(TriangleOf<F>{triangle.a - lead, triangle.b - lead, triangle.c - lead}, Vector3<F>{zero, zero, F(1.0F)});
+  const Vector3<F> lead = normal * (choose(normal.z < zero, -radius, radius) /
+                                    square_root(max(squared, F(kLeastSquaredNormal))));
+  const auto thin =
+      intersect_triangle(TriangleOf<F>{triangle.a - lead, triangle.b - lead, triangle.c - lead},
+                         Vector3<F>{zero, zero, F(1.0F)});
   return choose(both(thin.met, squared > F(kLeastSquaredNormal)), thin.distance, F(kInfinity));
+}
+
+/// No touch of a triangle in a SweepFrame counts as nearer than this.
+template <class F>
+[[nodiscard]] SALVO_HD inline F least_touch(const TriangleOf<F>& triangle, F radius) {
+  return min(min(triangle.a.z, triangle.b.z), triangle.c.z) - radius;
+}
+
+/// Whether the triangle's AABB in that frame is in reach within `most`.
+template <class F>
+[[nodiscard]] SALVO_HD inline auto may_touch(const TriangleOf<F>& triangle, F radius, F most) {
+  const auto& [a, b, c] = triangle;
+  const auto is_near = [&](F p, F q, F r) {
+    return both(min(min(p, q), r) <= radius, max(max(p, q), r) >= -radius);
+  };
+  return both(both(is_near(a.x, b.x, c.x), is_near(a.y, b.y, c.y)),
+              both(max(max(a.z, b.z), c.z) >= F(0.0F), least_touch(triangle, radius) <= most));
 }
 
 /// How far the sphere goes until it touches a triangle, which is given in a SweepFrame. It is
@@ -80,15 +109,15 @@ template <class F>
   const auto& [a, b, c] = triangle;
   const F zero(0.0F);
   const F none(kInfinity);
-  const auto is_near = [&](F p, F q, F r) { return both(min(min(p, q), r) <= radius, max(max(p, q), r) >= -radius); };
-  const F least = min(min(a.z, b.z), c.z) - radius;
-  const auto may_touch = both(both(is_near(a.x, b.x, c.x), is_near(a.y, b.y, c.y)), both(max(max(a.z, b.z), c.z) >= zero, least <= most));
-  if (!is_any(may_touch)) return none;
+  const auto is_near = may_touch(triangle, radius, most);
+  if (!is_any(is_near)) return none;
 
   F distance = min(sweep_face(triangle, radius), none);
-  distance = min(min(sweep_edge(a, b, radius), sweep_edge(b, c, radius)), min(sweep_edge(c, a, radius), distance));
-  distance = min(min(sweep_corner(a, radius), sweep_corner(b, radius)), min(sweep_corner(c, radius), distance));
-  distance = choose(may_touch, max(distance, least), none);
+  distance = min(min(sweep_edge(a, b, radius), sweep_edge(b, c, radius)),
+                 min(sweep_edge(c, a, radius), distance));
+  distance = min(min(sweep_corner(a, radius), sweep_corner(b, radius)),
+                 min(sweep_corner(c, radius), distance));
+  distance = choose(is_near, max(distance, least_touch(triangle, radius)), none);
   if (!is_any(distance < zero)) return distance;
 
   // The touch lies behind. If the sphere still comes nearer, it is in the triangle now.
@@ -103,14 +132,25 @@ struct SweepQuery : MeshQuery {
   float padding;  ///< The radius, and all rounding in the test.
 };
 
+/// For a sweep with `radius` above 0, through a mesh with no coordinate larger than `reach`.
+template <class F>
+[[nodiscard]] SALVO_HD inline F sweep_padding(Vector3<F> origin, F start, F radius, float reach) {
+  return radius + F(0x1p-18F) * (radius + max_abs(origin) + start + F(reach)) + F(1e-18F);
+}
+
 /// `query` must not yet have been made to resume.
-[[nodiscard]] SALVO_HD inline SweepQuery swept(const MeshQuery& query, float radius, const MeshView* mesh) {
-  const float size = radius + max_abs(query.ray.origin) + query.ray.start + (mesh != nullptr ? mesh->reach : 0);
-  return {query, radius, query.ray.start, radius > 0 ? radius + 0x1p-18F * size + 1e-18F : 0};
+[[nodiscard]] SALVO_HD inline SweepQuery swept(const MeshQuery& query, float radius,
+                                               const MeshView* mesh) {
+  const Ray& ray = query.ray;
+  return {query, radius, ray.start,
+          radius > 0 && mesh != nullptr ? sweep_padding(ray.origin, ray.start, radius, mesh->reach)
+                                        : 0};
 }
 
 /// The `most` of sweep_triangle that keeps every hit up to `end`.
-[[nodiscard]] SALVO_HD inline float sweep_length(float from, float end) { return end - from + 0x1p-22F * end; }
+[[nodiscard]] SALVO_HD inline float sweep_length(float from, float end) {
+  return end - from + 0x1p-22F * end;
+}
 
 struct FirstTouch : ClosestTriangle {
   static constexpr bool kIsThick = true;
@@ -123,24 +163,29 @@ struct FirstTouch : ClosestTriangle {
 
   SALVO_HD void enter(const Triangle& triangle, uint32_t index) {
     if (radius == 0) return ClosestTriangle::enter(triangle, index);
-    const float distance = sweep_triangle(frame(triangle), radius, sweep_length(frame.start, best.distance));
+    const float distance =
+        sweep_triangle(frame(triangle), radius, sweep_length(frame.start, best.distance));
     offer(without_negative_zero(frame.start + distance), index);
   }
 };
 
 [[nodiscard]] SALVO_HD inline FirstTouch collector_of(const SweepQuery& query) {
-  return {collector_of(static_cast<const MeshQuery&>(query)), SweepFrame::of(query.ray.origin, query.ray.direction, query.from), query.radius, query.padding};
+  return {collector_of(static_cast<const MeshQuery&>(query)),
+          SweepFrame::of(query.ray.origin, query.ray.direction, query.from), query.radius,
+          query.padding};
 }
 
 /// A box grown by a radius is its three slabs, each grown along one axis, and twelve capsules.
-[[nodiscard]] SALVO_HD inline RayInterval intersect_rounded_box(const Ray& ray, Vec3 half, float radius) {
+[[nodiscard]] SALVO_HD inline RayInterval intersect_rounded_box(const Ray& ray, Vec3 half,
+                                                                float radius) {
   RayInterval all = empty_interval();
   const RayInterval around = intersect_box(ray.origin, ray.direction, half + splat(radius));
   if (around.entry > around.exit) return all;
   const auto include = [&](RayInterval part) {
     if (part.entry <= part.exit) all = {min(all.entry, part.entry), max(all.exit, part.exit)};
   };
-  for (uint32_t axis = 0; axis < 3; ++axis) include(intersect_box(ray.origin, ray.direction, half + along_axis(axis, radius)));
+  for (uint32_t axis = 0; axis < 3; ++axis)
+    include(intersect_box(ray.origin, ray.direction, half + along_axis(axis, radius)));
   if (all.entry <= around.entry && all.exit >= around.exit) return all;
   for (uint32_t n = 0; n < kBoxEdges; ++n) {
     const BoxEdge edge = box_edge(half, n);
@@ -151,7 +196,8 @@ struct FirstTouch : ClosestTriangle {
 
 /// Where a sphere on the whole line of a ray touches a sphere, capsule or box.
 [[nodiscard]] SALVO_HD inline RayInterval sweep_shape(Shape shape, const Ray& ray, float radius) {
-  if (shape.kind == ShapeKind::kBox && radius > 0) return intersect_rounded_box(to_local(shape.pose, ray), shape.half, radius);
+  if (shape.kind == ShapeKind::kBox && radius > 0)
+    return intersect_rounded_box(to_local(shape.pose, ray), shape.half, radius);
   shape.radius += radius;
   return intersect_shape(shape, ray);
 }

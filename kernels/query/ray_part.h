@@ -24,7 +24,8 @@ struct Exposure {
   const Roles roles = rule == FriendlyFire::kPass ? filter.roles & ~kHitboxes : filter.roles;
   const bool as_bounds = filter.tactical && (roles & kHitboxes) != 0 &&
                          (entity.body->bounds_given || entity.id == filter.target);
-  return {as_bounds ? roles & ~kHitboxes : roles, as_bounds, rule == FriendlyFire::kBlock, filter.thickness};
+  return {as_bounds ? roles & ~kHitboxes : roles, as_bounds, rule == FriendlyFire::kBlock,
+          filter.thickness};
 }
 
 /// A ray's first hits on one mesh, in order of distance and then of index.
@@ -58,7 +59,7 @@ struct RayPart {
   bool is_mesh;
   bool only_blocks;      ///< A teammate's hitbox, which stops the ray unharmed.
   RayInterval interval;  ///< Of the ray's whole line, through a sphere, capsule or box.
-  float radius;  ///< Of the sphere that was swept against it.
+  float radius;          ///< Of the sphere that was swept against it.
   FaceList faces;        ///< Of a mesh.
   const RayEntity* owner;
   const RayPart* next_of_owner;
@@ -76,12 +77,14 @@ struct RayPart {
 }
 
 /// Whether a ray's whole line may cross a sphere.
-[[nodiscard]] SALVO_HD inline bool may_cross(const Sphere& sphere, const Ray& ray, Thickness thickness) {
-  return may_pass_within(sphere.center - ray.origin, ray.direction, sphere.radius + thickness.largest());
+[[nodiscard]] SALVO_HD inline bool may_cross(const Sphere& sphere, const Ray& ray,
+                                             Thickness thickness) {
+  return may_pass_within(sphere.center - ray.origin, ray.direction,
+                         sphere.radius + thickness.largest());
 }
 
-/// Volumes and cosmetic parts are hit by the centre. A mesh hitbox has no check of its reach, so it is
-/// never hit from farther than a wall would be.
+/// Volumes and cosmetic parts are hit by the centre. A mesh hitbox has no check of its reach, so it
+/// is never hit from farther than a wall would be.
 [[nodiscard]] SALVO_HD inline float radius_against(Thickness thickness, Role role, bool is_mesh) {
   if (role != Role::kHitbox) return role == Role::kObstacle ? thickness.radius : 0;
   return is_mesh ? min(thickness.hitbox_radius, thickness.radius) : thickness.hitbox_radius;
@@ -99,11 +102,14 @@ struct RayPart {
                  role,
                  shape.kind == ShapeKind::kMesh,
                  role == Role::kHitbox && exposure.only_blocks,
-                 empty_interval(), radius_against(exposure.thickness, role, shape.kind == ShapeKind::kMesh)};
+                 empty_interval(),
+                 radius_against(exposure.thickness, role, shape.kind == ShapeKind::kMesh)};
   if (result.is_mesh) return result;
   result.interval = sweep_shape(shape, local_ray, result.radius);
-  if (role == Role::kObstacle && result.radius > 0 && result.interval.entry < local_ray.start) {
-    const Vec3 outward = standoff_from(shape, point_at(local_ray, local_ray.start), -local_ray.direction).normal;
+  if ((role == Role::kObstacle || exposure.thickness.bounces_off_hitboxes) && result.radius > 0 &&
+      result.interval.entry < local_ray.start) {
+    const Vec3 outward =
+        standoff_from(shape, point_at(local_ray, local_ray.start), -local_ray.direction).normal;
     if (-dot(outward, local_ray.direction) <= kLeastApproachSine) return result;
   }
   // A teammate that the ray starts inside never blocks it.

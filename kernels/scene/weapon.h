@@ -86,6 +86,8 @@ struct Pierce {
 struct Thickness {
   float radius = 0;  ///< Against the level and obstacles.
   float hitbox_radius = 0;
+  /// A sphere that starts in a hitbox then hits it only if it moves toward it, as with a wall.
+  bool bounces_off_hitboxes = false;
 
   [[nodiscard]] SALVO_HD float largest() const { return max(radius, hitbox_radius); }
 };

@@ -24,6 +24,7 @@ ASSIST = {
     "effective_range": 30,
     "falloff_range": 40,
 }
+BLAST = {"radius": 7, "damage": 100, "lift": 0.3}
 WEAPONS: dict[str, Json] = {
     "rifle": {"range": 256, "damage": 30, "spread": CONE},
     "shotgun": {"range": 128, "damage": 10, "pellets": 20, "spread": {"ball": {"amount": 400}}},
@@ -47,6 +48,25 @@ WEAPONS: dict[str, Json] = {
         "tilt": {"max_degrees": 2, "base_defense": 10, "defense_per_distance": 1},
         "tactical": {},
     },
+    "bullet": {
+        "range": 1000,
+        "damage": 60,
+        "spread": CONE,
+        "projectile": {"speed": 800, "gravity": 9.81, "drag": 0.001, "lifetime_seconds": 2},
+    },
+    "grenade": {
+        "range": 1000,
+        "radius": 0.05,
+        "spread": {"cone": {"half_angle_degrees": 20}},
+        "projectile": {
+            "speed": 15,
+            "gravity": 9.81,
+            "lifetime_seconds": 2,
+            "bounce": {"restitution": 0.4, "friction": 0.5, "off_hitboxes": True},
+        },
+        "blast": BLAST,
+    },
+    "rocket": {"range": 256, "damage": 100, "spread": CONE, "blast": BLAST},
     "burst_rifle": {
         "range": 256,
         "damage": 30,
@@ -67,6 +87,9 @@ SHOT_COUNTS = {
     "assisted_shotgun": 256,
     "penetrating_rifle": 2048,
     "tactical_carbine": 2048,
+    "bullet": 2048,
+    "grenade": 2048,
+    "rocket": 1024,
 }
 SCENARIOS, TRIALS, ROUNDS = 16, 256, 4
 REQUESTS = (*SHOT_COUNTS, "sight", "estimate")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/backends/cpu/simd/child_stacks.h"
+#include "kernels/geometry/sweep.h"
 
 namespace salvo::SALVO_SIMD {
 
@@ -39,6 +40,17 @@ inline TriangleHit search_one_ray(const MeshView& mesh, const MeshQuery& query) 
   } while (child != 0);
   const auto triangle = static_cast<uint32_t>(best);
   return {triangle == kNone ? ray.end : distance_of(best), triangle};
+}
+
+// These are asked only of mesh parts, which are mostly small, so the plain traversal will do.
+
+inline TriangleHit search_one_ray(const MeshView& mesh, const SweepQuery& query) {
+  return query.radius > 0 ? intersect_wide_bvh(mesh, query)
+                          : search_one_ray(mesh, static_cast<const MeshQuery&>(query));
+}
+
+inline TriangleHit search_one_ray(const MeshView& mesh, const ProximityQuery& query) {
+  return intersect_wide_bvh(mesh, query);
 }
 
 }  // namespace salvo::SALVO_SIMD

@@ -4,8 +4,9 @@
 
 #include "host/backends/cpu/simd/caster.h"
 #include "host/backends/cpu/simd/intersector.h"
-#include "host/backends/cpu/simd/one_sweep.h"
+#include "host/backends/cpu/simd/one_ray.h"
 #include "host/backends/cpu/simd/spawner.h"
+#include "host/backends/cpu/simd/sweep_stream.h"
 
 namespace salvo::SALVO_SIMD {
 namespace {
@@ -50,7 +51,8 @@ class SimdWorker final : public Worker {
   void run(const SpawnCasts& stage, uint32_t count) { spawn_casts(stage, count); }
 
   void run(const Respond<AnswerCast>& stage, uint32_t count) {
-    if (stage.open_rays != nullptr || stage.wave.rays.may_be_thick) return run_in_order(stage, count, kSearch);
+    if (stage.open_rays != nullptr || stage.wave.rays.may_be_thick)
+      return run_in_order(stage, count, kSearch);
     SALVO_ASSERT(count == intersector_.block().count);
     answer_casts(stage, intersector_.block());
   }
@@ -66,7 +68,36 @@ class SimdWorker final : public Worker {
     }
   }
 
+  __attribute__((noinline, flatten)) void run(const SweepLevel& shared, uint32_t count) {
+    const SweepLevel stage = shared;
+    const Rays& all = stage.wave.rays;
+    const MeshView* const level = all.filter(0).scene->level;
+    if (LevelSearch::is_absent(level)) return run_in_order(stage, count, kSearch);
+    for (uint32_t next = 0; next < count;) {
+      const Ray* rays[SweepStream::kSize + kLanes];
+      float radii[SweepStream::kSize + kLanes];
+      uint32_t size = 0;
+      for (; next < count && size < SweepStream::kSize; ++next) {
+        rays[size] = &all.rays[next];
+        radii[size] = all.filter(next).thickness.radius;
+        if (radii[size] > 0 && rays[size]->start <= rays[size]->end) {
+          ++size;
+        } else {
+          trace_one(stage, next, kSearch);
+        }
+      }
+      for (uint32_t lane = 0; lane < kLanes; ++lane) {
+        rays[size + lane] = rays[0];
+        radii[size + lane] = radii[0];
+      }
+      sweeps_.search(*level, rays, radii, size, stage.wave.kind == RayKind::kOcclusion);
+      for (uint32_t n = 0; n < size; ++n)
+        stage.finish(static_cast<uint32_t>(rays[n] - all.rays), sweeps_.hit(n));
+    }
+  }
+
   Intersector intersector_;
+  SweepStream sweeps_;
   Spawner spawner_;
 };
 
