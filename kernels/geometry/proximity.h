@@ -34,21 +34,27 @@ template <class F>
   try_edge(a, b);
   try_edge(b, c);
   try_edge(c, a);
-  const Vector3<F> in_plane = normal * (dot(normal, a) / max(normal_squared, F(kLeastSquaredNormal)));
-  return PointOnTriangle<F, decltype(is_on_face)>{choose(is_on_face, in_plane, nearest), is_on_face};
+  const Vector3<F> in_plane =
+      normal * (dot(normal, a) / max(normal_squared, F(kLeastSquaredNormal)));
+  return PointOnTriangle<F, decltype(is_on_face)>{choose(is_on_face, in_plane, nearest),
+                                                  is_on_face};
 }
 
-[[nodiscard]] SALVO_HD inline Triangle relative_to(Vec3 point, const Triangle& triangle) {
+template <class F>
+[[nodiscard]] SALVO_HD inline TriangleOf<F> relative_to(Vector3<F> point,
+                                                        const TriangleOf<F>& triangle) {
   return {triangle.a - point, triangle.b - point, triangle.c - point};
 }
 
 /// From `point` to the triangle. It ends in the triangle's AABB however thin that is.
 [[nodiscard]] SALVO_HD inline Vec3 way_to(const Triangle& triangle, Vec3 point) {
   const Triangle own = relative_to(point, triangle);
-  return clamp(nearest_to_zero(own).point, min(min(own.a, own.b), own.c), max(max(own.a, own.b), own.c));
+  return clamp(nearest_to_zero(own).point, min(min(own.a, own.b), own.c),
+               max(max(own.a, own.b), own.c));
 }
 
-/// For the least (distance, index) from `ray.origin`, up to `radius`. The rest of the ray is unused.
+/// For the least (distance, index) from `ray.origin`, up to `radius`. The rest of the ray is
+/// unused.
 struct ProximityQuery : MeshQuery {
   float radius;
 };
@@ -65,12 +71,15 @@ struct NearestTriangle {
 
   [[nodiscard]] SALVO_HD Vec3 origin() const { return point; }
   [[nodiscard]] SALVO_HD static RayInterval interval() { return {0, 0}; }
-  [[nodiscard]] SALVO_HD float padding() const { return best.distance + 0x1p-18F * (best.distance + max_abs(point)) + 1e-18F; }
+  [[nodiscard]] SALVO_HD float padding() const {
+    return best.distance + 0x1p-18F * (best.distance + max_abs(point)) + 1e-18F;
+  }
   [[nodiscard]] SALVO_HD static bool is_satisfied() { return false; }
 
   SALVO_HD void enter(const Triangle& triangle, uint32_t index) {
     const float distance = length(way_to(triangle, point));
-    if (distance < best.distance || (distance == best.distance && index < best.triangle)) best = {distance, index};
+    if (distance < best.distance || (distance == best.distance && index < best.triangle))
+      best = {distance, index};
   }
 };
 
@@ -79,13 +88,17 @@ struct NearestTriangle {
 }
 
 /// Where a point is, seen from the nearest point of a surface.
-struct Standoff {
-  Vec3 normal;  ///< Of unit length, and outward.
-  float gap;    ///< Along it. Negative inside a shape.
+template <class F>
+struct StandoffOf {
+  Vector3<F> normal;  ///< Of unit length, and outward.
+  F gap;              ///< Along it. Negative inside a shape.
 };
 
+using Standoff = StandoffOf<float>;
+
 /// `fallback` is the normal where every way out of a round shape is as near.
-[[nodiscard]] SALVO_HD inline Standoff standoff_from(const Shape& shape, Vec3 point, Vec3 fallback) {
+[[nodiscard]] SALVO_HD inline Standoff standoff_from(const Shape& shape, Vec3 point,
+                                                     Vec3 fallback) {
   if (shape.kind != ShapeKind::kBox) {
     const Vec3 half = half_axis(shape);
     Vec3 out = point - shape.pose.position;
@@ -101,12 +114,17 @@ struct Standoff {
   return {rotate(shape.pose.rotation, along_axis(axis, inner[axis] < 0 ? -1 : 1)), gaps[axis]};
 }
 
-/// The corners are given from the point. A point on the triangle is on the side against `direction`.
-[[nodiscard]] SALVO_HD inline Standoff standoff_from(const Triangle& corners, Vec3 direction) {
+/// For the point at `distance` along a ray. One that is on the triangle is on the ray's side.
+template <class F>
+[[nodiscard]] SALVO_HD inline StandoffOf<F> standoff_from(const TriangleOf<F>& triangle,
+                                                          Vector3<F> origin, Vector3<F> direction,
+                                                          F distance) {
+  // In two steps, so that the point is not rounded to the world's coordinates.
+  const TriangleOf<F> corners = relative_to(direction * distance, relative_to(origin, triangle));
   const auto [point, is_on_face] = nearest_to_zero(corners);
+  const Vector3<F> toward = unit_or(point, direction);
   // A face's own normal is more exact than the way to it.
-  if (is_on_face) return {facing(winding_normal(corners), is_zero(point) ? direction : unit(point)), length(point)};
-  return {unit_or(-point, -direction), length(point)};
+  return {choose(is_on_face, facing(winding_normal(corners), toward), -toward), length(point)};
 }
 
 }  // namespace salvo

@@ -86,4 +86,66 @@ inline void answer_casts(const Respond<AnswerCast>& stage, const RayBlock& block
   }
 }
 
+/// The normals of up to eight sweeps whose first hits are on the level. The list has room for
+/// eight.
+SALVO_INLINE void write_sweep_normals(const Wave& wave, const MeshView& level, uint32_t* rays,
+                                      uint32_t count, float* normals) {
+  for (uint32_t lane = count; lane < kLanes; ++lane) rays[lane] = rays[0];
+  Triangle triangles[kLanes];
+  for (uint32_t lane = 0; lane < kLanes; ++lane)
+    triangles[lane] = triangle_of(level, wave.level_hits[rays[lane]].triangle);
+  const auto corner = [&](Vec3 Triangle::* which) SALVO_INLINE_LAMBDA {
+    const auto along = [&](uint32_t axis) SALVO_INLINE_LAMBDA {
+      return gather([&](uint32_t lane) { return (triangles[lane].*which)[axis]; });
+    };
+    return Vec3s{along(0), along(1), along(2)};
+  };
+  const RayLanes lanes = gather_rays(
+      [&](uint32_t lane) SALVO_INLINE_LAMBDA -> const Ray& { return wave.rays.rays[rays[lane]]; });
+  const Floats distance =
+      gather([&](uint32_t lane) { return wave.level_hits[rays[lane]].distance; });
+  Vec3Rows<kLanes> rows;
+  rows.put(0, without_negative_zero(
+                  standoff_from(TriangleOf<Floats>{corner(&Triangle::a), corner(&Triangle::b),
+                                                   corner(&Triangle::c)},
+                                lanes.origin, lanes.direction, distance)
+                      .normal));
+  for (uint32_t lane = 0; lane < count; ++lane) {
+    for (uint32_t axis = 0; axis < 3; ++axis)
+      normals[3 * uint64_t{rays[lane]} + axis] = rows.rows[axis][lane];
+  }
+}
+
+/// Round 0 of closest-hit sweeps. Those that are near an entity's parts go through the stage
+/// itself.
+__attribute__((noinline, flatten)) inline void answer_sweeps(const Respond<AnswerCast>& stage,
+                                                             uint32_t count) {
+  const CastSlice slice = stage.responder.slices[0];
+  const CastColumns& columns = slice.columns;
+  const Wave wave = stage.wave;
+  uint32_t hits[RayBlock::kRoom];
+  uint32_t hit_count = 0;
+  SALVO_ASSERT(count <= RayBlock::kCapacity);
+  for (uint32_t ray = 0; ray < count; ++ray) {
+    if (wave.parts_of(ray) != nullptr) {
+      stage(ray);
+      continue;
+    }
+    const uint32_t row = stage.first_ray + ray;
+    const TriangleHit hit = wave.level_hits[ray];
+    const bool is_hit = hit.triangle != kNone;
+    columns.distances[row] =
+        float_from_bits(pick(is_hit, bits_of_float(hit.distance), bits_of_float(kMissDistance)));
+    columns.entities[row] = columns.parts[row] = 0;
+    columns.triangles[row] = pick(is_hit, hit.triangle, 0);
+    for (uint32_t axis = 0; axis < 3; ++axis) columns.normals[3 * uint64_t{row} + axis] = 0;
+    hits[hit_count] = ray;
+    hit_count += is_hit ? 1 : 0;
+  }
+  for (uint32_t first = 0; first < hit_count; first += kLanes) {
+    write_sweep_normals(wave, *slice.scene->level, hits + first, fewer(kLanes, hit_count - first),
+                        columns.normals + 3 * uint64_t{stage.first_ray});
+  }
+}
+
 }  // namespace salvo::SALVO_SIMD

@@ -51,8 +51,10 @@ class SimdWorker final : public Worker {
   void run(const SpawnCasts& stage, uint32_t count) { spawn_casts(stage, count); }
 
   void run(const Respond<AnswerCast>& stage, uint32_t count) {
-    if (stage.open_rays != nullptr || stage.wave.rays.may_be_thick)
+    const bool is_thick = stage.wave.rays.may_be_thick;
+    if (stage.open_rays != nullptr || (is_thick && stage.wave.kind != RayKind::kClosestHit))
       return run_in_order(stage, count, kSearch);
+    if (is_thick) return answer_sweeps(stage, count);
     SALVO_ASSERT(count == intersector_.block().count);
     answer_casts(stage, intersector_.block());
   }
