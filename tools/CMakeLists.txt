@@ -18,6 +18,7 @@ file(CONFIGURE OUTPUT embedded/example_weapons.inc CONTENT "@embedded@" @ONLY)
 salvo_library(salvo_exercise
   demo/demo.cc
   demo/example_weapons.cc
+  load/barrage.cc
   load/bot_match.cc
   load/load.cc
   load/load_stream.cc

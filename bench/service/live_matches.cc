@@ -15,10 +15,11 @@ LoadReport checked_load(const SharedMesh& level, const LoadOptions& options) {
 }
 
 /// Answered and only parsed, in turns. Prints medians over the turns.
-void compare_with_floor(const char* title, const SharedMesh& level, const std::string& address) {
+void compare_with_floor(const char* title, const SharedMesh& level, const std::string& address,
+                        const BotOptions& bots) {
   std::vector<std::pair<LoadReport, LoadReport>> turns(5);
   for (auto& [answered, floor] : turns) {
-    LoadOptions options{address, 1, {.players = 100, .obstacles = 5000}, 4};
+    LoadOptions options{address, 1, bots, 4};
     answered = checked_load(level, options);
     options.parse_only = true;
     floor = checked_load(level, options);
@@ -39,15 +40,22 @@ void compare_with_floor(const char* title, const SharedMesh& level, const std::s
         median([&](const auto&, const auto& floor) { return floor.*ms; }),
         median([&](const auto& answered, const auto& floor) { return answered.*ms / floor.*ms; }));
   }
+  if (bots.projectiles > 0) {
+    fmt::print("{}: {:.0f} flights in the air\n", title,
+               median([](const auto& answered, const auto&) { return answered.flights_in_air; }));
+  }
 }
 
 }  // namespace
 
 void measure_ticks(const SharedMesh& level, const std::string& level_file) {
   const ChildProcess server = start_server();
-  compare_with_floor("alone", level, server.last_word());
+  constexpr BotOptions kBots{.players = 100, .obstacles = 5000};
+  compare_with_floor("alone", level, server.last_word(), kBots);
+  compare_with_floor("with 500 bullets and 20 grenades", level, server.last_word(),
+                     {.players = kBots.players, .obstacles = kBots.obstacles, .projectiles = 500});
   const ChildProcess flooder("salvo_service_bench", {"flood", level_file, server.last_word()});
-  compare_with_floor("during million-ray Casts", level, server.last_word());
+  compare_with_floor("during million-ray Casts", level, server.last_word(), kBots);
 }
 
 void measure_capacity(const SharedMesh& level) {

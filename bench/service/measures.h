@@ -16,7 +16,8 @@ void measure_cast(const SharedMesh& level);
 /// Sends million-ray Casts, one after another, for a minute at most.
 void flood(const SharedMesh& level, const std::string& address);
 
-/// A 100-player tick among 5,000 obstacles against its floor, alone and during a flood.
+/// A 100-player tick among 5,000 obstacles against its floor: alone, with projectiles in the air,
+/// and during a flood.
 /// An empty `level_file` stands for the built-in arena.
 void measure_ticks(const SharedMesh& level, const std::string& level_file);
 

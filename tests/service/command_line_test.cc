@@ -159,6 +159,13 @@ TEST_F(CommandLine, LoadReportsAgainstAServer) {
                   R"(\{"ticks": 20, "errors": 0, .*"p50_ms": .*"p99_ms": .*"floor_p50_ms": .*)"));
 }
 
+TEST_F(CommandLine, LoadKeepsAsManyProjectilesInTheAirAsItIsAskedTo) {
+  ASSERT_EQ(shell("salvo load --backend cpu --projectiles 100 --seconds 1.2 --json"), 0) << err_;
+  const std::string key = R"("flights_in_air": )";
+  ASSERT_THAT(out_, HasSubstr(key));
+  EXPECT_NEAR(std::stod(out_.substr(out_.find(key) + key.size())), 104, 5);
+}
+
 TEST_F(CommandLine, TheReadmesGrpcurlExampleHits) {
   if (shell("command -v grpcurl") != 0) GTEST_SKIP() << "grpcurl is not installed";
   const std::string readme = text_of(SALVO_SOURCE_DIR "/README.md");

@@ -25,6 +25,7 @@ struct LoadArguments {
   uint32_t matches = 1;
   uint32_t players = 10;
   uint32_t obstacles = 0;
+  uint32_t projectiles = 0;
   double tick_rate = 64;
   double seconds = 10;
   double churn_seconds = 0;
@@ -37,10 +38,11 @@ void print_load_json(const LoadReport& load, const LoadReport& floor) {
       "{{\"ticks\": {}, \"errors\": {}, \"missed_ticks\": {}, \"shots\": {}, \"shots_that_hit\": "
       "{}, "
       "\"rays_per_second\": {:.0f}, \"p50_ms\": {:.4f}, \"p90_ms\": {:.4f}, \"p99_ms\": {:.4f}, "
-      "\"max_ms\": {:.4f}, \"floor_p50_ms\": {:.4f}, \"floor_p99_ms\": {:.4f}}}\n",
+      "\"max_ms\": {:.4f}, \"floor_p50_ms\": {:.4f}, \"floor_p99_ms\": {:.4f}, "
+      "\"flights_in_air\": {:.1f}}}\n",
       load.ticks, load.errors + floor.errors, load.missed_ticks, load.shots, load.shots_that_hit,
       load.rays_per_second, load.p50_ms, load.p90_ms, load.p99_ms, load.max_ms, floor.p50_ms,
-      floor.p99_ms);
+      floor.p99_ms, load.flights_in_air);
 }
 
 void print_load_table(const LoadReport& load, const LoadReport& floor) {
@@ -53,6 +55,9 @@ void print_load_table(const LoadReport& load, const LoadReport& floor) {
   }
   std::cout << fmt::format("\n{} shots, of which {} hit; {:.0f} rays a second\n", load.shots,
                            load.shots_that_hit, load.rays_per_second);
+  if (load.flights_in_air > 0)
+    std::cout << fmt::format("{:.1f} flights in the air in a match, on average\n",
+                             load.flights_in_air);
 }
 
 int verify_command(const Placement& placement, const LevelArgument& level, uint32_t shots) {
@@ -80,7 +85,7 @@ int load_command(const LoadArguments& arguments) {
   LoadOptions options{server.address(),
                       arguments.matches,
                       {arguments.players, arguments.obstacles, arguments.tick_rate,
-                       arguments.churn_seconds, arguments.sight},
+                       arguments.churn_seconds, arguments.sight, arguments.projectiles},
                       arguments.seconds,
                       arguments.churn_seconds};
   options.access = server.access();
@@ -105,6 +110,8 @@ void add_load_command(CommandLine& line) {
   add_number(load, "--matches", given->matches, "Matches at once", 1, 1e5);
   add_number(load, "--players", given->players, "Bots in each", 1, 65536);
   add_number(load, "--obstacles", given->obstacles, "Persistent crates in each", 0, 65536);
+  add_number(load, "--projectiles", given->projectiles,
+             "Bullets to keep in the air in each, with a grenade for every 25", 0, 50000);
   add_number(load, "--tick-rate", given->tick_rate, "Ticks a second", 1, 1e4);
   add_number(load, "--seconds", given->seconds, "How long to play; the floor takes as long again",
              0.001, 1e6);

@@ -23,8 +23,12 @@ const std::vector<Pose>& stride_at(uint64_t tick) {
 }  // namespace
 
 BotMatch::BotMatch(SharedMesh level, v1::Setup setup, uint64_t seed, const BotOptions& options)
-    : level_(std::move(level)), options_(options), random_(seed) {
+    : level_(std::move(level)),
+      options_(options),
+      random_(seed),
+      barrage_(level_, options.projectiles, ~seed) {
   setup.set_seed(seed);
+  if (options.projectiles > 0) Barrage::add_weapons(setup);
   const PartSpec crate{
       .shape = box_shape({0, 0.2F, 0}, splat(0.2F)), .role = Role::kObstacle, .material = "wood"};
   add_body("crate", Body({crate}), setup);
@@ -62,22 +66,49 @@ void BotMatch::walk(Bot& bot) {
       blocked ? here : here + ahead * step + Vec3{0, kKnee.y - drop + 0.01F, 0};
 }
 
+uint64_t BotMatch::tick_seen_by(const Bot& bot) const {
+  return tick_ - std::min<uint64_t>(tick_, bot.lag_ticks);
+}
+
+Vec3 BotMatch::eye_of(const Bot& bot) const {
+  return bot.trail[tick_ % kTrailTicks] + Vec3{0, kPlayerEyeHeight, 0};
+}
+
+v1::Shot& BotMatch::begin_shot(Bot& bot, double time) {
+  v1::Shot& shot = *request_.add_shots();
+  shot.set_id(++bot.shots_fired);
+  shot.set_shooter(bot.id);
+  shot.set_time(time);
+  return shot;
+}
+
+Gunner BotMatch::add_gunner(double time) {
+  Bot& bot = bots_[random_.below(options_.players)];
+  const Bot* enemy = &bot;
+  // There may be no enemy at all.
+  for (int attempt = 0; attempt < 16 && enemy->id % 2 == bot.id % 2; ++attempt)
+    enemy = &bots_[random_.below(options_.players)];
+  const uint64_t seen_tick = tick_seen_by(bot);
+  v1::Shot& shot = begin_shot(bot, time);
+  shot.set_view_time(std::min(
+      time, (static_cast<double>(seen_tick) + random_.between(0, 1)) / options_.tick_rate));
+  const Vec3 eye = eye_of(bot);
+  return {&shot, eye, enemy->trail[seen_tick % kTrailTicks] + kPlayerChest - eye};
+}
+
 void BotMatch::add_shot(Bot& bot, double time) {
-  const Vec3 eye = bot.trail[tick_ % kTrailTicks] + Vec3{0, kPlayerEyeHeight, 0};
-  const uint64_t seen_tick = tick_ - std::min<uint64_t>(tick_, bot.lag_ticks);
+  const Vec3 eye = eye_of(bot);
+  const uint64_t seen_tick = tick_seen_by(bot);
   Vec3 aim{0, 0, -kMaxCoordinate};
   for (const Bot& other : bots_) {
     const Vec3 toward = other.trail[seen_tick % kTrailTicks] + kPlayerChest - eye;
     if (other.id % 2 != bot.id % 2 && dot(toward, toward) < dot(aim, aim)) aim = toward;
   }
   const uint32_t pick = random_.below(20);
-  v1::Shot& shot = *request_.add_shots();
-  shot.set_id(++bot.shots_fired);
-  shot.set_shooter(bot.id);
+  v1::Shot& shot = begin_shot(bot, time);
   shot.set_weapon(pick == 0 ? "shotgun" : pick == 1 ? "hand-cannon" : "assault-rifle");
   write(eye, *shot.mutable_origin());
   write(aim + random_.within(0.3F), *shot.mutable_aim());
-  shot.set_time(time);
   shot.set_view_time((static_cast<double>(seen_tick) + random_.between(0, 1)) / options_.tick_rate);
   shot.set_continues(true);
 }
@@ -109,6 +140,7 @@ const v1::PlayRequest& BotMatch::next_tick() {
   for (Bot& bot : bots_) {
     if (random_.between(0, 1) * options_.tick_rate < kBotShotsPerSecond) add_shot(bot, time);
   }
+  if (options_.projectiles > 0) barrage_.fire(time, [&] { return add_gunner(time); });
   ++tick_;
   return request_;
 }

@@ -2,6 +2,7 @@
 
 #include "host/conformance/arena.h"
 #include "salvo/v1/service.pb.h"
+#include "tools/load/barrage.h"
 
 namespace salvo {
 
@@ -9,8 +10,9 @@ struct BotOptions {
   uint32_t players = 10;
   uint32_t obstacles = 0;  ///< Persistent crates, sent once.
   double tick_rate = 64;
-  double life_seconds = 0;  ///< How long a bot stays before a new one takes its place; 0 for ever.
-  bool sight = false;       ///< Whether each tick asks who sees whom.
+  double life_seconds = 0;   ///< How long a bot stays before a new one takes its place; 0 for ever.
+  bool sight = false;        ///< Whether each tick asks who sees whom.
+  uint32_t projectiles = 0;  ///< Bullets to keep in the air, with a grenade for every 25.
 };
 
 /// The ticks of a seeded match: bots walk about a level, and fire at where they saw each other.
@@ -35,12 +37,17 @@ class BotMatch {
 
   [[nodiscard]] Bot spawn();
   void walk(Bot& bot);
+  [[nodiscard]] uint64_t tick_seen_by(const Bot& bot) const;
+  [[nodiscard]] Vec3 eye_of(const Bot& bot) const;
+  [[nodiscard]] v1::Shot& begin_shot(Bot& bot, double time);
   void add_shot(Bot& bot, double time);
+  [[nodiscard]] Gunner add_gunner(double time);
   void add_obstacles(v1::Snapshot& snapshot);
 
   SharedMesh level_;
   BotOptions options_;
   SeededRandom random_;
+  Barrage barrage_;
   std::vector<Bot> bots_;
   uint32_t last_id_ = 0;
   uint64_t tick_ = 0;

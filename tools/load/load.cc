@@ -73,8 +73,11 @@ class LoadRun {
     const v1::PlayRequest& request = slot.match->next_tick();
     report_.ticks += due ? 1 : 0;
     report_.shots += request.shots_size();
-    for (const v1::Shot& shot : request.shots())
-      rays_ += std::max(setup_.weapons().at(shot.weapon()).pellets(), 1U);
+    for (const v1::Shot& shot : request.shots()) {
+      // A match adds weapons of its own, which have one ray each.
+      const auto weapon = setup_.weapons().find(shot.weapon());
+      rays_ += weapon != setup_.weapons().end() ? std::max(weapon->second.pellets(), 1U) : 1;
+    }
     slot.stream->send(request, due);
   }
 
@@ -102,6 +105,8 @@ class LoadRun {
     report_.missed_ticks = tally_.missed + report_.ticks - times.size();
     report_.shots_that_hit = tally_.shots_that_hit;
     report_.rays_per_second = static_cast<double>(rays_) / seconds;
+    report_.flights_in_air = static_cast<double>(tally_.moving_flights) /
+                             static_cast<double>(std::max<size_t>(times.size(), 1));
     report_.p50_ms = percentile(50);
     report_.p90_ms = percentile(90);
     report_.p99_ms = percentile(99);

@@ -24,6 +24,7 @@ struct LoadReport {
   size_t shots = 0;
   size_t shots_that_hit = 0;
   double rays_per_second = 0;
+  double flights_in_air = 0;  ///< Still moving at the end of a match's tick, on average.
   /// From handing a serialized tick to gRPC until its answer arrives. A match's first is left out.
   double p50_ms = 0;
   double p90_ms = 0;

@@ -16,6 +16,7 @@ void LoadTally::add(const LoadTally& other) {
                         other.round_trips_ms.end());
   missed += other.missed;
   shots_that_hit += other.shots_that_hit;
+  moving_flights += other.moving_flights;
   add_error(other.first_error, other.errors);
 }
 
@@ -72,6 +73,10 @@ void LoadStream::OnReadDone(bool ok) {
   for (const v1::ShotResult& result : response_.results()) {
     if (result.status() == v1::STATUS_INVALID) tally_.add_error(result.error());
     tally_.shots_that_hit += result.damage().empty() ? 0 : 1;
+  }
+  for (const v1::Flight& flight : response_.flights()) {
+    tally_.shots_that_hit += flight.damage().empty() ? 0 : 1;
+    tally_.moving_flights += sent.due && flight.status() == v1::FLIGHT_STATUS_MOVING ? 1 : 0;
   }
   lock.unlock();
   StartRead(&incoming_);

@@ -20,6 +20,7 @@ struct LoadTally {
   size_t missed = 0;
   size_t errors = 0;
   size_t shots_that_hit = 0;
+  size_t moving_flights = 0;  ///< Summed over the timed ticks.
   std::string first_error;
 
   void add_error(const std::string& text, size_t count = 1);
