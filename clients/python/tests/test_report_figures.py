@@ -143,3 +143,16 @@ def test_every_example_is_read_in_its_files_order():
     names = [entry.label for entry in armoury.list_entries(files)]
     consoles = [name.removeprefix("console-") for name in names if name.startswith("console-")]
     assert consoles == ["sniper-rifle", "battle-rifle", "submachine-gun", "shotgun"]
+
+
+def test_a_projectile_is_aimed_high_and_its_flight_adds_time_but_no_rounds(findings_of):
+    flight = {"speed": 20, "gravity": 10, "lifetime_seconds": 5}
+    findings = findings_of({"range": 200, "damage": 30, "projectile": flight})
+    assert findings.range.reach == pytest.approx(20**2 / 10, rel=0.03)
+    point = findings.points[20]
+    assert point.first_round.hit.chance == 1
+    assert table.rounds_to_kill(findings.range.entry, point) == 4
+    flight_seconds = 19 / (20 * math.cos(math.radians(15)))
+    assert table.kill_seconds(point.burst)[0] == pytest.approx(0.3 + flight_seconds, abs=0.02)
+    assert (findings.first_rounds[20].outcomes == Outcome.HIT).all()
+    assert np.abs(findings.first_rounds[20].places).max() < 0.4

@@ -107,6 +107,7 @@ class AsyncClient:
         any_hit: bool = False,
         role_mask: int | None = None,
         with_materials: bool = False,
+        radius: float = 0,
         timeout: float | None = None,
     ) -> CastResult:
         """Traces rays. `origins` and `directions` have the shape (..., 3), and are broadcast."""
@@ -119,6 +120,7 @@ class AsyncClient:
             any_hit=any_hit,
             role_mask=role_mask,
             with_materials=with_materials,
+            radius=radius,
         )
         columns, shape = ray_columns(origins, directions, ranges)
         answer = await self._caller.compute_bytes("Cast", request, timeout, columns)

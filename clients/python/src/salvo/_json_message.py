@@ -1,5 +1,6 @@
 """Messages from JSON files, by the rules of the `salvo` program."""
 
+import base64
 import difflib
 import math
 import re
@@ -26,6 +27,7 @@ _REAL_OVERFLOWS = {
     FieldDescriptor.CPPTYPE_DOUBLE: math.inf,
 }
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]*")
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.IGNORECASE | re.ASCII)
 
 
@@ -72,7 +74,7 @@ def _integer(text: str, low: int, high: int) -> int | None:
     return int(number)
 
 
-def _scalar(value: Value, field: Any, path: str) -> int | float | str:
+def _scalar(value: Value, field: Any, path: str) -> int | float | str | bytes:
     text = value.text
     if field.cpp_type in _INTEGER_RANGES:
         low, high = _INTEGER_RANGES[field.cpp_type]
@@ -97,6 +99,11 @@ def _scalar(value: Value, field: Any, path: str) -> int | float | str:
                 return int(member.number)
         hint = suggest(text, list(field.enum_type.values_by_name))
         cause = f"{field.enum_type.name} has no such value; {hint}"
+    elif field.type == FieldDescriptor.TYPE_BYTES:
+        digits = text.rstrip("=")
+        if value.kind == "string" and _BASE64.fullmatch(digits) and len(digits) % 4 != 1:
+            return base64.urlsafe_b64decode(digits + "=" * (-len(digits) % 4))
+        cause = "expected base64 in quotes"
     elif value.kind == "string":
         return text
     else:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from salvo import v1
+from salvo._flight_memory import FlightMemory
 from salvo._recoil_memory import RecoilMemory
 
 _LONGEST_REWIND_SECONDS = 3600
@@ -48,6 +49,7 @@ class MatchMemory:
         self._standing: dict[int, _Sent] = {}  # Persistent entities from before the history.
         self._standing_parents: dict[int, int] = {}  # Of those that have one.
         self._recoil = RecoilMemory()
+        self._flights = FlightMemory()
 
     def record(self, request: v1.PlayRequest, response: v1.PlayResponse, limits: v1.Limits) -> None:
         """Takes in a tick that was answered."""
@@ -70,15 +72,38 @@ class MatchMemory:
             answered = zip(request.shots, response.results, strict=True)
             times = (shot.time for shot, result in answered if result.status != v1.STATUS_INVALID)
             now = max(times, default=-math.inf)
-        self._trim_history(now - self._rewind_seconds, limits.snapshots)
+        # A stream trims before it flies. Of flights that it is handed, only the answer says when.
+        earliest = self._flights.earliest_time
+        self._flights.record(request, response)
+        if request.flights:
+            earliest = min(earliest, self._flights.earliest_time)
+        self._trim_history(now - max(self._rewind_seconds, now - earliest), limits.snapshots)
         self._recoil.record(request, response, now - self._rewind_seconds, limits.entities)
 
     def replay(self, limits: v1.Limits) -> Iterator[v1.PlayRequest]:
         """The ticks that bring a new stream to where the old one was. The last has the setup."""
         if self._setup is None:
             return
+        ticks = self._ticks_without_flights(self._setup, limits)
+        last, snapshots_left = (
+            next(ticks),
+            len(self._history) + sum(1 for _ in self._standing_snapshots()),
+        )
+        for tick in ticks:
+            # The setups that hand over recoil come after the history, and must not trim it.
+            snapshots_left -= len(last.snapshots)
+            is_after_history = not snapshots_left and not last.snapshots
+            yield self._flights.holding_history(last) if is_after_history else last
+            last = tick
+        # They have flown as far as the history reaches, so this tick leaves them as they are.
+        last.flights.extend(self._flights.states)
+        yield last
+
+    def _ticks_without_flights(
+        self, last_setup: v1.Setup, limits: v1.Limits
+    ) -> Iterator[v1.PlayRequest]:
         known: _Bodies = {}
-        for setup, bodies, ticks in (*self._stages(limits), (self._setup, self._bodies, ())):
+        for setup, bodies, ticks in (*self._stages(limits), (last_setup, self._bodies, ())):
             # A body that changed and changed back is a new one, so the stream must see it go.
             kept = {name: body for name, body in known.items() if bodies.get(name) is body}
             replaced = (known.keys() & bodies.keys()) - kept.keys()

@@ -1,6 +1,7 @@
 """Has Salvo fire one weapon at the target. No formula of the game is repeated here."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -13,6 +14,7 @@ from salvo._json_message import quoted
 from salvo._report.armoury import Entry
 from salvo._report.conditions import UNITS_PER_METRE, Conditions
 from salvo._report.target import TARGET_ID, Floats, Target, to_array
+from salvo._report.trajectory import Trajectory, add_screen
 
 _CURVE_POINTS = 24
 _DRAWN_RAYS = 400
@@ -34,6 +36,8 @@ class Point:
     distance: float
     first_round: v1.ScenarioEstimate
     burst: v1.ScenarioEstimate
+    kill_rounds: int | None = None
+    """The median, where time in flight keeps it from following from the time to kill."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +53,15 @@ class Impacts:
 
 
 def fire_checked(client: Client, request: v1.FireRequest) -> Sequence[v1.ShotResult]:
-    results = client.fire(request).results
-    for shot, result in zip(request.shots, results, strict=True):
+    return _checked_response(client, request).results
+
+
+def _checked_response(client: Client, request: v1.FireRequest) -> v1.FireResponse:
+    response = client.fire(request)
+    for shot, result in zip(request.shots, response.results, strict=True):
         if result.status == v1.STATUS_INVALID:
             raise SalvoError(f"{quoted(shot.weapon)} cannot be fired so: {result.error}")
-    return results
+    return response
 
 
 def _steady_hands(recoil: v1.Recoil, control: float) -> v1.Attachment:
@@ -93,6 +101,10 @@ class FiringRange:
         except InvalidRequestError as error:
             raise FileError(f"{entry.file}: {str(error).removeprefix('setup.')}") from None
         self.pellets, self.reach = len(lengths), lengths[0]
+        self._trajectory: Trajectory | None = None
+        if entry.weapon.HasField("projectile"):
+            self._trajectory = Trajectory(client, self._setup, entry.name, target)
+            self.reach = self._trajectory.reach()
 
         if conditions.recoil_control and entry.weapon.HasField("recoil"):
             hands = _steady_hands(entry.weapon.recoil, conditions.recoil_control)
@@ -117,17 +129,33 @@ class FiringRange:
 
     def estimate(self, distance: float) -> Point:
         shot = self._shot(distance)
-        burst = v1.Scenario(
+        first_round, burst = self._estimates(
+            v1.Scenario(shot=shot), self._burst(shot, self.entry.rounds)
+        )
+        if self._trajectory is None or not burst.HasField("median_kill_seconds"):
+            return Point(distance, first_round, burst)
+
+        def kills(rounds: int) -> bool:
+            return self._estimates(self._burst(shot, rounds))[0].HasField("median_kill_seconds")
+
+        fired = round(burst.median_kill_seconds / self.entry.round_interval_seconds) + 1
+        fewer = range(1, min(fired, self.entry.rounds))
+        return Point(distance, first_round, burst, bisect_left(fewer, True, key=kills) + 1)
+
+    def _burst(self, shot: v1.Shot, rounds: int) -> v1.Scenario:
+        return v1.Scenario(
             shot=shot,
-            rounds=self.entry.rounds,
+            rounds=rounds,
             round_interval_seconds=self.entry.round_interval_seconds,
             health=self._conditions.health,
         )
+
+    def _estimates(self, *scenarios: v1.Scenario) -> Sequence[v1.ScenarioEstimate]:
         request = v1.EstimateRequest(
             setup=self._setup,
             snapshots=self._snapshots,
             trials=self._conditions.trials,
-            scenarios=[v1.Scenario(shot=shot), burst],
+            scenarios=scenarios,
         )
         try:
             estimates = self._client.estimate(request).estimates
@@ -136,7 +164,7 @@ class FiringRange:
             errors = [f"{error}; try fewer --trials or --rounds"]
         if errors:
             raise SalvoError(f"{quoted(self.entry.label)} cannot be estimated: {errors[0]}")
-        return Point(distance, *estimates)
+        return estimates
 
     def first_rounds(self, distance: float) -> Impacts:
         return self._impacts(distance, math.ceil(_DRAWN_RAYS / self.pellets), 1)
@@ -151,14 +179,19 @@ class FiringRange:
         unmoved = v1.RecoilState(round=round_number - 1)
         shots = (
             v1.Shot(id=n + 1, weapon=self.entry.name, aim=v1.Vec3(x=1), state=unmoved)
-            for n in range(min(_KICKS, 500_000 // self.pellets))
+            for n in range(min(_KICKS, (100_000 if self._trajectory else 500_000) // self.pellets))
         )
-        results = fire_checked(self._client, v1.FireRequest(setup=setup, shots=shots))
+        results = fire_checked(
+            self._client,
+            v1.FireRequest(setup=setup, shots=shots, until=0 if self._trajectory else None),
+        )
         offsets = (result.state.to_offset for result in results)
         return np.array([(offset.right_degrees, offset.up_degrees) for offset in offsets])
 
     def _shot(self, distance: float) -> v1.Shot:
         sideways = self.aimed_at(distance) - self.aim_point[:2]
+        if self._trajectory:
+            sideways[1] += self._trajectory.holdover(distance) or 0
         return v1.Shot(
             id=1,
             weapon=self.entry.name,
@@ -178,6 +211,8 @@ class FiringRange:
             shot.id = n + 1
             shot.time = n % rounds * self.entry.round_interval_seconds
             shot.continues = n % rounds > 0
+        if self._trajectory:
+            return self._flight_impacts(request, rounds)
         results = fire_checked(self._client, request)
 
         def on_plane(directions: Iterable[Floats]) -> Floats:
@@ -196,6 +231,23 @@ class FiringRange:
             rounds=np.repeat(np.array([n % rounds + 1 for n, _ in fired], np.int64), self.pellets),
             path=on_plane(to_array(result.direction) for n, result in fired if n < rounds),
         )
+
+    def _flight_impacts(self, request: v1.FireRequest, rounds: int) -> Impacts:
+        """Of those that get to the target or its plane."""
+        add_screen(request, self._target, self.aim_point[2])
+        flights = [each for each in _checked_response(self._client, request).flights if each.hits]
+        points = np.reshape([to_array(flight.hits[0].position) for flight in flights], (-1, 3))
+        places = (points @ self._target.axes.T)[:, :2]
+        shots = np.array([flight.shot for flight in flights], np.int64)
+        first_burst = [places[shots == n].mean(axis=0) for n in np.unique(shots[shots <= rounds])]
+
+        def outcome(flight: v1.Flight) -> Outcome:
+            if not flight.damage:
+                return Outcome.MISS
+            return Outcome.CRITICAL if flight.damage[0].critical else Outcome.HIT
+
+        outcomes = np.array([outcome(flight) for flight in flights], np.int64)
+        return Impacts(places, outcomes, (shots - 1) % rounds + 1, np.reshape(first_burst, (-1, 2)))
 
     def _outcomes(self, result: v1.ShotResult) -> list[Outcome]:
         outcomes = [Outcome.MISS] * self.pellets

@@ -20,6 +20,8 @@ def kill_seconds(burst: v1.ScenarioEstimate) -> tuple[float | None, float | None
 
 
 def rounds_to_kill(entry: Entry, point: Point) -> int | None:
+    if point.kill_rounds is not None:
+        return point.kill_rounds
     seconds = kill_seconds(point.burst)[0]
     return None if seconds is None else round(seconds / entry.round_interval_seconds) + 1
 
