@@ -1,4 +1,5 @@
-// An authoritative game loop, with one runner and one shooter whose client lags.
+// An authoritative game loop, with one runner and one shooter whose client lags. The shooter
+// has a rifle and grenades.
 #pragma once
 
 #include "examples/game_loop/match_link.h"
@@ -14,8 +15,11 @@ struct DuelOptions {
 };
 
 struct DuelScore {
-  int shots = 0;
+  int shots = 0;  ///< Of the rifle.
   int hits = 0;
+  int explosions = 0;
+  float grenade_damage = 0;
+  int kills = 0;
 };
 
 [[nodiscard]] DuelScore play_duel(MatchLink& salvo, const DuelOptions& options);

@@ -27,7 +27,9 @@ int main(int count, char** arguments) {
     game::MatchLink salvo(options);
     const game::DuelScore score = game::play_duel(salvo, {.real_time = true});
     std::cout << score.hits << " of " << score.shots
-              << " shots hit; streams opened: " << salvo.streams_opened() << '\n';
+              << " shots hit; streams opened: " << salvo.streams_opened() << '\n'
+              << score.explosions << " grenades did " << score.grenade_damage
+              << " damage; kills: " << score.kills << '\n';
     return 0;
   } catch (const std::exception& error) {
     std::cerr << "game_loop: " << error.what() << '\n';

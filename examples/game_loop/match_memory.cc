@@ -46,7 +46,19 @@ void MatchMemory::record(const v1::PlayRequest& request, const v1::PlayResponse&
     if (response.results(i).has_state())
       recoil_[{shot.shooter(), shot.weapon()}] = response.results(i).state();
   }
+  record_flights(response);
   if (!history_.empty()) forget_old();
+}
+
+/// Every response lists all that the stream has.
+void MatchMemory::record_flights(const v1::PlayResponse& response) {
+  flights_.clear();
+  earliest_flight_time_ = HUGE_VAL;
+  for (const v1::Flight& flight : response.flights()) {
+    if (flight.state().empty()) continue;
+    flights_.push_back(flight.state());
+    earliest_flight_time_ = std::min(earliest_flight_time_, flight.time());
+  }
 }
 
 void MatchMemory::record_setup(const v1::PlayRequest& request) {
@@ -79,7 +91,10 @@ void MatchMemory::retire_body(const std::string& name) {
 void MatchMemory::forget_old() {
   const double now = history_.back().time();
   const double rewind = setup_->has_max_rewind_seconds() ? setup_->max_rewind_seconds() : 1;
-  for (; history_.size() > 1 && history_[1].time() < now - rewind; history_.pop_front()) {
+  // A flight may lag by more than the rewind, and has yet to see all that came after its time. That
+  // is the earlier of its two clocks, since no shot's `time` lies before its `view_time`.
+  const double horizon = std::min(now - rewind, earliest_flight_time_);
+  for (; history_.size() > 1 && history_[1].time() < horizon; history_.pop_front()) {
     for (const uint32_t id : history_.front().removed()) standing_.erase(id);
     for (const v1::Entity& entity : history_.front().entities()) {
       standing_.erase(entity.id());
@@ -107,6 +122,8 @@ v1::PlayRequest MatchMemory::resume() const {
     shot.set_dry(true);
     *shot.mutable_state() = state;
   }
+  // They have flown as far as this history reaches, so this tick leaves them as they are.
+  for (const std::string& state : flights_) request.add_flights(state);
   request.mutable_snapshots()->Add(history_.begin(), history_.end());
   if (history_.empty()) return request;
 

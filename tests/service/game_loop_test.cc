@@ -20,6 +20,48 @@ TEST(GameLoop, AClientThatAimsAtWhatItDrawsAlwaysHits) {
   }
 }
 
+TEST(GameLoop, GrenadesGoOffNearTheRunnerAndTheirDamageIsApplied) {
+  const game::DuelScore score = duel_with({});
+  EXPECT_EQ(score.explosions, 3);
+  // The runner is never more than 6 m from where they stop, and the blast reaches 8 m.
+  EXPECT_GT(score.grenade_damage, 3 * 120 / 4);
+  EXPECT_LT(score.grenade_damage, 3 * 120);
+  EXPECT_GE(score.kills, score.hits / 4);
+}
+
+TEST(GameLoop, FlightsOutliveTheirServersWithTheSameBits) {
+  // With no rewind, only the flights keep the history that they have yet to see.
+  for (const float rewind_seconds : {1.0F, 0.0F}) {
+    std::vector<std::unique_ptr<LiveServer>> servers(3);
+    game::LinkOptions options{.meshes = {upload_of(arena_level()->data()).mesh()}};
+    for (auto& server : servers)
+      options.addresses.push_back((server = std::make_unique<LiveServer>())->server.address());
+    game::MatchLink link(options);
+
+    Engine undisturbed(make_cpu_backend());
+    Match match;
+    v1::Setup setup = example_setup(undisturbed.put_mesh(upload_of(arena_level()->data())).id(), 0);
+    setup.set_max_rewind_seconds(rewind_seconds);
+    BotMatch bots(arena_level(), setup, 3, {.players = 30, .tick_rate = 1000, .projectiles = 100});
+    v1::PlayResponse answer;
+    for (int n = 0; n < 120; ++n) {
+      v1::PlayRequest tick = bots.next_tick();
+      tick.set_detail(v1::DETAIL_HITS);
+      if (n == 43 || n == 86) {
+        servers[n / 86].reset();
+        v1::FlightsOfShot& ended = n == 43 ? *tick.add_detonate() : *tick.add_cancel();
+        ended.set_shooter(answer.flights(0).shooter());
+        ended.set_shot(answer.flights(0).shot());
+      }
+      answer = link.tick(tick);
+      ASSERT_GT(answer.flights_size(), 80);
+      ASSERT_EQ(answer.SerializeAsString(), undisturbed.play(match, tick).SerializeAsString())
+          << "tick " << n;
+    }
+    EXPECT_EQ(link.streams_opened(), 3U);
+  }
+}
+
 TEST(GameLoop, AClockThatIsOneTickOffIsNoticed) {
   for (const int error : {-1, 1}) {
     // The runner moves 14 cm a tick and has a radius of 10, so only a shot at a turn can still hit.
