@@ -5,7 +5,8 @@ add_subdirectory(view)
 
 # The demo must run where there is no checkout, so its weapon files are built in.
 set(embedded "")
-foreach(name shotgun assault-rifle hand-cannon tactical-carbine marksman-rifle)
+foreach(name shotgun assault-rifle hand-cannon tactical-carbine marksman-rifle hand-grenade
+    rocket)
   set(path ${PROJECT_SOURCE_DIR}/examples/weapons/${name}.json)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} json)

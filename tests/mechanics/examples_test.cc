@@ -120,13 +120,16 @@ TEST(Examples, EveryWeaponHurtsATargetAtPointBlank) {
   for (const auto& file : std::filesystem::directory_iterator(source_path("examples/weapons"))) {
     const v1::Setup setup = example_setup(file.path().stem());
     for (const auto& [name, weapon] : setup.weapons()) {
-      const v1::ShotResult result = Yard(weapon.ShortDebugString()).entity(2, slab(2, 3)).fire();
-      ASSERT_EQ(result.damage_size(), 1) << name;
-      EXPECT_GT(result.damage(0).amount(), 0) << name;
+      const v1::FireResponse response =
+          engine().fire(Yard(weapon.ShortDebugString()).entity(2, slab(1.5, 3)).request({""}));
+      const auto& damage =
+          weapon.has_projectile() ? response.flights(0).damage() : response.results(0).damage();
+      ASSERT_EQ(damage.size(), 1) << name;
+      EXPECT_GT(damage[0].amount(), 0) << name;
       ++weapons;
     }
   }
-  EXPECT_GE(weapons, 14);
+  EXPECT_GE(weapons, 21);
 }
 
 TEST(Examples, TheBloomingRifleGrowsBetweenItsStatedAngles) {
@@ -179,6 +182,74 @@ TEST(Examples, TheSnipersBulletDropsAndMustLeadARunner) {
   const v1::Hit unled = fly_sniper_bullet(yard, "");
   EXPECT_EQ(unled.material(), "stone");
   EXPECT_NEAR(unled.position().y(), -2.452, 0.005);
+}
+
+v1::Flight flight_in(const Yard& yard, const std::string& shot = "") {
+  return engine().fire(yard.request({shot})).flights(0);
+}
+
+// With drag k, a flat shot covers x in (e^kx - 1) / kv, and has v e^-kx left.
+TEST(Examples, TheMagnumSniperIsZeroedAndSlowsAsAFlatShotDoes) {
+  const v1::Flight flight = flight_in(armed_with("magnum-sniper").sheet(400));
+  EXPECT_NEAR(flight.position().y(), 0, 0.002);
+  EXPECT_NEAR(flight.time(), std::expm1(0.00064 * 400) / (0.00064 * 900), 1e-4);
+  EXPECT_NEAR(-flight.velocity().z(), 900 * std::exp(-0.00064 * 400), 0.1);
+}
+
+TEST(Examples, TheHandGrenadeRisesAsDragAllowsAndKillsWithinFiveMetres) {
+  Yard yard = armed_with("hand-grenade");
+  // Thrown straight up, it stops after atan(v sqrt(k / g)) / sqrt(gk), at ln(1 + kv² / g) / 2k.
+  const double seconds = std::atan(18.5 * std::sqrt(0.0023 / 9.81)) / std::sqrt(9.81 * 0.0023);
+  const double height = std::log1p(0.0023 * 18.5 * 18.5 / 9.81) / (2 * 0.0023);
+  yard.entity(2, ball(0, height, 5.5, 0.5));
+  const v1::Flight flight = flight_in(yard, fmt::format("aim {{y: 1}} fuse_seconds: {}", seconds));
+  EXPECT_NEAR(flight.position().y(), height, 0.001);
+  EXPECT_NEAR(flight.damage().at(0).amount(), 100, 0.01);
+}
+
+TEST(Examples, TheRocketFallsAsAShellAndSparesItsDirectHitTheBlast) {
+  const double drop = 9.81 / 2 * std::pow(100.0 / 145, 2);
+  const v1::Flight flight = flight_in(armed_with("rocket").entity(2, ball(0, -drop, 100.533, 0.5)));
+  EXPECT_NEAR(flight.position().y(), -drop, 0.002);
+  EXPECT_EQ(flight.explosions_size(), 1);
+  EXPECT_EQ(flight.damage().at(0).amount(), 150);
+}
+
+TEST(Examples, TheStickyBombGoesOffWhereItsVictimCarriedIt) {
+  Yard yard(example_setup("sticky-bomb").weapons().at("sticky-bomb").ShortDebugString(),
+            "max_rewind_seconds: 10");
+  yard.entity(2, slab(2, 3)).snapshot("time: 1").again(2);
+  yard.snapshot("time: 9").again(2, "pose {position {x: 16}}");
+  const v1::Flight flight = flight_in(yard, "view_time: 0");
+  EXPECT_EQ(flight.time(), 5);
+  EXPECT_NEAR(flight.position().x(), 8, 0.001);
+  EXPECT_NEAR(flight.damage().at(0).amount(), 1 + 250 * (1 - 0.05 / 4), 0.1);
+}
+
+TEST(Examples, TheArrowSlowsAndSticks) {
+  const v1::Flight flight = flight_in(armed_with("bow").sheet(20));
+  // The path's slope adds a little to a flat shot's drag.
+  EXPECT_NEAR(flight.hits().at(0).time(), std::expm1(0.0015 * 20) / (0.0015 * 60), 1e-4);
+  EXPECT_NEAR(flight.position().z(), -20, 0.001);
+  EXPECT_EQ(flight.time(), 10);
+}
+
+TEST(Examples, TheKnifeFallsAsItsFileSays) {
+  const v1::Flight flight = flight_in(armed_with("throwing-knife").sheet(5.01));
+  EXPECT_NEAR(flight.position().y(), -9.81 / 2 * std::pow(5.0 / 14, 2), 0.001);
+}
+
+TEST(Examples, TheSwordHitsOnceAnywhereInItsArcAndNotBeyondItsReach) {
+  const auto swing = [](double degrees, double distance) {
+    const Point at = offset_aim(degrees, 0) * distance;
+    return armed_with("sword").entity(2, ball(at.x, 0, -at.z, 0.01)).fire().damage();
+  };
+  for (int degrees = -45; degrees <= 45; ++degrees) {
+    for (const double distance : {0.3, 1.4})
+      EXPECT_EQ(swing(degrees, distance).at(0).amount(), 55) << degrees;
+  }
+  EXPECT_EQ(swing(0, 1.6).size(), 1);
+  EXPECT_EQ(swing(0, 1.62).size(), 0);
 }
 
 }  // namespace

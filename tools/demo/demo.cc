@@ -15,6 +15,8 @@ namespace {
 
 constexpr uint32_t kDemoPlayers = 20;
 constexpr uint32_t kDemoShots = 2000;
+/// Fewer, since each is up to a thousand sweeps.
+constexpr uint32_t kDemoProjectiles = 200;
 constexpr uint32_t kDemoBurstRounds = 5;
 constexpr float kDemoDistance = 15;
 
@@ -35,7 +37,9 @@ v1::FireRequest demo_volley(const v1::Setup& setup, const Mesh& level, const std
   }
 
   Vec3 origin{};
-  for (uint32_t n = 0; n < kDemoShots; ++n) {
+  const uint32_t shots =
+      setup.weapons().at(weapon).has_projectile() ? kDemoProjectiles : kDemoShots;
+  for (uint32_t n = 0; n < shots; ++n) {
     const uint32_t round = n % kDemoBurstRounds;
     const uint32_t target = n / kDemoBurstRounds % kDemoPlayers;
     if (round == 0) origin = find_vantage(level, chests[target], kDemoDistance, random);
@@ -63,12 +67,16 @@ std::string demo_row(const v1::FireRequest& request, const v1::FireResponse& res
   size_t hits = 0;
   size_t criticals = 0;
   double damage = 0;
+  const auto count = [&](const auto& damages) {
+    hits += damages.empty() ? 0 : 1;
+    criticals += std::ranges::any_of(damages, &v1::Damage::critical) ? 1 : 0;
+    for (const v1::Damage& each : damages) damage += each.amount();
+  };
   for (const v1::ShotResult& result : response.results()) {
     rays += result.status() == v1::STATUS_OK ? pellets : 0;
-    hits += result.damage().empty() ? 0 : 1;
-    criticals += std::ranges::any_of(result.damage(), &v1::Damage::critical) ? 1 : 0;
-    for (const v1::Damage& each : result.damage()) damage += each.amount();
+    count(result.damage());
   }
+  for (const v1::Flight& flight : response.flights()) count(flight.damage());
   return fmt::format("{:<18}{:>7}{:>7}{:>11}{:>10.0f}{:>15.0f}\n", weapon, response.results_size(),
                      hits, criticals, damage, static_cast<double>(rays) / seconds);
 }
