@@ -1,6 +1,7 @@
 find_package(ZLIB REQUIRED)
 
 salvo_library(salvo_store
+  followed_shot.cc
   mesh_folder.cc
   open_file.cc
   record_file.cc

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <set>
 
 #include "host/backends/reference/reference_backend.h"
 #include "service/engine/write_result.h"
-#include "service/recording/sent_world.h"
+#include "service/recording/followed_shot.h"
 
 namespace salvo {
 namespace {
@@ -76,6 +77,95 @@ std::vector<RecoilState> bursts_continued(const Job& job, RecoilMemory memory) {
   return states;
 }
 
+/// Replays ticks, and holds the shots that fit a choice until their projectiles have landed.
+class ShotCollector {
+ public:
+  ShotCollector(RecordingReader& reader, const ShotChoice& choice, Backend& backend,
+                const Limits& limits)
+      : reader_(reader),
+        choice_(choice),
+        backend_(backend),
+        replay_(reader.start(), backend, limits) {}
+
+  [[nodiscard]] bool is_waiting() const { return !shots_.empty(); }
+
+  void play(RecordedTick& tick) {
+    const auto is_wanted = [&](const v1::Shot& shot) { return fits(choice_, tick.request, shot); };
+    const bool has_wanted = std::ranges::any_of(tick.request.shots(), is_wanted);
+    if (tick.failed()) {
+      if (has_wanted) shots_.emplace_back(RecordedShot{tick.request.tick(), tick.response.error()});
+      return;
+    }
+
+    // These do not affect shots.
+    tick.request.clear_sight();
+    tick.request.clear_casts();
+    std::vector<RecoilState> bursts;
+    std::vector<FollowUps> follow_ups;
+    const v1::PlayResponse response = replay_.play(tick, [&](const Job& job) {
+      if (!has_wanted) return;
+      bursts = bursts_continued(job, replay_.match().recoil);
+      follow_ups = job.follow_ups_of_shots;
+      follow_ups.resize(bursts.size());
+    });
+    if (response.code() != 0)
+      reader_.records().report_damage("cannot be played: " + response.error());
+    if (response.results_size() != tick.response.results_size())
+      reader_.records().report_damage("does not have a result for each shot");
+    if (response.flights_size() != tick.response.flights_size())
+      reader_.records().report_damage("does not list each flight");
+    world_.add(tick.request, response, replay_.match());
+    for (FollowedShot& shot : shots_) {
+      if (!shot.is_in_flight()) continue;
+      shot.add_world(tick.request, response, replay_.match());
+      shot.add_flights(tick, response);
+    }
+    if (!has_wanted) return;
+
+    size_t valid = 0;
+    for (int i = 0; i < response.results_size(); ++i) {
+      const bool is_valid = response.results(i).status() != v1::STATUS_INVALID;
+      if (is_wanted(tick.request.shots(i))) {
+        add_shot(tick, response, i, is_valid ? bursts[valid] : RecoilState{},
+                 is_valid ? follow_ups[valid].flights : IndexRange{});
+      }
+      valid += is_valid ? 1 : 0;
+    }
+  }
+
+  /// In the order that they were fired.
+  void hand_over(const std::function<void(RecordedShot&)>& visit, bool even_in_flight) {
+    for (; is_waiting() && (even_in_flight || !shots_.front().is_in_flight()); shots_.pop_front()) {
+      RecordedShot found = shots_.front().finish(replay_.context(), backend_);
+      visit(found);
+    }
+  }
+
+ private:
+  void add_shot(const RecordedTick& tick, const v1::PlayResponse& response, int index,
+                const RecoilState& state, IndexRange flights) {
+    const History& history = replay_.match().history;
+    RecordedShot found{tick.request.tick(), std::nullopt,
+                       world_.as_request(history, replay_.context().meshes),
+                       tick.response.results(index), response.results(index)};
+    v1::Shot& shot = *found.request.add_shots() = tick.request.shots(index);
+    if (state.exists != 0) write(state, *shot.mutable_state());
+    found.request.set_detail(v1::DETAIL_HITS);
+    if (flights.count == 0) {
+      shots_.emplace_back(std::move(found));
+    } else {
+      shots_.emplace_back(std::move(found), flights, world_, history).add_flights(tick, response);
+    }
+  }
+
+  RecordingReader& reader_;
+  const ShotChoice& choice_;
+  Backend& backend_;
+  Replay replay_;
+  SentWorld world_;
+  std::deque<FollowedShot> shots_;
+};
+
 }  // namespace
 
 void for_each_recorded_shot(const std::filesystem::path& recording, const ShotChoice& choice,
@@ -83,48 +173,27 @@ void for_each_recorded_shot(const std::filesystem::path& recording, const ShotCh
                             const ShotSearch& search) {
   const size_t tick_count = ticks_to_replay(recording, choice, search.show_progress);
   RecordingReader reader(recording);
-  Replay replay(reader.start(), backend, search.limits);
-  SentWorld world;
+  ShotCollector collector(reader, choice, backend, search.limits);
   RecordedTick tick;
   for (size_t done = 0; done < tick_count && reader.next(tick); ++done) {
     if (search.show_progress)
       search.show_progress(0.5 + 0.5 * static_cast<double>(done) / static_cast<double>(tick_count));
-    const auto is_wanted = [&](const v1::Shot& shot) { return fits(choice, tick.request, shot); };
-    const bool has_wanted = std::ranges::any_of(tick.request.shots(), is_wanted);
-    if (tick.failed()) {
-      RecordedShot lost{tick.request.tick(), tick.response.error()};
-      if (has_wanted) visit(lost);
-      continue;
-    }
-
-    // These do not affect shots.
-    tick.request.clear_sight();
-    tick.request.clear_casts();
-    std::vector<RecoilState> bursts;
-    const v1::PlayResponse response = replay.play(tick, [&](const Job& job) {
-      if (has_wanted) bursts = bursts_continued(job, replay.match().recoil);
-    });
-    if (response.code() != 0)
-      reader.records().report_damage("cannot be played: " + response.error());
-    if (response.results_size() != tick.response.results_size())
-      reader.records().report_damage("does not have a result for each shot");
-    world.add(tick.request, response, replay.match());
-    if (!has_wanted) continue;
-
-    auto burst = bursts.begin();
-    for (int i = 0; i < response.results_size(); ++i) {
-      const RecoilState state =
-          response.results(i).status() != v1::STATUS_INVALID ? *burst++ : RecoilState{};
-      if (!is_wanted(tick.request.shots(i))) continue;
-      RecordedShot found{tick.request.tick(), std::nullopt,
-                         world.as_request(replay.match().history, replay.context().meshes),
-                         tick.response.results(i), response.results(i)};
-      v1::Shot& shot = *found.request.add_shots() = tick.request.shots(i);
-      if (state.exists != 0) write(state, *shot.mutable_state());
-      found.request.set_detail(v1::DETAIL_HITS);
-      visit(found);
-    }
+    collector.play(tick);
+    collector.hand_over(visit, false);
   }
+  // A flight is followed as far as the file can be read.
+  const auto read_on = [&] {
+    try {
+      return reader.next(tick);
+    } catch (const DamagedFile&) {
+      return false;
+    }
+  };
+  while (collector.is_waiting() && read_on()) {
+    collector.play(tick);
+    collector.hand_over(visit, false);
+  }
+  collector.hand_over(visit, true);
 }
 
 v1::FireRequest request_for_recorded_shot(const std::filesystem::path& recording,
@@ -156,8 +225,14 @@ v1::FireRequest request_for_recorded_shot(const std::filesystem::path& recording
   if (ticks.size() > 1)
     refuse(
         fmt::format("is in {} ticks: choose one of {} with --tick", ticks.size(), some_of(ticks)));
-  if (best->replayed.SerializeAsString() != best->recorded.SerializeAsString())
+  const auto same_bytes = [](const auto& a, const auto& b) {
+    return a.SerializeAsString() == b.SerializeAsString();
+  };
+  if (!same_bytes(best->replayed, best->recorded) ||
+      !std::ranges::equal(best->replayed_flights, best->recorded_flights, same_bytes))
     refuse("does not give its recorded result: salvo replay says why");
+  if (!best->stands_alone)
+    refuse("flies differently in a request of its own, as when the setup changes under a flight");
   return std::move(best->request);
 }
 

@@ -32,7 +32,7 @@ void bring_meshes(MeshStore& meshes, v1::Setup& setup) {
 void SentWorld::add(const v1::PlayRequest& request, const v1::PlayResponse& response,
                     const Match& match) {
   add_bodies(request, *match.loaded);
-  if (request.has_setup()) {
+  if (request.has_setup() && !is_kept_whole_) {
     setup_ = request.setup();
     setup_.clear_bodies();
     setup_.clear_meshes();
@@ -51,10 +51,16 @@ void SentWorld::add(const v1::PlayRequest& request, const v1::PlayResponse& resp
     }
     snapshots_.push_back(std::move(snapshot));
   }
-  while (snapshots_.size() > match.history.size()) {
+  while (!is_kept_whole_ && snapshots_.size() > match.history.size()) {
     carry_past(snapshots_.front(), persistent_);
     snapshots_.pop_front();
   }
+}
+
+SentWorld SentWorld::kept_whole() const {
+  SentWorld copy = *this;
+  copy.is_kept_whole_ = true;
+  return copy;
 }
 
 void SentWorld::add_bodies(const v1::PlayRequest& request, const LoadedSetup& loaded) {

@@ -15,6 +15,9 @@ class SentWorld {
   /// A request with no shots and the same scene as the stream, whose history is given.
   [[nodiscard]] v1::FireRequest as_request(const History& history, MeshStore& meshes) const;
 
+  /// A copy that from now on drops no snapshot, and takes only the bodies of a new setup.
+  [[nodiscard]] SentWorld kept_whole() const;
+
  private:
   struct SentBody {
     SharedBody identity;  ///< An entity interpolates between two snapshots only if this is the same
@@ -43,6 +46,7 @@ class SentWorld {
   Bodies bodies_;
   Persistent persistent_;  ///< From before the first of `snapshots_`.
   std::deque<SentSnapshot> snapshots_;
+  bool is_kept_whole_ = false;
 };
 
 }  // namespace salvo

@@ -1,6 +1,7 @@
 salvo_test(store_test
   SOURCES
     mesh_folder_test.cc
+    recorded_flight_test.cc
     recorded_shot_test.cc
     recorder_test.cc
     replay_command_test.cc

@@ -1,6 +1,7 @@
 salvo_test(view_test
   SOURCES
     body_picture_test.cc
+    flight_picture_test.cc
     level_picture_test.cc
     near_miss_test.cc
     shot_picture_test.cc

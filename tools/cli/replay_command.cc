@@ -60,6 +60,16 @@ std::optional<std::string> tick_difference(const RecordedTick& tick, const v1::P
   return first_difference(got, recorded).value_or("a field differs") + " as recorded";
 }
 
+std::optional<std::string> shot_difference(const RecordedShot& shot) {
+  if (auto difference = first_difference(shot.replayed, shot.recorded)) return difference;
+  for (size_t n = 0; n < shot.replayed_flights.size(); ++n) {
+    const v1::Flight& flight = shot.replayed_flights[n];
+    if (const auto difference = first_difference(flight, shot.recorded_flights[n]))
+      return fmt::format("in its flight at {:.4f} s, {}", flight.time(), *difference);
+  }
+  return std::nullopt;
+}
+
 int confirm_match(const std::string& file, Backend& backend) {
   RecordingReader reader(file);
   const RecordingStart& start = reader.start();
@@ -114,7 +124,7 @@ int explain_shots(const std::string& file, const ShotChoice& choice, Backend& ba
     if (!text.empty()) text += "\n----\n\n";
     text += explain_shot(shot, {limits, meshes}, backend);
     if (shot.tick_error) return;
-    const auto difference = first_difference(shot.replayed, shot.recorded);
+    const auto difference = shot_difference(shot);
     text += difference
                 ? "\nThis is NOT what the server answered: " + *difference + " as recorded.\n"
                 : "\nThis is what the server answered, to the byte.\n";

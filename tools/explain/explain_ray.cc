@@ -8,30 +8,6 @@
 namespace salvo {
 namespace {
 
-std::string ray_steps(const TracedShot& traced, uint32_t ray) {
-  const SceneView& scene = *traced.filter.scene;
-  const Space space = scene.rules.space;
-  const Shot& shot = traced.report.shot;
-  const ShotOutcome& outcome = traced.report.outcome;
-  const Vec3 tilted =
-      apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, rng_of(scene, shot, ray));
-  const Vec3 spread = spawn_ray(scene, shot, outcome, ray).direction;
-
-  std::string lines;
-  if (outcome.max_tilt_degrees > 0) {
-    lines += step_line("tilt", space, outcome.direction, tilted,
-                       fmt::format("it could be up to {:.4g}°", outcome.max_tilt_degrees));
-  }
-  if (const float scale = spread_scale_of(shot, outcome);
-      scatters(weapon_of(scene, shot).spread, scale)) {
-    lines += step_line("spread", space, tilted, spread,
-                       scale != 1 ? fmt::format("at {:.4g} times the weapon's", scale) : "");
-  }
-  if (is_assisted_per_ray(scene, shot))
-    lines += step_line("assist", space, spread, traced.report.rays[ray].direction);
-  return lines;
-}
-
 bool is_on_bounds(const TracedShot& traced, const Hit& hit) {
   return hit.kind == HitKind::kTrueHit || hit.kind == HitKind::kGraze ||
          (hit.kind == HitKind::kHitbox &&
@@ -90,6 +66,35 @@ std::string near_miss_line(const TracedShot& traced, const RayAccount& flown) {
 }
 
 }  // namespace
+
+std::string ray_steps(const TracedShot& traced, uint32_t ray) {
+  const SceneView& scene = *traced.filter.scene;
+  const Space space = scene.rules.space;
+  const Shot& shot = traced.report.shot;
+  const ShotOutcome& outcome = traced.report.outcome;
+  const Vec3 tilted =
+      apply_tilt(space, outcome.direction, outcome.max_tilt_degrees, rng_of(scene, shot, ray));
+  const Vec3 spread = spawn_ray(scene, shot, outcome, ray).direction;
+
+  std::string lines;
+  if (outcome.max_tilt_degrees > 0) {
+    lines += step_line("tilt", space, outcome.direction, tilted,
+                       fmt::format("it could be up to {:.4g}°", outcome.max_tilt_degrees));
+  }
+  if (const float scale = spread_scale_of(shot, outcome);
+      scatters(weapon_of(scene, shot).spread, scale)) {
+    lines += step_line("spread", space, tilted, spread,
+                       scale != 1 ? fmt::format("at {:.4g} times the weapon's", scale) : "");
+  }
+  if (is_assisted_per_ray(scene, shot))
+    lines += step_line("assist", space, spread, traced.report.rays[ray].direction);
+  if (const Thickness thickness = weapon_of(scene, shot).thickness; is_thick(thickness)) {
+    lines +=
+        fmt::format("  It had a radius of {:.6g} against walls, and {:.6g} against hitboxes.\n",
+                    thickness.radius, thickness.hitbox_radius);
+  }
+  return lines;
+}
 
 std::string explain_ray(const TracedShot& traced, uint32_t ray) {
   std::string lines = ray_steps(traced, ray);

@@ -4,6 +4,7 @@
 
 #include "host/threads/float_mode.h"
 #include "kernels/pipeline/shot_steps.h"
+#include "tools/explain/explain_flight.h"
 #include "tools/explain/explain_ray.h"
 
 namespace salvo {
@@ -64,6 +65,8 @@ std::string aim_lines(const TracedShot& traced) {
   const ShotOutcome& outcome = traced.report.outcome;
   const WeaponView& weapon = weapon_of(scene, shot);
 
+  if (shot.detonates)
+    return fmt::format("\nIt fired no ray, and went off at {}.\n", point_words(outcome.origin));
   std::string lines = fmt::format("\nAim, from {}\n", point_words(shot.origin));
   if (traced.result.has_origin()) {
     lines +=
@@ -103,6 +106,21 @@ std::string aim_lines(const TracedShot& traced) {
   return lines;
 }
 
+std::string ray_lines(const TracedShot& traced, const RecordedShot& shot,
+                      const Aftermath& aftermath) {
+  const size_t count = traced.report.rays.size();
+  const char* noun = aftermath.flights.empty() ? "Ray" : "Projectile";
+  std::string lines;
+  for (uint32_t ray = 0; ray < count; ++ray) {
+    lines += count > 1 ? fmt::format("\n{} {} of {}\n", noun, ray + 1, count)
+                       : fmt::format("\n{}\n", noun);
+    lines += ray < aftermath.flights.size()
+                 ? ray_steps(traced, ray) + explain_flight(shot, aftermath.flights[ray])
+                 : explain_ray(traced, ray);
+  }
+  return lines;
+}
+
 std::string result_lines(const TracedShot& traced) {
   std::string lines = "\nResult\n";
   if (traced.report.outcome.no_path != 0)
@@ -118,7 +136,7 @@ std::string result_lines(const TracedShot& traced) {
                            part_words(traced, damage.entity(), part.part()));
     }
   }
-  return traced.report.damage.empty() ? lines + "  No damage.\n" : lines;
+  return traced.result.damage().empty() ? lines + "  No damage.\n" : lines;
 }
 
 }  // namespace
@@ -132,29 +150,38 @@ std::string explain_shot(const RecordedShot& shot, const Context& context, Backe
   std::string text = fmt::format("Shot {} by shooter {} with {}, in tick {}\n", sent.id(),
                                  sent.shooter(), in_quotes(sent.weapon()), shot.tick);
   const StandardFloatMode mode;
+  const v1::FireRequest& request = shot.at_launch ? *shot.at_launch : shot.request;
   v1::FireResponse response;
-  FireCall call(context, shot.request, response);
+  FireCall call(context, request, response);
   if (response.results(0).status() == v1::STATUS_INVALID)
     return text + "\nIt was refused, and not fired: " + response.results(0).error() + "\n";
 
   Job& job = call.job();
   job.run(backend);
   call.respond();
-  const PosedParts parts = pose_parts(shot.request, sent, [&](const std::string& id) {
+  const FireFunction fire = [&](const v1::FireRequest& question) {
+    v1::FireResponse answer;
+    FireCall again(context, question, answer);
+    again.job().run(backend);
+    again.respond();
+    return answer;
+  };
+  const Aftermath aftermath =
+      aftermath_of(fire, shot.request, shot.at_launch ? fire(shot.request) : response);
+  const PosedParts parts = pose_parts(request, sent, [&](const std::string& id) {
     return bounds_of(context.meshes.get(id, Field())->data());
   });
-  const ShotAccount account = account_of(sent, response.results(0), parts.at_view_time);
+  const v1::ShotResult& result = response.results(0);
+  const ShotAccount account = account_of(sent, result, parts.at_view_time, 0, parts.hitbox_radius);
   job.fire.for_each_report([&](const ShotReport& report) {
     const SceneView scene = job.scene.view();
     const QueryFilter filter = filter_of(scene, report.shot);
-    const TracedShot traced{shot.request, response.results(0), account, job.scene, report, filter};
-    text += time_lines(traced) + aim_lines(traced);
-    for (uint32_t ray = 0; ray < report.rays.size(); ++ray) {
-      text += report.rays.size() > 1 ? fmt::format("\nRay {} of {}\n", ray + 1, report.rays.size())
-                                     : "\nRay\n";
-      text += explain_ray(traced, ray);
-    }
-    text += result_lines(traced);
+    const TracedShot traced{request, result, account, job.scene, report, filter};
+    text += time_lines(traced) + aim_lines(traced) + ray_lines(traced, shot, aftermath);
+    for (const BlastAccount& blast : aftermath.blasts)
+      text += explain_blast(blast, parts.blast_radius, sent.shooter());
+    text +=
+        aftermath.flights.empty() ? result_lines(traced) : explain_flights_result(shot, aftermath);
   });
   return text;
 }

@@ -73,10 +73,12 @@ class Poser {
     return parts;
   }
 
- private:
-  [[nodiscard]] const Tactical& tactical() const {
-    return loaded_.setup()->spec().weapons.at(shot_.weapon()).view.tactical;
+  [[nodiscard]] const WeaponView& weapon() const {
+    return loaded_.setup()->spec().weapons.at(shot_.weapon()).view;
   }
+
+ private:
+  [[nodiscard]] const Tactical& tactical() const { return weapon().tactical; }
 
   void add_parts(const QueryFilter& filter, const PosedEntity& entity,
                  std::vector<PosedPart>& parts) const {
@@ -132,7 +134,10 @@ PosedParts pose_parts(const v1::FireRequest& request, const v1::Shot& shot,
   Poser poser(request, shot, mesh_bounds);
   const Instant newest = poser.newest();
   const Instant seen = poser.seen();
-  PosedParts parts{poser.parts_at(seen)};
+  PosedParts parts{poser.parts_at(seen),
+                   {},
+                   poser.weapon().thickness.hitbox_radius,
+                   poser.weapon().blast.radius};
   if (seen.time == newest.time) return parts;
   for (PosedPart& part : poser.parts_at(newest)) {
     if (part.role != Role::kHitbox || part.kind == PartKind::kIgnored) continue;

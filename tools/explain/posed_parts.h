@@ -38,6 +38,9 @@ struct PosedParts {
   std::vector<PosedPart> at_view_time;
   /// The hitboxes in the newest snapshot, if the shot was rewound from it.
   std::vector<PosedPart> newest;
+  /// Of the shot's weapon, with its attachments.
+  float hitbox_radius = 0;
+  float blast_radius = 0;
 };
 
 /// The AABB of the mesh with this id; a point at the origin if the mesh is not known.

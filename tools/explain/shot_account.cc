@@ -19,14 +19,16 @@ bool is_body_hit(const v1::Hit& hit) {
 class NearestPassSearch {
  public:
   /// A `target` of 0 stands for anyone but the shooter.
-  NearestPassSearch(std::span<const PosedPart> parts, uint32_t shooter, uint32_t target)
-      : parts_(parts), shooter_(shooter), target_(target) {}
+  NearestPassSearch(std::span<const PosedPart> parts, uint32_t shooter, uint32_t target,
+                    float radius)
+      : parts_(parts), shooter_(shooter), target_(target), radius_(radius) {}
 
   void add_ray(int index, const Ray& ray) {
     for (const PosedPart& part : parts_) {
       const bool is_wanted = target_ != 0 ? part.entity == target_ : part.entity != shooter_;
       if (!is_wanted || part.role != Role::kHitbox) continue;
-      const Approach approach = approach_to(part.shape, ray);
+      Approach approach = approach_to(part.shape, ray);
+      approach.gap = max(approach.gap - radius_, 0);
       if (target_ == 0 && approach.along <= 0) continue;
       // A teammate or an ignored part explains a miss only if the ray went through it.
       if (target_ == 0 && !part.is_vulnerable && approach.gap > 0) continue;
@@ -49,6 +51,7 @@ class NearestPassSearch {
   std::span<const PosedPart> parts_;
   uint32_t shooter_;
   uint32_t target_;
+  float radius_;
   std::optional<NearestPass> best_;
   Rank best_rank_;
 };
@@ -62,16 +65,17 @@ bool ends_before(const Ray& ray, const Shape& shape) {
 }
 
 ShotAccount account_of(const v1::Shot& shot, const v1::ShotResult& result,
-                       std::span<const PosedPart> parts, uint32_t target) {
+                       std::span<const PosedPart> parts, uint32_t target, float hitbox_radius) {
   if (target == 0) target = shot.target();
   ShotAccount account{
       vector_of(result.has_origin() ? result.origin() : shot.origin()),
       unit_or(vector_of(result.direction()), direction_along(vector_of(shot.aim())))};
+  account.hitbox_radius = hitbox_radius;
   for (int n = 0; n < result.ray_distances_size(); ++n) {
     const float* xyz = result.ray_directions().data() + 3 * n;
     const Ray ray{
         account.origin, shot.min_distance(), {xyz[0], xyz[1], xyz[2]}, result.ray_distances(n)};
-    NearestPassSearch search(parts, shot.shooter(), target);
+    NearestPassSearch search(parts, shot.shooter(), target, hitbox_radius);
     search.add_ray(n, ray);
     account.rays.push_back({ray, Fate::kWide, search.best()});
   }
@@ -83,7 +87,7 @@ ShotAccount account_of(const v1::Shot& shot, const v1::ShotResult& result,
     if (target == 0) target = hit.entity();
   }
 
-  NearestPassSearch search(parts, shot.shooter(), target);
+  NearestPassSearch search(parts, shot.shooter(), target, hitbox_radius);
   if (account.rays.empty()) search.add_ray(0, account.nearest_ray());
   for (int n = 0; n < std::ssize(account.rays); ++n) search.add_ray(n, account.rays[n].ray);
   account.nearest = search.best();

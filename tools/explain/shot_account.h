@@ -16,7 +16,7 @@ enum class Fate : uint8_t {
   kWide,
 };
 
-/// The closest approach of a ray's line to a hitbox.
+/// The closest approach of a ray's line to a hitbox. A thick ray's gap is from its surface.
 struct NearestPass {
   PosedPart part;
   int ray;
@@ -43,6 +43,7 @@ struct ShotAccount {
   std::optional<NearestPass> nearest;
   /// Whether the shot seems to have been meant for `nearest`.
   bool has_target = false;
+  float hitbox_radius = 0;
 
   /// The ray of `nearest`, or the aim of a shot that was not fired.
   [[nodiscard]] Ray nearest_ray() const {
@@ -57,6 +58,7 @@ struct ShotAccount {
 
 /// `result` has DETAIL_HITS. A `target` other than 0 replaces the shot's own.
 [[nodiscard]] ShotAccount account_of(const v1::Shot& shot, const v1::ShotResult& result,
-                                     std::span<const PosedPart> parts, uint32_t target = 0);
+                                     std::span<const PosedPart> parts, uint32_t target = 0,
+                                     float hitbox_radius = 0);
 
 }  // namespace salvo

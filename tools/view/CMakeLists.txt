@@ -3,6 +3,8 @@ find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 salvo_library(salvo_view
   body_picture.cc
   canvas.cc
+  flight_caption.cc
+  flight_picture.cc
   layer.cc
   level_picture.cc
   overlay.cc
@@ -10,6 +12,7 @@ salvo_library(salvo_view
   render.cc
   shading.cc
   shot_caption.cc
+  shot_marks.cc
   shot_panels.cc
   shot_picture.cc)
 target_include_directories(salvo_view SYSTEM PUBLIC ${STB_INCLUDE_DIR})

@@ -110,4 +110,40 @@ ShotPanels frame_shot(const ShotAccount& account, const RenderScene& scene, int 
   return panels;
 }
 
+ShotPanels frame_flight(const FlightExtent& extent, Space space, int width, int height) {
+  const int wide = width * 3 / 5;
+  const int tall = height * 3 / 5;
+  const int right = wide + kGutterPixels;
+  const int lower = tall + kGutterPixels;
+  const Vec3 up = up_of(space);
+  const auto aside = [&](Vec3 along) { return frame_of(space, -frame_of(space, along).right); };
+  const AimFrame side = aside(extent.along);
+  const AimFrame down{-up, side.right, side.forward};
+  // A little above the focus, so that the section cuts walls and not the floor.
+  const Vec3 above = extent.focus + up * (0.02F * extent.reach);
+  ShotPanels panels{
+      {"From above", 0, 0, {above, down, wide, tall, 1, true}},
+      {"Close up", right, 0, {above, down, width - right, tall, 1, true}},
+      {"From the side", 0, lower, {extent.focus, side, wide, height - lower, 1, true}},
+      {"Close up",
+       right,
+       lower,
+       {extent.focus, aside(extent.close_along), width - right, height - lower, 1, true}},
+      1};
+
+  const auto around_focus = [&](const AimFrame& frame, float upright_share) {
+    const Vec3 half = (frame.right + frame.above * upright_share) * extent.reach;
+    return std::vector{extent.focus - half, extent.focus + half};
+  };
+  for (Panel* panel : {&panels.eye, &panels.eye_close, &panels.side, &panels.side_close}) {
+    const bool is_from_above = panel == &panels.eye || panel == &panels.eye_close;
+    std::vector<Vec3> points = around_focus(panel->camera.frame, is_from_above ? 1 : 0.25F);
+    if (panel->left == 0) points.insert(points.end(), extent.points.begin(), extent.points.end());
+    fit_section(points, panel->camera);
+  }
+  const Aabb seen = seen_extent(extent.points, extent.focus, side);
+  panels.slab = max(reach_from(seen, {}).y, reach_from(seen, {}).z) + 1.5F * extent.reach;
+  return panels;
+}
+
 }  // namespace salvo::view

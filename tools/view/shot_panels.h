@@ -25,4 +25,17 @@ struct ShotPanels {
 [[nodiscard]] ShotPanels frame_shot(const ShotAccount& account, const RenderScene& scene, int width,
                                     int height);
 
+/// What the picture of a flight or a blast must hold.
+struct FlightExtent {
+  std::vector<Vec3> points;
+  Vec3 focus;        ///< The middle of the close-ups. Every section passes through it.
+  float reach;       ///< How far round the focus they show.
+  Vec3 along;        ///< What runs from left to right.
+  Vec3 close_along;  ///< The same, in the close-up from the side.
+};
+
+/// All four are sections, and `eye` and `eye_close` look down from above.
+[[nodiscard]] ShotPanels frame_flight(const FlightExtent& extent, Space space, int width,
+                                      int height);
+
 }  // namespace salvo::view

@@ -4,14 +4,12 @@
 
 #include <set>
 
+#include "tools/view/flight_picture.h"
 #include "tools/view/palette.h"
 #include "tools/view/shot_caption.h"
 
 namespace salvo::view {
 namespace {
-
-/// Two caption lines and the legend.
-constexpr int kShotFooterLines = 3;
 
 /// Uploads them once, so that the many Casts of a picture need not carry them.
 void upload_inline_meshes(Endpoint& endpoint, v1::Setup& setup, MeshesById& meshes) {
@@ -39,20 +37,7 @@ void keep_burst_up_to(int index, v1::FireRequest& request) {
     if (shot.shooter() == last.shooter() && shot.weapon() == last.weapon()) *burst.Add() = shot;
   }
   request.mutable_shots()->Swap(&burst);
-}
-
-/// Each fate has a shape as well as a colour.
-void draw_mark(Canvas& canvas, Spot at, Fate fate, float scale) {
-  const float size = 2 + scale;
-  for (const bool is_rim : {true, false}) {
-    const Color color = is_rim ? kInk : color_of(fate);
-    const float rim = is_rim ? 2 : 0;
-    if (fate == Fate::kHit) canvas.disc(at, size + rim / 2, color);
-    if (fate == Fate::kWide) canvas.ring(at, size, color, 0.5F * size + rim);
-    if (fate != Fate::kShort) continue;
-    for (const float lean : {-size, size})
-      canvas.line({at.x - size, at.y - lean}, {at.x + size, at.y + lean}, color, 0.5F * size + rim);
-  }
+  request.clear_flights();
 }
 
 void draw_crosshair(Canvas& canvas, Spot at, float scale) {
@@ -83,25 +68,14 @@ void draw_rays_side_on(Canvas& canvas, const Camera& camera, const ShotAccount& 
     const Ray& ray = flown.ray;
     canvas.line(spot_at(ray, min(ray.start, ray.end)), spot_at(ray, ray.end),
                 flown.fate == Fate::kWide ? kInk : color_of(flown.fate) * 0.75F, thickness);
+    if (account.hitbox_radius > 0) {
+      canvas.ring(spot_at(ray, ray.end), account.hitbox_radius / camera.pixel_size, kInk,
+                  0.4F * scale);
+    }
   }
   for (const Vec3 hit : account.hits) canvas.disc(*camera.spot_of(hit), 0.5F + scale, kInk);
   for (const RayAccount& flown : account.rays)
     draw_mark(canvas, spot_at(flown.ray, flown.ray.end), flown.fate, scale);
-}
-
-/// Outlines the area that a close-up shows, at a least size so that it stays visible.
-void draw_frame_of(const Camera& close, Canvas& canvas, const Camera& camera, float scale) {
-  const auto middle =
-      close.is_parallel ? camera.spot_of(close.eye) : camera.spot_toward(close.frame.forward);
-  const float ratio = close.pixel_size / camera.pixel_size;
-  if (!middle || ratio > 0.7F) return;
-  const float x = max(close.middle().x * ratio, 9 * scale);
-  const float y = max(close.middle().y * ratio, 9 * scale);
-  for (const float side : {-1.0F, 1.0F}) {
-    const Spot from{middle->x + side * x, middle->y + side * y};
-    canvas.line(from, {middle->x - side * x, from.y}, kInk, 0.4F * scale);
-    canvas.line(from, {from.x, middle->y - side * y}, kInk, 0.4F * scale);
-  }
 }
 
 void draw_legend(Canvas& canvas, int top, const ShotAccount& account, const RenderScene& scene,
@@ -123,38 +97,46 @@ void draw_legend(Canvas& canvas, int top, const ShotAccount& account, const Rend
 
 }  // namespace
 
-Color color_of(Fate fate) {
-  if (fate == Fate::kHit) return {1, 0.9F, 0.1F};
-  return fate == Fate::kShort ? Color{1, 0.4F, 0.3F} : Color{1, 1, 1};
-}
-
 ShotPicture draw_shot(Endpoint& endpoint, v1::FireRequest request, MeshesById meshes,
                       const ShotView& view, const OnProgress& on_progress) {
   upload_inline_meshes(endpoint, *request.mutable_setup(), meshes);
   keep_burst_up_to(view.shot, request);
   request.set_detail(v1::DETAIL_HITS);
   const v1::Shot& shot = *request.shots().rbegin();
-  const v1::ShotResult result = *endpoint.fire(request).results().rbegin();
+  const v1::FireResponse response = endpoint.fire(request);
+  const v1::ShotResult& result = *response.results().rbegin();
   if (result.status() == v1::STATUS_INVALID) {
     throw RequestError(Code::kInvalidArgument,
                        fmt::format("shots[{}] is invalid: {}", view.shot, result.error()));
   }
 
-  PosedParts posed = pose_parts(request, shot, [&](const std::string& id) {
+  const MeshBounds mesh_bounds = [&](const std::string& id) {
     const auto known = meshes.find(id);
     return known != meshes.end() ? bounds_of(known->second) : Aabb{};
-  });
+  };
+  PosedParts posed = pose_parts(request, shot, mesh_bounds);
   const v1::Setup& setup = request.setup();
   const auto level = meshes.find(setup.level());
   RenderScene scene{{setup.space().up() == v1::UP_AXIS_Z, setup.space().left_handed()},
                     setup.level(),
                     level != meshes.end() ? &level->second : nullptr,
                     std::move(posed.at_view_time)};
-  const ShotAccount account = account_of(shot, result, scene.parts, view.target);
+  const ShotAccount account =
+      account_of(shot, result, scene.parts, view.target, posed.hitbox_radius);
   if (view.target != 0 && !account.nearest) {
     throw RequestError(Code::kInvalidArgument,
                        fmt::format("entity {} has no hitbox at the view time, {}", view.target,
                                    result.view_time()));
+  }
+  if (result.status() == v1::STATUS_OK) {
+    const Aftermath aftermath =
+        aftermath_of([&](const v1::FireRequest& question) { return endpoint.fire(question); },
+                     request, response);
+    if (!aftermath.empty()) {
+      return draw_flights(endpoint,
+                          {request, result, account, aftermath, mesh_bounds, posed.blast_radius},
+                          std::move(scene), view, on_progress);
+    }
   }
   for (const PosedPart& part : posed.newest) {
     if (account.has_target && part.entity == account.nearest->part.entity)

@@ -3,6 +3,7 @@
 
 #include "tools/view/overlay.h"
 #include "tools/view/render.h"
+#include "tools/view/shot_marks.h"
 #include "tools/view/shot_panels.h"
 
 namespace salvo::view {
@@ -16,8 +17,6 @@ struct ShotView {
 struct ShotPicture : Picture {
   ShotPanels panels;
 };
-
-[[nodiscard]] Color color_of(Fate fate);
 
 /// Fires the request, and draws one of its shots. `meshes` are among those that the endpoint holds.
 /// Throws RequestError, also if that shot is invalid.
