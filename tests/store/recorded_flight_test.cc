@@ -58,6 +58,9 @@ class RecordedFlights : public Studio {
       alone.set_status(played.status());
       alone.clear_state();
     }
+    // A tick sums only its own hits and blast.
+    alone.clear_damage();
+    played.clear_damage();
     EXPECT_EQ(first_difference(alone, played), std::nullopt);
   }
 
