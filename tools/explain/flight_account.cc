@@ -69,9 +69,9 @@ void add_contacts_and_end(float radius, FlightAccount& account) {
       account.path.push_back(
           {hit.time(), vector_of(hit.position()) + vector_of(hit.normal()) * radius});
   }
+  std::ranges::sort(std::span(account.path).subspan(1), {}, &PathPoint::time);
   account.path.push_back(
       {flight.time(), vector_of(flight.position()), flight.status() == v1::FLIGHT_STATUS_RESTING});
-  std::ranges::stable_sort(account.path, {}, &PathPoint::time);
 }
 
 std::vector<BlastAccount> blasts_of(const v1::Shot& shot, const v1::FireResponse& response) {
