@@ -44,7 +44,8 @@ struct FireTask {
 
 struct FlightOutput {
   std::vector<FlightState> flights;
-  std::vector<FlightHit> hits;  ///< By flight, and then in order. Only those that harm, unless Detail::kHits.
+  std::vector<FlightHit>
+      hits;  ///< By flight, and then in order. Only those that harm, unless Detail::kHits.
 };
 
 /// Takes each flight through the steps that end by `until`, and no more than `most_steps`.
@@ -86,7 +87,9 @@ struct Batch {
   std::vector<FlightTask> flights;
   std::vector<BlastTask> blasts;
 
-  [[nodiscard]] bool empty() const { return fires.empty() && casts.empty() && sights.empty() && flights.empty() && blasts.empty(); }
+  [[nodiscard]] bool empty() const {
+    return fires.empty() && casts.empty() && sights.empty() && flights.empty() && blasts.empty();
+  }
 };
 
 /// A backend cannot start on this machine, or failed during a batch.

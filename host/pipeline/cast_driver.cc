@@ -64,7 +64,8 @@ void run_casts(Executor& executor, Headroom& headroom, const std::vector<CastTas
   for (const bool is_thick : {false, true}) {
     for (const bool any_hit : {false, true}) {
       const auto count_of = [&](const CastTask& task) {
-        return task.query.any_hit == any_hit && (task.query.radius > 0) == is_thick ? task.ray_count : 0;
+        return task.query.any_hit == any_hit && (task.query.radius > 0) == is_thick ? task.ray_count
+                                                                                    : 0;
       };
       add_pieces(executor, tasks, executor.sizes().piece_cost, count_of, pieces);
     }

@@ -49,7 +49,8 @@ size_t touch_check_rays(const SceneView& scene, const Shot& shot) {
 
 /// The share of what is spread over the two longest sides of `bounds` that a radius spans.
 double spanned_share(const Aabb& bounds, float radius) {
-  const double share = std::min(radius / std::max(double{max_abs(half_extents(bounds))}, 1e-30), 1.0);
+  const double share =
+      std::min(radius / std::max(double{max_abs(half_extents(bounds))}, 1e-30), 1.0);
   return share * share;
 }
 
@@ -58,7 +59,9 @@ double spanned_parts(const Interval& interval, float radius) {
   double parts = 0;
   for (const EntitySet* set : {&interval.listed, interval.still.get()}) {
     const EntitySetView view = set->view();
-    if (!view.nodes.empty()) parts += spanned_share(view.nodes[0].bounds, radius) * static_cast<double>(set->hitbox_count() + view.tracks.size);
+    if (!view.nodes.empty())
+      parts += spanned_share(view.nodes[0].bounds, radius) *
+               static_cast<double>(set->hitbox_count() + view.tracks.size);
   }
   return parts;
 }
@@ -81,7 +84,8 @@ size_t ray_cost_in(const Scene& scene, Moment moment, Thickness thickness) {
       (level ? level->overlap() : 0) + interval.listed.overlap() + interval.still->overlap();
   if (is_thick(thickness)) {
     visits += spanned_parts(interval, thickness.largest());
-    if (level) visits += spanned_share(level->bounds(), thickness.radius) * level->view().triangle_count;
+    if (level)
+      visits += spanned_share(level->bounds(), thickness.radius) * level->view().triangle_count;
   }
   if (visits <= kOrdinaryVisits) return 1;
   const size_t searches = scene.setup().view().materials.empty() ? 1 : kSearchesWithMaterials;
@@ -89,7 +93,8 @@ size_t ray_cost_in(const Scene& scene, Moment moment, Thickness thickness) {
 }
 
 size_t blast_cost_in(const Scene& scene, const Blast& blast, Moment moment) {
-  const auto parts = static_cast<size_t>(spanned_parts(*scene.intervals()[moment.interval], blast.radius));
+  const auto parts =
+      static_cast<size_t>(spanned_parts(*scene.intervals()[moment.interval], blast.radius));
   return capped_product(std::max(kRaysPerBlast, parts), ray_cost_in(scene, moment));
 }
 
@@ -99,8 +104,8 @@ size_t cost_in(const Scene& scene, const Shot& shot) {
   if (is_assisted(view, shot)) rays += extra_assist_rays(scene, view, shot);
   if (needs_touch_check(view, shot)) rays += touch_check_rays(view, shot);
   const Thickness thickness = weapon_of(view, shot).thickness;
-  return capped_product(
-      rays, std::max(ray_cost_in(scene, shot.moment, thickness), ray_cost_in(scene, shot.present_moment, thickness)));
+  return capped_product(rays, std::max(ray_cost_in(scene, shot.moment, thickness),
+                                       ray_cost_in(scene, shot.present_moment, thickness)));
 }
 
 size_t cost_per_viewer_in(const Scene& scene, const SightQuery& query) {

@@ -37,10 +37,14 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
 }
 
 /// In an ordinary scene.
-[[nodiscard]] inline size_t cost_of(const FlightTask& task) { return size_t{task.flights.size} * task.most_steps; }
+[[nodiscard]] inline size_t cost_of(const FlightTask& task) {
+  return size_t{task.flights.size} * task.most_steps;
+}
 
 /// In an ordinary scene.
-[[nodiscard]] inline size_t cost_of(const BlastTask& task) { return task.detonations.size * kRaysPerBlast; }
+[[nodiscard]] inline size_t cost_of(const BlastTask& task) {
+  return task.detonations.size * kRaysPerBlast;
+}
 
 /// In ordinary scenes.
 [[nodiscard]] inline size_t cost_of(const Batch& batch) {
@@ -57,7 +61,8 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
   return cost;
 }
 
-/// Of one ray. It is 1 unless triangles or parts overlap so that no BVH can separate them, or the ray is so thick that it spans many of them.
+/// Of one ray. It is 1 unless triangles or parts overlap so that no BVH can separate them, or the
+/// ray is so thick that it spans many of them.
 [[nodiscard]] size_t ray_cost_in(const Scene& scene, Moment moment, Thickness thickness = {});
 
 /// With such overlap, and as many parts as a radius may span.

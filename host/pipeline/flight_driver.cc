@@ -22,9 +22,14 @@ FlightSurvey survey_of(const FlightPiece& piece) {
     for (const FlightState& flight : part.task->flights.slice(part.items.first, part.items.count)) {
       const WeaponView& weapon = weapons[flight.weapon];
       survey.most_flights.thick += is_thick(weapon, flight) ? 1 : 0;
-      survey.most_flights.thin += !is_thick(weapon, flight) || (!is_thick(weapon.thickness) && weapon.projectile.bounce.max_count != kNone) ? 1 : 0;
+      survey.most_flights.thin +=
+          !is_thick(weapon, flight) ||
+                  (!is_thick(weapon.thickness) && weapon.projectile.bounce.max_count != kNone)
+              ? 1
+              : 0;
     }
-    survey.most_scouts = std::clamp(part.task->most_steps, survey.most_scouts, FlightPath::kMaxScouts);
+    survey.most_scouts =
+        std::clamp(part.task->most_steps, survey.most_scouts, FlightPath::kMaxScouts);
   }
   return survey;
 }
@@ -43,32 +48,46 @@ ScoutQueue scout_queue(Wavefront& wavefront, size_t capacity, bool is_thick) {
 }
 
 /// Takes each of up to `count` live flights over some clear legs and one that is not.
-void fly_round(Wavefront& wavefront, const FlightSurvey& survey, FlightPath* paths, const LiveFlights& live, uint32_t count,
-               const LiveFlights& next_round, const Queue<FlightHit>& hits) {
+void fly_round(Wavefront& wavefront, const FlightSurvey& survey, FlightPath* paths,
+               const LiveFlights& live, uint32_t count, const LiveFlights& next_round,
+               const Queue<FlightHit>& hits) {
   Count each_live = live.count();
   each_live.most = count;
   const size_t thin = std::min(count, survey.most_flights.thin);
   const size_t thick = std::min(count, survey.most_flights.thick);
-  const ByThickness<ScoutQueue> scouts{scout_queue(wavefront, thin * survey.most_scouts, false), scout_queue(wavefront, thick * survey.most_scouts, true)};
+  const ByThickness<ScoutQueue> scouts{scout_queue(wavefront, thin * survey.most_scouts, false),
+                                       scout_queue(wavefront, thick * survey.most_scouts, true)};
   wavefront.for_each(ScoutLegs{live.items, paths, scouts, survey.most_scouts}, each_live);
   for (const ScoutQueue& queue : {scouts.thin, scouts.thick}) {
     wavefront.trace(queue.rays, RayKind::kOcclusion, kAllRoles, MarkBlocked{paths, queue});
   }
 
-  const ByThickness<LegQueue> blocked{leg_queue(wavefront, thin, false), leg_queue(wavefront, thick, true)};
-  wavefront.for_each(SkipClearLegs{live.items, paths, {scouts.thin.scouts, scouts.thick.scouts}, blocked, next_round}, each_live);
+  const ByThickness<LegQueue> blocked{leg_queue(wavefront, thin, false),
+                                      leg_queue(wavefront, thick, true)};
+  wavefront.for_each(
+      SkipClearLegs{
+          live.items, paths, {scouts.thin.scouts, scouts.thick.scouts}, blocked, next_round},
+      each_live);
   for (const LegQueue& queue : {blocked.thin, blocked.thick}) {
-    wavefront.trace(queue.rays, RayKind::kClosestHit, kAllRoles, FlyLeg{paths, queue.paths, hits, next_round});
+    wavefront.trace(queue.rays, RayKind::kClosestHit, kAllRoles,
+                    FlyLeg{paths, queue.paths, hits, next_round});
   }
 }
 
 void fly_piece(Wavefront& wavefront, const FlightPiece& piece, std::vector<FlightHit>& all_hits) {
   Executor& executor = wavefront.executor();
-  const auto states_of = [](const FlightPiece::Part& part) { return &part.task->output->flights[part.items.first]; };
+  const auto states_of = [](const FlightPiece::Part& part) {
+    return &part.task->output->flights[part.items.first];
+  };
   const auto slices = piece.slices(executor, [&](const FlightPiece::Part& part) {
     const FlightTask& task = *part.task;
-    return FlightSlice{part.scene, executor.readable(&task.flights[part.items.first], part.items.count),
-                       executor.writable(states_of(part), part.items.count), task.until, task.most_steps, part.first, task.detail == Detail::kHits};
+    return FlightSlice{part.scene,
+                       executor.readable(&task.flights[part.items.first], part.items.count),
+                       executor.writable(states_of(part), part.items.count),
+                       task.until,
+                       task.most_steps,
+                       part.first,
+                       task.detail == Detail::kHits};
   });
   const FlightSurvey survey = survey_of(piece);
   auto* const paths = wavefront.take<FlightPath>(piece.size);
@@ -79,14 +98,16 @@ void fly_piece(Wavefront& wavefront, const FlightPiece& piece, std::vector<Fligh
   wavefront.for_each(BeginFlights{slices.for_stages, paths, live}, {piece.size});
   for (uint32_t count = piece.size; count > 0; count = wavefront.read(live)) {
     next_round = wavefront.emptied(next_round);
-    wavefront.with_temporaries([&] { fly_round(wavefront, survey, paths, live, count, next_round, hits); });
+    wavefront.with_temporaries(
+        [&] { fly_round(wavefront, survey, paths, live, count, next_round, hits); });
     std::swap(live, next_round);
   }
 
   all_hits.resize(wavefront.read(hits));
   executor.copy_out(all_hits.data(), hits.items, all_hits.size());
   for (size_t n = 0; n < piece.parts.size(); ++n) {
-    executor.copy_out(states_of(piece.parts[n]), slices.on_host[n].after, piece.parts[n].items.count);
+    executor.copy_out(states_of(piece.parts[n]), slices.on_host[n].after,
+                      piece.parts[n].items.count);
   }
 }
 
@@ -102,13 +123,16 @@ void run_flights(Executor& executor, Headroom& headroom, const std::vector<Fligh
     most_scouts = std::clamp(task.most_steps, most_scouts, FlightPath::kMaxScouts);
   }
   std::vector<FlightPiece> pieces;
-  add_pieces(executor, tasks, std::max(executor.sizes().wave_rays / 2 / most_scouts, 1U), [](const FlightTask& task) { return task.flights.size; }, pieces);
+  add_pieces(
+      executor, tasks, std::max(executor.sizes().wave_rays / 2 / most_scouts, 1U),
+      [](const FlightTask& task) { return task.flights.size; }, pieces);
 
   std::vector<std::vector<FlightHit>> hits(pieces.size());
   executor.for_each_piece(pieces.size(), cost, [&](size_t index, Executor& own) {
     SceneTraits traits = pieces[index].traits;
     traits.has_segments = true;
-    Wavefront::run(own, headroom, traits, [&](Wavefront& wavefront) { fly_piece(wavefront, pieces[index], hits[index]); });
+    Wavefront::run(own, headroom, traits,
+                   [&](Wavefront& wavefront) { fly_piece(wavefront, pieces[index], hits[index]); });
     std::ranges::sort(hits[index], {}, order_of);
   });
 

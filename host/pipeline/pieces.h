@@ -44,7 +44,8 @@ struct Piece {
 
 /// Appends new pieces of up to `most` items. `count_of(task)` gives a task's, or 0 to leave it out.
 template <class Task, class CountOf>
-void add_pieces(Executor& executor, const std::vector<Task>& tasks, uint32_t most, CountOf count_of, std::vector<Piece<Task>>& pieces) {
+void add_pieces(Executor& executor, const std::vector<Task>& tasks, uint32_t most, CountOf count_of,
+                std::vector<Piece<Task>>& pieces) {
   const size_t earlier = pieces.size();
   const bool mixes_tasks = executor.sizes().mixes_tasks;
   for (const Task& task : tasks) {
@@ -54,7 +55,8 @@ void add_pieces(Executor& executor, const std::vector<Task>& tasks, uint32_t mos
     SceneTraits traits;
     traits.add(*task.scene);
     for (uint32_t first = 0, count = 0; first < total; first += count) {
-      if (pieces.size() == earlier || !mixes_tasks || pieces.back().size == most) pieces.emplace_back();
+      if (pieces.size() == earlier || !mixes_tasks || pieces.back().size == most)
+        pieces.emplace_back();
       Piece<Task>& piece = pieces.back();
       count = std::min(total - first, most - piece.size);
       piece.parts.push_back({&task, scene, {first, count}, piece.size});

@@ -51,7 +51,8 @@ Wavefront::Wavefront(Executor& executor, Headroom& headroom, const SceneTraits& 
 
 Wave Wavefront::intersect_first(const Rays& rays, uint32_t first, Count count, RayKind kind,
                                 Roles roles) {
-  Wave wave{{rays.filters, rays.rays + first, rays.filter_indices + first, rays.may_be_thick, rays.may_overreach},
+  Wave wave{{rays.filters, rays.rays + first, rays.filter_indices + first, rays.may_be_thick,
+             rays.may_overreach},
             kind,
             take<TriangleHit>(count.most + Rays::kPadding),
             take<RayPart*>((roles & traits_.roles) != 0 ? count.most : 0)};
@@ -87,7 +88,9 @@ void Wavefront::advance_and_intersect(Wave& wave, const Queue<OpenRay>& open, ui
 
 /// For the hitboxes that this round's spheres touch. Its own lines are thin, so it goes no deeper.
 void Wavefront::check_reach(const Wave& wave) {  // NOLINT(misc-no-recursion)
-  if (!wave.rays.may_be_thick || wave.rays.may_overreach || wave.parts == nullptr || (traits_.roles & kHitboxes) == 0) return;
+  if (!wave.rays.may_be_thick || wave.rays.may_overreach || wave.parts == nullptr ||
+      (traits_.roles & kHitboxes) == 0)
+    return;
   with_temporaries([&] {
     const size_t most = executor_.is_host() ? read(wave.ray_parts) : wave.ray_parts.capacity;
     auto* const filters = take<QueryFilter>(most);

@@ -58,7 +58,8 @@ std::vector<TimelineEntry> Scene::timeline_of(uint32_t first_snapshot, uint32_t 
     const uint32_t count = intervals_[whole]->piece_count();
     const double from = history_.size() > 0 ? history_.time_of(snapshot) : 0;
     const double to = snapshot + 1 < history_.size() ? history_.time_of(snapshot + 1) : HUGE_VAL;
-    for (uint32_t piece = 0; piece < count; ++piece) entries.push_back({from, to, count == 1 ? whole : piece_of(whole, piece), count});
+    for (uint32_t piece = 0; piece < count; ++piece)
+      entries.push_back({from, to, count == 1 ? whole : piece_of(whole, piece), count});
   }
   return entries;
 }
@@ -69,7 +70,9 @@ void Scene::cover(double from_time, double to_time) {
     const auto later = static_cast<uint32_t>(std::max<size_t>(history_.size(), 1) - 1);
     return partition_point(later, [&](uint32_t n) { return history_.time_of(n + 1) < time; });
   };
-  if (!timeline_.empty() && timeline_.front().from_time < from_time && to_time <= timeline_.back().to_time) return;
+  if (!timeline_.empty() && timeline_.front().from_time < from_time &&
+      to_time <= timeline_.back().to_time)
+    return;
   const uint32_t first = snapshot_at(from_time);
   const uint32_t end = snapshot_at(to_time) + 1;
   if (timeline_.empty()) timeline_snapshots_ = {first, 0};

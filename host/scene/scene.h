@@ -55,7 +55,8 @@ class Scene {
   [[nodiscard]] uint32_t add_interval(std::shared_ptr<const Interval> interval);
   [[nodiscard]] uint32_t whole_interval(const Instant& instant);
   [[nodiscard]] uint32_t piece_of(uint32_t whole, uint32_t index);
-  [[nodiscard]] std::vector<TimelineEntry> timeline_of(uint32_t first_snapshot, uint32_t end_snapshot);
+  [[nodiscard]] std::vector<TimelineEntry> timeline_of(uint32_t first_snapshot,
+                                                       uint32_t end_snapshot);
 
   SharedSetup setup_;
   History history_;

@@ -156,7 +156,8 @@ void Batcher::run_together(Jobs& jobs, size_t slice_cost, bool is_urgent) {
   const bool is_shared = jobs.size() > 1;
   if (is_shared && !batch.empty()) attempt(all, [&] { backend_.run(batch); });
   for (Running& job : jobs) {
-    if (!job.ending && (!is_shared || all.ending) && !job.slice.empty()) attempt(job, [&] { backend_.run(job.slice); });
+    if (!job.ending && (!is_shared || all.ending) && !job.slice.empty())
+      attempt(job, [&] { backend_.run(job.slice); });
     if (!job.ending && job.submission.job->cost_left() == 0) job.ending = Ending::kDone;
   }
 }

@@ -14,7 +14,8 @@ bool is_out_of_range(const SceneView& scene, const Shot& shot) {
   const Vec3 origin = to_local(target.pose, shot.origin);
   const Aabb& bounds = target.body().bounds;
   const WeaponView& weapon = weapon_of(scene, shot);
-  const float reach = (weapon.projectile.enabled ? weapon.range : shot.length) + weapon.thickness.hitbox_radius + weapon.blast.radius;
+  const float reach = (weapon.projectile.enabled ? weapon.range : shot.length) +
+                      weapon.thickness.hitbox_radius + weapon.blast.radius;
   return length(clamp(origin, bounds.low, bounds.high) - origin) > reach;
 }
 
@@ -25,7 +26,9 @@ struct TimedDamage {
 };
 
 /// Rounded to 13 binary digits, so that a tally's memory does not grow with its trials.
-float coarse(double seconds) { return float_from_bits((bits_of_float(static_cast<float>(seconds)) + 0x400U) & ~0x7ffU); }
+float coarse(double seconds) {
+  return float_from_bits((bits_of_float(static_cast<float>(seconds)) + 0x400U) & ~0x7ffU);
+}
 
 }  // namespace
 
@@ -38,15 +41,21 @@ void Tally::add(const TrialOutcome& trial, float kill_seconds) {
 
 void EstimateWork::add(Scene& scene, const ScenarioSpec& spec) {
   const Instant instant = scene.locate(spec.shot.view_time, spec.shot.view_blend);
-  const Shot shot = make_shot(scene, spec.shot, instant, spec.shot.team.value_or(scene.history().team_of(spec.shot.shooter)));
+  const Shot shot = make_shot(scene, spec.shot, instant,
+                              spec.shot.team.value_or(scene.history().team_of(spec.shot.shooter)));
   const bool follows_up = has_follow_ups(scene.view(), shot);
   const size_t round_cost = cost_in(scene, shot);
-  const size_t trial_cost = capped_product(spec.rounds, round_cost + (follows_up ? prepare_follow_ups(scene, shot, instant.time, HUGE_VAL) : 0));
-  scenarios_.push_back({shot,
-                        {spec.rounds, shot.target, spec.health, weapon_of(scene.view(), shot).damage_once},
-                        spec.round_interval_seconds,
-                        spec.trials,
-                        trial_cost, instant, follows_up});
+  const size_t trial_cost = capped_product(
+      spec.rounds,
+      round_cost + (follows_up ? prepare_follow_ups(scene, shot, instant.time, HUGE_VAL) : 0));
+  scenarios_.push_back(
+      {shot,
+       {spec.rounds, shot.target, spec.health, weapon_of(scene.view(), shot).damage_once},
+       spec.round_interval_seconds,
+       spec.trials,
+       trial_cost,
+       instant,
+       follows_up});
   tallies_.push_back({.out_of_range = is_out_of_range(scene.view(), shot)});
   cost_left_ = capped_sum(cost_left_, capped_product(spec.trials, trial_cost));
   largest_step_ = std::max(largest_step_, trial_cost);
@@ -80,9 +89,10 @@ size_t EstimateWork::take_slice(const Scene& scene, size_t budget, Batch& batch)
   size_t flights = 0;
   while (next_scenario_ < scenarios_.size() && cost < budget) {
     const Scenario& scenario = scenarios_[next_scenario_];
-    const size_t trial_rays = size_t{scenario.burst.rounds} * std::max(most_rays(view, scenario.first_round), 1U);
+    const size_t trial_rays =
+        size_t{scenario.burst.rounds} * std::max(most_rays(view, scenario.first_round), 1U);
     size_t count = std::min<size_t>(scenario.trials - next_trial_,
-                                          (budget - cost - 1) / scenario.trial_cost + 1);
+                                    (budget - cost - 1) / scenario.trial_cost + 1);
     if (scenario.has_follow_ups) {
       if (flights >= kMostFlightsAtOnce) break;
       count = std::min(count, (kMostFlightsAtOnce - flights - 1) / trial_rays + 1);
@@ -92,8 +102,10 @@ size_t EstimateWork::take_slice(const Scene& scene, size_t budget, Batch& batch)
     Slice& slice = slices_.emplace_back(Slice{next_scenario_});
     slice.shots.reserve(count * scenario.burst.rounds);
     for (size_t n = 0; n < count; ++n) add_trial(view, scenario, next_trial_++, slice.shots);
-    FireTask& task = batch.fires.emplace_back(FireTask{&scene, span_of(slice.shots), Detail::kHits, &slice.output});
-    if (!scenario.has_follow_ups) task = {&scene, task.shots, Detail::kDamage, task.output, scenario.burst};
+    FireTask& task = batch.fires.emplace_back(
+        FireTask{&scene, span_of(slice.shots), Detail::kHits, &slice.output});
+    if (!scenario.has_follow_ups)
+      task = {&scene, task.shots, Detail::kDamage, task.output, scenario.burst};
     cost += count * scenario.trial_cost;
     if (next_trial_ == scenario.trials) {
       ++next_scenario_;
@@ -113,7 +125,8 @@ size_t EstimateWork::take_follow_ups(const Scene& scene, size_t budget, Batch& b
       std::span<const RayOutcome> rays = slice.output.rays;
       for (size_t n = 0; n < slice.shots.size(); ++n) {
         const ShotOutcome& outcome = slice.output.shots[n];
-        slice.of_shots.push_back(slice.follow_ups.add(scene, {slice.shots[n], scenario.instant, outcome, rays.first(outcome.ray_count)}));
+        slice.of_shots.push_back(slice.follow_ups.add(
+            scene, {slice.shots[n], scenario.instant, outcome, rays.first(outcome.ray_count)}));
         rays = rays.subspan(outcome.ray_count);
       }
     }
@@ -134,7 +147,8 @@ void EstimateWork::count_slices() {
     const Scenario& scenario = scenarios_[slice.scenario];
     if (scenario.has_follow_ups) count_followed_up(slice);
     for (const TrialOutcome& trial : slice.output.trials) {
-      tallies_[slice.scenario].add(trial, static_cast<float>(trial.killing_round) * scenario.round_interval_seconds);
+      tallies_[slice.scenario].add(
+          trial, static_cast<float>(trial.killing_round) * scenario.round_interval_seconds);
     }
   }
   slices_.clear();
@@ -150,21 +164,29 @@ void EstimateWork::count_followed_up(const Slice& slice) {
     TrialOutcome trial;
     damage.clear();
     const auto take_in_blast = [&](const Explosion& explosion, double seconds) {
-      for (const BlastVictim& victim : explosion.victims) damage.push_back({seconds, trial.take_in(hit_of(victim), burst.target)});
+      for (const BlastVictim& victim : explosion.victims)
+        damage.push_back({seconds, trial.take_in(hit_of(victim), burst.target)});
     };
     for (uint32_t round = 0; round < burst.rounds; ++round) {
       const ShotOutcome& outcome = slice.output.shots[first + round];
       const double fired = round * double{scenario.round_interval_seconds};
       const auto own_hits = hits.first(outcome.hit_count);
       hits = hits.subspan(outcome.hit_count);
-      damage.push_back({fired, damage_of_round(burst, outcome.no_path != 0, [&](auto visit) { std::ranges::for_each(own_hits, visit); }, trial)});
+      damage.push_back(
+          {fired, damage_of_round(
+                      burst, outcome.no_path != 0,
+                      [&](auto visit) { std::ranges::for_each(own_hits, visit); }, trial)});
 
       const auto [flights, explosions] = slice.of_shots[first + round];
-      for (uint32_t n = 0; n < explosions.count; ++n) take_in_blast(slice.follow_ups.explosion(explosions.first + n), fired);
+      for (uint32_t n = 0; n < explosions.count; ++n)
+        take_in_blast(slice.follow_ups.explosion(explosions.first + n), fired);
       for (uint32_t n = 0; n < flights.count; ++n) {
         const FlightReport flight = slice.follow_ups.flight(flights.first + n);
-        for (const FlightHit& hit : flight.hits) damage.push_back({fired + (hit.time - flight.state.view_time), trial.take_in(hit.hit, burst.target)});
-        if (flight.explosion) take_in_blast(*flight.explosion, fired + flight.state.motion.age_seconds);
+        for (const FlightHit& hit : flight.hits)
+          damage.push_back(
+              {fired + (hit.time - flight.state.view_time), trial.take_in(hit.hit, burst.target)});
+        if (flight.explosion)
+          take_in_blast(*flight.explosion, fired + flight.state.motion.age_seconds);
       }
     }
 

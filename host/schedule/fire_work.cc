@@ -135,7 +135,8 @@ void FireWork::join_chain(const SceneView& scene, Shot& shot, const RecoilState&
   const auto [end, is_first] =
       chain_ends_.try_emplace(uint64_t{shot.shooter} << 32U | shot.weapon, index);
   // A shot that may not fire has to pass on what came before it, even if it does not continue.
-  const bool surely_fires = most_rays(scene, shot) > 0 && !shot.is_segment && !needs_touch_check(scene, shot);
+  const bool surely_fires =
+      most_rays(scene, shot) > 0 && !shot.is_segment && !needs_touch_check(scene, shot);
   if (!shot.state_given && (shot.continues || !surely_fires)) {
     if (is_first) {
       shot.state = inherited;
@@ -179,14 +180,15 @@ size_t FireWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
     if (shot.to_next >= next_shot_ - index) shot.to_next = 0;
   }
   slices_.push_back({first, hit_count(), {}});
-  batch.fires.push_back(
-      {&scene, span_of(shots_).slice(first, next_shot_ - first), task_detail_, &slices_.back().output});
+  batch.fires.push_back({&scene, span_of(shots_).slice(first, next_shot_ - first), task_detail_,
+                         &slices_.back().output});
   cost_left_ -= cost;
   return cost;
 }
 
 std::string_view material_name(const Scene& scene, const Shot& shot, const Hit& hit) {
-  const bool is_present = shot.present.count > 0 && contains(ids_of(scene.view(), shot.present), hit.entity);
+  const bool is_present =
+      shot.present.count > 0 && contains(ids_of(scene.view(), shot.present), hit.entity);
   return material_name(scene, (is_present ? shot.present_moment : shot.moment).interval, hit);
 }
 

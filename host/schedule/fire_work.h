@@ -28,7 +28,8 @@ struct ShotSpec {
   uint32_t shooter = 0;
   uint32_t weapon = 0;  ///< As `Setup::find_weapon` numbers them.
   Vec3 origin{};
-  std::optional<Vec3> aim;  ///< Not zero. Only one that detonates, or a tactical shot with a target, may leave it out.
+  std::optional<Vec3> aim;  ///< Not zero. Only one that detonates, or a tactical shot with a
+                            ///< target, may leave it out.
   double time = 0;
   std::optional<double> view_time;
   std::optional<RecoilState> state;

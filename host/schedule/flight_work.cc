@@ -1,5 +1,7 @@
 #include "host/schedule/flight_work.h"
 
+#include <utility>
+
 #include "host/pipeline/cost.h"
 #include "host/span.h"
 
@@ -31,7 +33,8 @@ size_t steps_left(const Projectile& projectile, const FlightState& flight, doubl
 
 void FlightWork::add(const Scene& scene, const FlightState& flight, size_t step_cost) {
   if (flight.goes_on()) {
-    const size_t steps = steps_left(scene.setup().view().weapons[flight.weapon].projectile, flight, until_);
+    const size_t steps =
+        steps_left(scene.setup().view().weapons[flight.weapon].projectile, flight, until_);
     waiting_.push_back({static_cast<uint32_t>(flights_.size()), steps, step_cost});
     cost_left_ = capped_sum(cost_left_, capped_product(steps, step_cost));
   }
@@ -39,23 +42,31 @@ void FlightWork::add(const Scene& scene, const FlightState& flight, size_t step_
 }
 
 size_t FlightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
-  SALVO_ASSERT(slice_.empty());
+  SALVO_ASSERT(slice_size_ == 0);
   size_t cost = 0;
   size_t step_cost = 0;
   size_t most_steps = 0;
-  for (size_t at = next_; at < waiting_.size() && cost < budget; ++at) {
-    const Waiting& waiting = waiting_[at];
+  for (; next_ + slice_size_ < waiting_.size() && cost < budget; ++slice_size_) {
+    const Waiting& waiting = waiting_[next_ + slice_size_];
     cost += std::min(waiting.steps, kLeastSliceSteps) * waiting.step_cost;
     step_cost += waiting.step_cost;
     most_steps = std::max(most_steps, waiting.steps);
-    slice_.push_back(flights_[waiting.flight]);
   }
-  if (slice_.empty()) return 0;
+  if (slice_size_ == 0) return 0;
 
-  const size_t steps = std::min(most_steps, std::clamp(budget / step_cost, kLeastSliceSteps, kMostSliceSteps));
-  batch.flights.push_back({&scene, span_of(slice_), until_, static_cast<uint32_t>(steps), detail_, &output_});
+  // A tick's flights are mostly one slice, which then needs no copy.
+  const std::span<Waiting> taken = std::span(waiting_).subspan(next_, slice_size_);
+  const bool is_all = slice_size_ == flights_.size();
+  gathered_.clear();
+  for (size_t n = 0; n < slice_size_ && !is_all; ++n)
+    gathered_.push_back(flights_[taken[n].flight]);
+
+  const size_t steps =
+      std::min(most_steps, std::clamp(budget / step_cost, kLeastSliceSteps, kMostSliceSteps));
+  batch.flights.push_back({&scene, span_of(is_all ? flights_ : gathered_), until_,
+                           static_cast<uint32_t>(steps), detail_, &output_});
   cost = 0;
-  for (Waiting& waiting : std::span(waiting_).subspan(next_, slice_.size())) {
+  for (Waiting& waiting : taken) {
     const size_t own = std::min(waiting.steps, steps);
     waiting.steps -= own;
     cost += own * waiting.step_cost;
@@ -65,30 +76,33 @@ size_t FlightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
 }
 
 void FlightWork::take_in_slice() {
-  if (slice_.empty()) return;
+  if (slice_size_ == 0) return;
   for (FlightHit hit : output_.hits) {
     hit.flight = waiting_[next_ + hit.flight].flight;
     hits_.push_back(hit);
   }
+  if (gathered_.empty()) flights_.swap(output_.flights);
+  for (size_t n = 0; n < gathered_.size(); ++n)
+    flights_[waiting_[next_ + n].flight] = output_.flights[n];
+
   // Those that go on move to the end of the slice's place, in their order.
-  size_t kept = next_ + slice_.size();
-  for (size_t n = slice_.size(); n-- > 0;) {
+  size_t kept = next_ + slice_size_;
+  for (size_t n = std::exchange(slice_size_, 0); n-- > 0;) {
     const Waiting waiting = waiting_[next_ + n];
-    const FlightState& flight = flights_[waiting.flight] = output_.flights[n];
-    if (flight.goes_on() && waiting.steps > 0) {
+    if (waiting.steps > 0 && flights_[waiting.flight].goes_on()) {
       waiting_[--kept] = waiting;
     } else {
       cost_left_ -= waiting.steps * waiting.step_cost;
     }
   }
   next_ = kept;
-  slice_.clear();
 }
 
 void FlightWork::finish() { std::ranges::sort(hits_, {}, order_of); }
 
 std::span<const FlightHit> FlightWork::hits_of(size_t flight) const {
-  return std::ranges::equal_range(hits_, flight, {}, [](const FlightHit& hit) { return size_t{hit.flight}; });
+  return std::ranges::equal_range(hits_, flight, {},
+                                  [](const FlightHit& hit) { return size_t{hit.flight}; });
 }
 
 }  // namespace salvo

@@ -11,7 +11,8 @@ namespace salvo {
 void cover_flight(Scene& scene, const FlightState& flight, double until);
 
 /// At most how many steps a flight takes by `until`.
-[[nodiscard]] size_t steps_left(const Projectile& projectile, const FlightState& flight, double until);
+[[nodiscard]] size_t steps_left(const Projectile& projectile, const FlightState& flight,
+                                double until);
 
 /// It takes many flights a few steps at a time, so even one long flight is sliced.
 class FlightWork {
@@ -29,7 +30,8 @@ class FlightWork {
   /// An upper bound, which is 0 once nothing is left to run.
   [[nodiscard]] size_t cost_left() const { return cost_left_; }
 
-  /// Adds the next steps to a batch, and returns their cost. The last slice must have been taken in.
+  /// Adds the next steps to a batch, and returns their cost. The last slice must have been taken
+  /// in.
   size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
   /// Takes in the last slice, once it has been run.
   void take_in_slice();
@@ -56,10 +58,11 @@ class FlightWork {
   std::vector<FlightHit> hits_;
   size_t cost_left_ = 0;
 
-  /// Those before `next_` have gone as far as they can. The next `slice_.size()` are being run.
+  /// Those before `next_` have gone as far as they can. The next `slice_size_` are being run.
   std::vector<Waiting> waiting_;
   size_t next_ = 0;
-  std::vector<FlightState> slice_;
+  size_t slice_size_ = 0;
+  std::vector<FlightState> gathered_;  ///< The slice, unless it is all of them.
   FlightOutput output_;
 };
 

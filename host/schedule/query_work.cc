@@ -11,7 +11,8 @@ void CastWork::add(Scene& scene, const CastSpec& spec, const CastColumns& column
                         spec.min_distance,
                         spec.range,
                         spec.any_hit,
-                        spec.roles, spec.radius};
+                        spec.roles,
+                        spec.radius};
   const size_t ray_cost = ray_cost_in(scene, query.moment, {spec.radius, spec.radius});
   casts_.push_back({query, columns, ray_count, ray_cost});
   ray_count_ += ray_count;

@@ -33,10 +33,14 @@ struct Contact {
   bool is_true_hit = false;
   bool is_replayed = false;  ///< An earlier segment has reported it.
 
-  [[nodiscard]] SALVO_HD bool is_substantial() const { return at.role() == Role::kHitbox || at.role() == Role::kObstacle; }
+  [[nodiscard]] SALVO_HD bool is_substantial() const {
+    return at.role() == Role::kHitbox || at.role() == Role::kObstacle;
+  }
 
   /// Of its solid, or of all of its entity's hitboxes.
-  [[nodiscard]] SALVO_HD float last_exit() const { return max(free_until, at.role() == Role::kHitbox ? body_exit(at) : -1); }
+  [[nodiscard]] SALVO_HD float last_exit() const {
+    return max(free_until, at.role() == Role::kHitbox ? body_exit(at) : -1);
+  }
 };
 
 /// Room for a ray's contacts. It is apart from what holds it, so that the rest can stay in
@@ -118,7 +122,8 @@ class Contacts {
   /// Whether the ray is not yet out of all that it has passed.
   [[nodiscard]] SALVO_HD bool is_passing_at(float distance) const {
     for (const Contact& contact : *this) {
-      if (contact.is_substantial() && max(contact.last_exit(), contact.at.distance) >= distance) return true;
+      if (contact.is_substantial() && max(contact.last_exit(), contact.at.distance) >= distance)
+        return true;
     }
     return false;
   }

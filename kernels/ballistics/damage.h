@@ -114,9 +114,11 @@ inline constexpr uint32_t kMostDamagePerHit = 2;
 }
 
 /// The same for a weapon with `damage_once`: the hit replaces its entity's entries if it is larger.
-[[nodiscard]] SALVO_HD inline uint32_t keep_largest_damage(const Hit& hit, Damage* entries, uint32_t count) {
+[[nodiscard]] SALVO_HD inline uint32_t keep_largest_damage(const Hit& hit, Damage* entries,
+                                                           uint32_t count) {
   if (hit.harm == Harm::kHarmless) return count;
-  const uint32_t first = partition_point(count, [&](uint32_t i) { return entries[i].entity < hit.entity; });
+  const uint32_t first =
+      partition_point(count, [&](uint32_t i) { return entries[i].entity < hit.entity; });
   uint32_t end = first;
   while (end < count && entries[end].entity == hit.entity) ++end;
   if (end > first && !(hit.damage > entries[first].largest_hit)) return count;
@@ -124,8 +126,10 @@ inline constexpr uint32_t kMostDamagePerHit = 2;
   return add_damage(hit, entries, count - (end - first));
 }
 
-[[nodiscard]] SALVO_HD inline uint32_t add_damage(const WeaponView& weapon, const Hit& hit, Damage* entries, uint32_t count) {
-  return weapon.damage_once ? keep_largest_damage(hit, entries, count) : add_damage(hit, entries, count);
+[[nodiscard]] SALVO_HD inline uint32_t add_damage(const WeaponView& weapon, const Hit& hit,
+                                                  Damage* entries, uint32_t count) {
+  return weapon.damage_once ? keep_largest_damage(hit, entries, count)
+                            : add_damage(hit, entries, count);
 }
 
 }  // namespace salvo

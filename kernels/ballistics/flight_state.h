@@ -97,13 +97,17 @@ struct FlightHit {
   uint32_t bounced;
 };
 
-[[nodiscard]] SALVO_HD inline uint64_t order_of(const FlightHit& hit) { return uint64_t{hit.flight} << 32U | hit.ordinal; }
+[[nodiscard]] SALVO_HD inline uint64_t order_of(const FlightHit& hit) {
+  return uint64_t{hit.flight} << 32U | hit.ordinal;
+}
 
 /// The world as a projectile sees it at some age.
-[[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene, const FlightState& flight, double age_seconds) {
+[[nodiscard]] SALVO_HD inline QueryFilter filter_of(const SceneView& scene,
+                                                    const FlightState& flight, double age_seconds) {
   QueryFilter filter{&scene, place_of(scene, flight.view_time + age_seconds).moment};
   filter.present = ids_of(scene, flight.present);
-  filter.present_moment = flight.present.count > 0 ? place_of(scene, flight.time + age_seconds).moment : filter.moment;
+  filter.present_moment =
+      flight.present.count > 0 ? place_of(scene, flight.time + age_seconds).moment : filter.moment;
   filter.ignore = ids_of(scene, flight.ignore);
   filter.source = flight.shooter;
   filter.team = flight.team;
@@ -111,12 +115,14 @@ struct FlightHit {
 }
 
 /// The time at which it saw an entity at its launch.
-[[nodiscard]] SALVO_HD inline double clock_of(const SceneView& scene, const FlightState& flight, uint32_t entity) {
+[[nodiscard]] SALVO_HD inline double clock_of(const SceneView& scene, const FlightState& flight,
+                                              uint32_t entity) {
   return contains(ids_of(scene, flight.present), entity) ? flight.time : flight.view_time;
 }
 
 /// The age at the end of the step that begins at `age_seconds`.
-[[nodiscard]] SALVO_HD inline double end_of_step(const Projectile& projectile, const FlightState& flight, double age_seconds) {
+[[nodiscard]] SALVO_HD inline double end_of_step(const Projectile& projectile,
+                                                 const FlightState& flight, double age_seconds) {
   const double step = projectile.step_seconds;
   return min((floor(age_seconds / step + 1e-6) + 1) * step, flight.lifetime_seconds);
 }
@@ -126,7 +132,9 @@ struct FlightLimit {
   double until;  ///< On its clocks. The second counts only if it has entities in `present`.
   double most_age_seconds;
 
-  [[nodiscard]] SALVO_HD static FlightLimit of(const Projectile& projectile, const FlightState& flight, double until, uint32_t most_steps) {
+  [[nodiscard]] SALVO_HD static FlightLimit of(const Projectile& projectile,
+                                               const FlightState& flight, double until,
+                                               uint32_t most_steps) {
     return {until, flight.motion.age_seconds + (most_steps + 0.5) * projectile.step_seconds};
   }
 

@@ -20,8 +20,9 @@ struct PlaceOnRay {
 };
 
 /// Its distances are from the bullet. Without `detailed` it has only what sums of damage need.
-[[nodiscard]] SALVO_HD inline Hit hit_of(const QueryFilter& filter, const WeaponView& weapon, const Ray& ray,
-                                         const Contact& contact, PlaceOnRay bullet, bool detailed) {
+[[nodiscard]] SALVO_HD inline Hit hit_of(const QueryFilter& filter, const WeaponView& weapon,
+                                         const Ray& ray, const Contact& contact, PlaceOnRay bullet,
+                                         bool detailed) {
   const Crossing& at = contact.at;
   Hit hit{.kind = at.is_level() ? HitKind::kLevel : hit_kind_of(at.role()),
           .entity = at.entity,
@@ -39,11 +40,13 @@ struct PlaceOnRay {
   if (contact.harm != Harm::kHarmless) {
     float scale = hit.kind == HitKind::kGraze ? weapon.tactical.graze_scale : 1;
     if (!at.is_bounds()) scale = multiplier_for(weapon, *at.body_part());
-    hit.damage = damage_of(weapon, bullet.travelled + hit.distance, scale, contact.penetration, contact.pierced);
+    hit.damage = damage_of(weapon, bullet.travelled + hit.distance, scale, contact.penetration,
+                           contact.pierced);
   }
   if (detailed) {
     const Touch touch = reported_touch(filter, at, ray);
-    hit.position = without_negative_zero(at.distance < bullet.offset ? point_at(ray, bullet.offset) : touch.position);
+    hit.position = without_negative_zero(at.distance < bullet.offset ? point_at(ray, bullet.offset)
+                                                                     : touch.position);
     hit.normal = touch.normal;
     hit.material = material_key(*filter.scene, at);
   }

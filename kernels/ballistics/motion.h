@@ -1,5 +1,5 @@
-// A projectile's motion in the air, along surfaces, and off them. It is in double precision, because
-// a step may be far smaller than a float's last place in a large world.
+// A projectile's motion in the air, along surfaces, and off them. It is in double precision,
+// because a step may be far smaller than a float's last place in a large world.
 #pragma once
 
 #include "kernels/scene/weapon.h"
@@ -24,13 +24,15 @@ struct Move {
 [[nodiscard]] SALVO_HD inline Move free_move(const Forces& forces, Vec3d velocity, double seconds) {
   const double half = 0.5 * seconds;
   const Vec3d fall = forces.gravity * seconds;
-  if (forces.drag == 0 && forces.linear_drag == 0) return {velocity * seconds + fall * half, velocity + fall};
+  if (forces.drag == 0 && forces.linear_drag == 0)
+    return {velocity * seconds + fall * half, velocity + fall};
 
   const Vec3d airspeed = velocity - forces.wind;
   // An implicit half step for the speed, which is a quadratic equation.
   const double undamped = length(airspeed + fall * 0.5);
   const double linear = 1 + forces.linear_drag * half;
-  const double middle_speed = 2 * undamped / (linear + square_root(linear * linear + 4 * forces.drag * half * undamped));
+  const double middle_speed =
+      2 * undamped / (linear + square_root(linear * linear + 4 * forces.drag * half * undamped));
   const double x = (forces.linear_drag + forces.drag * middle_speed) * seconds;
   const double decay = 1 / (1 + x + 0.5 * x * x);
   const double mean_decay = (1 + 0.5 * x) * decay;
@@ -47,7 +49,8 @@ struct Move {
 /// `velocity` is against the surface's own, and leads into it.
 [[nodiscard]] SALVO_HD inline Vec3d bounced(const Bounce& bounce, Vec3d velocity, Vec3d normal) {
   const double normal_speed = -dot(velocity, normal);
-  const Vec3d along = slowed(across(velocity, normal), bounce.friction * (1.0 + bounce.restitution) * normal_speed);
+  const Vec3d along =
+      slowed(across(velocity, normal), bounce.friction * (1.0 + bounce.restitution) * normal_speed);
   return along * (1.0 - bounce.damping) + normal * (bounce.restitution * normal_speed);
 }
 
@@ -116,9 +119,12 @@ class ContactPlanes {
 };
 
 /// A move along surfaces that have a velocity of their own.
-[[nodiscard]] SALVO_HD inline Move sliding_move(const Forces& forces, Vec3d velocity, double seconds,
-                                                const ContactPlanes& planes, Vec3d surface_velocity, double friction) {
-  const Vec3d end = surface_velocity + planes.rubbed(free_move(forces, velocity, seconds).velocity - surface_velocity, friction);
+[[nodiscard]] SALVO_HD inline Move sliding_move(const Forces& forces, Vec3d velocity,
+                                                double seconds, const ContactPlanes& planes,
+                                                Vec3d surface_velocity, double friction) {
+  const Vec3d end =
+      surface_velocity +
+      planes.rubbed(free_move(forces, velocity, seconds).velocity - surface_velocity, friction);
   return {planes.clipped((velocity + end) * (0.5 * seconds)), end};
 }
 

@@ -41,7 +41,8 @@ struct TrialOutcome {
 /// Marks what one round does, and returns its damage to the target. `for_each_hit(visit)` gives the
 /// round's hits, whose damage is summed as `add_damage` does it.
 template <class ForEachHit>
-[[nodiscard]] SALVO_HD inline float damage_of_round(const Trials& trials, bool no_path, ForEachHit for_each_hit, TrialOutcome& trial) {
+[[nodiscard]] SALVO_HD inline float damage_of_round(const Trials& trials, bool no_path,
+                                                    ForEachHit for_each_hit, TrialOutcome& trial) {
   if (no_path) trial.mark(Mark::kNoPath);
   float damage = 0;
   for_each_hit([&](const Hit& hit) {

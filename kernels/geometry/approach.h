@@ -36,7 +36,8 @@ struct Approach {
   Approach best{kInfinity, 0, {}};
   for (uint32_t n = 0; n < kBoxEdges; ++n) {
     const BoxEdge edge = box_edge(half, n);
-    const Approach to_edge = approach_to_point(nearest_on_segment(edge.middle, edge.half, line), line);
+    const Approach to_edge =
+        approach_to_point(nearest_on_segment(edge.middle, edge.half, line), line);
     // Beside a face, several edges are equally near. The farthest along subtends the least angle.
     const float rounding = 1e-6F * (abs(to_edge.along) + to_edge.gap);
     const bool ties = to_edge.gap <= best.gap + rounding && to_edge.along > best.along;

@@ -39,9 +39,12 @@ struct BoxEdge {
 inline constexpr uint32_t kBoxEdges = 12;
 
 [[nodiscard]] SALVO_HD inline BoxEdge box_edge(Vec3 half_extents, uint32_t n) {
-  const auto side = [&](uint32_t axis, bool is_high) { return along_axis(axis, is_high ? half_extents[axis] : -half_extents[axis]); };
+  const auto side = [&](uint32_t axis, bool is_high) {
+    return along_axis(axis, is_high ? half_extents[axis] : -half_extents[axis]);
+  };
   const uint32_t axis = n / 4;
-  return {side((axis + 1) % 3, (n & 1U) != 0) + side((axis + 2) % 3, (n & 2U) != 0), side(axis, true)};
+  return {side((axis + 1) % 3, (n & 1U) != 0) + side((axis + 2) % 3, (n & 2U) != 0),
+          side(axis, true)};
 }
 
 /// Solved from the closest approach. The quadratic formula would subtract the squares of two long

@@ -63,13 +63,21 @@ template <class D>
 concept Double = std::is_same_v<D, double>;
 
 template <Double D>
-[[nodiscard]] SALVO_HD inline D square_root(D x) { return sqrt(x); }
+[[nodiscard]] SALVO_HD inline D square_root(D x) {
+  return sqrt(x);
+}
 template <Double D>
-[[nodiscard]] SALVO_HD inline D abs(D x) { return fabs(x); }
+[[nodiscard]] SALVO_HD inline D abs(D x) {
+  return fabs(x);
+}
 template <Double D>
-[[nodiscard]] SALVO_HD inline D min(D a, D b) { return a < b ? a : b; }
+[[nodiscard]] SALVO_HD inline D min(D a, D b) {
+  return a < b ? a : b;
+}
 template <Double D>
-[[nodiscard]] SALVO_HD inline D max(D a, D b) { return a > b ? a : b; }
+[[nodiscard]] SALVO_HD inline D max(D a, D b) {
+  return a > b ? a : b;
+}
 
 /// Turns -0 into 0 and leaves all else alone.
 template <class F>

@@ -19,7 +19,9 @@ struct BlastSite {
   const Detonation* detonation;
   Vec3 lifted;
 
-  [[nodiscard]] SALVO_HD const Blast& blast() const { return scene->weapons[detonation->weapon].blast; }
+  [[nodiscard]] SALVO_HD const Blast& blast() const {
+    return scene->weapons[detonation->weapon].blast;
+  }
 };
 
 /// An entity near a blast.
@@ -47,10 +49,13 @@ struct BlastWork {
 
   SALVO_HD void measure(CandidatePart& part, const BlastedPart& seen) const {
     part.seen = seen;
-    lower_to(&candidates[part.candidate].nearest, uint64_t{bits_of_float(without_negative_zero(seen.distance))} << 32U | part.part);
+    lower_to(&candidates[part.candidate].nearest,
+             uint64_t{bits_of_float(without_negative_zero(seen.distance))} << 32U | part.part);
   }
 
-  [[nodiscard]] SALVO_HD static float distance_of(const BlastCandidate& candidate) { return float_from_bits(static_cast<uint32_t>(candidate.nearest >> 32U)); }
+  [[nodiscard]] SALVO_HD static float distance_of(const BlastCandidate& candidate) {
+    return float_from_bits(static_cast<uint32_t>(candidate.nearest >> 32U));
+  }
 };
 
 /// For each detonation.
@@ -68,7 +73,8 @@ struct BeginBlasts {
     const QueryFilter filter = filter_of(*slice.scene, detonation);
     if (is_lifted(site.blast())) {
       lift_filters[index] = cover_filter(filter, 0);
-      lift_lines.push(lift_line(slice.scene->rules.space, site.blast(), detonation.position), index);
+      lift_lines.push(lift_line(slice.scene->rules.space, site.blast(), detonation.position),
+                      index);
     }
     for_each_near_blast(filter, detonation, [&](Track track, float fraction) {
       if (BlastCandidate* candidate = work.candidates.append()) {
@@ -99,7 +105,8 @@ struct PoseCandidates {
     BlastCandidate& candidate = work.candidates[index];
     const PosedEntity entity = posed(candidate.entity.track, candidate.entity.fraction);
     const BlastSite site = work.sites[candidate.site];
-    work.cover_filters[index] = cover_filter(filter_of(*site.scene, *site.detonation), entity.state().id);
+    work.cover_filters[index] =
+        cover_filter(filter_of(*site.scene, *site.detonation), entity.state().id);
     const Roles exposed = exposed_roles(entity);
     uint32_t count = 0;
     uint32_t exposed_count = 0;
@@ -107,7 +114,9 @@ struct PoseCandidates {
       count += has_part(entity, part, kBlastedRoles) ? 1 : 0;
       exposed_count += has_part(entity, part, exposed) ? 1 : 0;
     }
-    candidate = {entity, candidate.site, exposed, uint64_t{bits_of_float(kInfinity)} << 32U, exposed_count, 0};
+    candidate = {entity,        candidate.site,
+                 exposed,       uint64_t{bits_of_float(kInfinity)} << 32U,
+                 exposed_count, 0};
     CandidatePart* next = work.parts.append(count);
     for (uint32_t part = 0; part < entity.body().parts.size && next != nullptr; ++part) {
       if (has_part(entity, part, kBlastedRoles)) *next++ = {{}, index, part, 0};
@@ -124,7 +133,8 @@ struct MeasureShapes {
     CandidatePart& part = work.parts[index];
     const BlastCandidate& candidate = work.candidates[part.candidate];
     if (candidate.entity.body().parts[part.part].mesh != nullptr) return meshes.push(index);
-    work.measure(part, blasted_shape(candidate.entity, part.part, work.sites[candidate.site].detonation->position));
+    work.measure(part, blasted_shape(candidate.entity, part.part,
+                                     work.sites[candidate.site].detonation->position));
   }
 };
 
@@ -140,13 +150,16 @@ struct MeasureMeshes {
     const CandidatePart& part = work.parts[meshes[index]];
     const BlastCandidate& candidate = work.candidates[part.candidate];
     const BlastSite& site = work.sites[candidate.site];
-    return {candidate.entity.body().parts[part.part].mesh, blast_query(candidate.entity, part.part, site.detonation->position, site.blast().radius)};
+    return {
+        candidate.entity.body().parts[part.part].mesh,
+        blast_query(candidate.entity, part.part, site.detonation->position, site.blast().radius)};
   }
 
   SALVO_HD bool finish(uint32_t index, TriangleHit nearest) const {
     CandidatePart& part = work.parts[meshes[index]];
     const BlastCandidate& candidate = work.candidates[part.candidate];
-    work.measure(part, blasted_mesh(candidate.entity, part.part, work.sites[candidate.site].detonation->position, nearest));
+    work.measure(part, blasted_mesh(candidate.entity, part.part,
+                                    work.sites[candidate.site].detonation->position, nearest));
     return false;
   }
 };
@@ -163,11 +176,15 @@ struct QueueCoverLines {
     const BlastCandidate& candidate = work.candidates[part.candidate];
     const BlastSite& site = work.sites[candidate.site];
     const Blast& blast = site.blast();
-    const bool is_settled = blast.cover == Cover::kIgnored || part.is_reached != 0 || (blast.cover == Cover::kAny && candidate.reached_parts > 0);
+    const bool is_settled = blast.cover == Cover::kIgnored || part.is_reached != 0 ||
+                            (blast.cover == Cover::kAny && candidate.reached_parts > 0);
     if (is_settled || !(BlastWork::distance_of(candidate) <= blast.radius) ||
-        (role_bit(candidate.entity.body().parts[part.part].role) & candidate.exposed) == 0) return;
-    for (uint32_t n = is_first_round ? 0 : 1; n < (is_first_round ? 1 : cover_line_count(blast)); ++n) {
-      const uint32_t line = lines.push(cover_line(site.detonation->position, site.lifted, part.seen, n), part.candidate);
+        (role_bit(candidate.entity.body().parts[part.part].role) & candidate.exposed) == 0)
+      return;
+    for (uint32_t n = is_first_round ? 0 : 1; n < (is_first_round ? 1 : cover_line_count(blast));
+         ++n) {
+      const uint32_t line = lines.push(
+          cover_line(site.detonation->position, site.lifted, part.seen, n), part.candidate);
       if (line != kNone) line_parts[line] = index;
     }
   }
@@ -182,7 +199,8 @@ struct TryCoverLine {
     if (level.triangle != kNone && hinders(crossings.scene(), level_crossing(level))) return;
     if (is_hindered(crossings) || crossings.ran_out()) return;
     CandidatePart& part = work.parts[line_parts[line]];
-    if (fetch_or(&part.is_reached, 1) == 0) fetch_add(&work.candidates[part.candidate].reached_parts, 1);
+    if (fetch_or(&part.is_reached, 1) == 0)
+      fetch_add(&work.candidates[part.candidate].reached_parts, 1);
   }
 };
 
@@ -195,8 +213,10 @@ struct ReduceVictims {
   SALVO_HD void operator()(uint32_t index) const {
     const BlastCandidate& candidate = work.candidates[index];
     const BlastSite& site = work.sites[candidate.site];
-    BlastVictim victim = victim_of(site.blast(), *site.detonation, candidate.entity,
-        {BlastWork::distance_of(candidate), static_cast<uint32_t>(candidate.nearest), candidate.parts, candidate.reached_parts});
+    BlastVictim victim =
+        victim_of(site.blast(), *site.detonation, candidate.entity,
+                  {BlastWork::distance_of(candidate), static_cast<uint32_t>(candidate.nearest),
+                   candidate.parts, candidate.reached_parts});
     victim.detonation = first_site + candidate.site;
     if (victim.amount > 0) victims.push(victim);
   }

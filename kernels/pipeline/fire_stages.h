@@ -86,7 +86,7 @@ struct Paths {
   Span<ShotRef> shots;
   QueryFilter* filters;
   QueryFilter* thick_filters;  ///< For the rays themselves. Null unless some are thick.
-  uint32_t* first_rays;  ///< With one more, for the total. A scan makes them from counts.
+  uint32_t* first_rays;        ///< With one more, for the total. A scan makes them from counts.
 
   // For each path. A ray's filter index is its shot's index.
   Rays rays;
@@ -191,7 +191,8 @@ struct ReduceShots {
     uint32_t hit_count = 0;
     if (room > 0) {
       paths.for_each_hit(shot, [&](const Hit& hit) {
-        damage_count = add_damage(weapon_of(*ref.scene, *ref.shot), hit, damage + uint64_t{kMostDamagePerHit} * first, damage_count);
+        damage_count = add_damage(weapon_of(*ref.scene, *ref.shot), hit,
+                                  damage + uint64_t{kMostDamagePerHit} * first, damage_count);
         if (ref.detail == Detail::kHits) ordered_hits[first + hit_count++] = hit;
       });
     }

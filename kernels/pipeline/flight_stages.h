@@ -1,6 +1,6 @@
 // Projectiles as a wavefront. In free flight the next steps are known beforehand, so each round
-// scouts several at once with occlusion queries, skips those that are clear, and then flies the first
-// that is not.
+// scouts several at once with occlusion queries, skips those that are clear, and then flies the
+// first that is not.
 #pragma once
 
 #include "kernels/ballistics/impact.h"
@@ -32,7 +32,8 @@ struct FlightPath {
 
   /// How many legs to scout. It follows how far the flight got last time.
   uint32_t scouts;
-  /// The first leg that is not clear: its place in the flight's scouts, above its index in the queue.
+  /// The first leg that is not clear: its place in the flight's scouts, above its index in the
+  /// queue.
   uint64_t blocked;
   Motion scouted_end;
   bool ends_out_of_range;
@@ -46,7 +47,8 @@ struct LegQueue {
   QueryFilter* filters;
   uint32_t* paths;
 
-  SALVO_HD uint32_t push(const FlightPath& path, uint32_t index, const Ray& ray, double middle_seconds) const {
+  SALVO_HD uint32_t push(const FlightPath& path, uint32_t index, const Ray& ray,
+                         double middle_seconds) const {
     const uint32_t leg = rays.reserve();
     rays.set(leg, ray, leg);
     filters[leg] = leg_filter(*path.scene, *path.state, ray.origin, middle_seconds);
@@ -70,7 +72,9 @@ template <class AnyQueue>
 struct ByThickness {
   AnyQueue thin, thick;
 
-  [[nodiscard]] SALVO_HD const AnyQueue& of(const FlightPath& path) const { return is_thick(path.weapon(), *path.state) ? thick : thin; }
+  [[nodiscard]] SALVO_HD const AnyQueue& of(const FlightPath& path) const {
+    return is_thick(path.weapon(), *path.state) ? thick : thin;
+  }
 };
 
 /// The flights that have a leg to fly in the next round.
@@ -123,7 +127,9 @@ struct ScoutLegs {
     for (uint32_t place = 0;;) {
       queue.scouts[queue.push(path, index, leg.ray, middle)] = {start, place};
       start = leg.end;
-      if (++place == fewer(path.scouts, most_scouts) || leg.is_out_of_range || start.age_seconds >= flight.lifetime_seconds) break;
+      if (++place == fewer(path.scouts, most_scouts) || leg.is_out_of_range ||
+          start.age_seconds >= flight.lifetime_seconds)
+        break;
       const double end = end_of_step(path.weapon().projectile, flight, start.age_seconds);
       if (!path.limit.allows(flight, end)) break;
       middle = 0.5 * (start.age_seconds + end);
@@ -161,13 +167,17 @@ struct SkipClearLegs {
     if (path.blocked == FlightPath::kAllClear) {
       end_step(projectile, path.scouted_end, path.ends_out_of_range, flight, path.step);
       path.scouts = fewer(2 * path.scouts, FlightPath::kMaxScouts);
-      if (flight.goes_on() && path.limit.allows(flight, path.step.end_seconds)) next_round.push(index);
+      if (flight.goes_on() && path.limit.allows(flight, path.step.end_seconds))
+        next_round.push(index);
       return;
     }
     const auto clear_legs = static_cast<uint32_t>(path.blocked >> 32U);
-    if (clear_legs > 0) end_step(projectile, scouts.of(path)[static_cast<uint32_t>(path.blocked)].start, false, flight, path.step);
+    if (clear_legs > 0)
+      end_step(projectile, scouts.of(path)[static_cast<uint32_t>(path.blocked)].start, false,
+               flight, path.step);
     path.scouts = fewer(2 * clear_legs + 4, FlightPath::kMaxScouts);
-    blocked_legs.of(path).push(path, index, next_leg(*path.scene, flight, path.step).ray, path.step.middle_seconds);
+    blocked_legs.of(path).push(path, index, next_leg(*path.scene, flight, path.step).ray,
+                               path.step.middle_seconds);
   }
 };
 

@@ -103,7 +103,8 @@ struct FindEntities {
     const EntitySearch search = wave.entity_searches[index];
     const Ray ray = wave.rays.rays[search.ray];
     const RayPart* const listed = wave.parts[search.ray];
-    const RayAabbTest<float> test(ray.origin, finite_inverse(ray.direction), wave.rays.filter(search.ray).thickness.largest());
+    const RayAabbTest<float> test(ray.origin, finite_inverse(ray.direction),
+                                  wave.rays.filter(search.ray).thickness.largest());
     const float start = max(ray.start, search.from);
     for_each_unposed(
         wave.rays.filter(search.ray),
@@ -155,7 +156,8 @@ struct PoseEntities {
     if (exposure.as_bounds) add(kBoundsPart);
     const PartSpheres spheres(entity);
     for_each_part_group(
-        entity.body(), [&](uint32_t part) { return may_cross(spheres[part], ray, exposure.thickness); },
+        entity.body(),
+        [&](uint32_t part) { return may_cross(spheres[part], ray, exposure.thickness); },
         [&](uint32_t first, uint32_t bits) {
           for (; bits != 0; bits ^= 1U << highest_bit(bits)) {
             const uint32_t part = first + highest_bit(bits);

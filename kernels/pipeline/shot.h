@@ -87,7 +87,8 @@ struct ShotOutcome {
 }
 
 [[nodiscard]] SALVO_HD inline bool needs_touch_check(const SceneView& scene, const Shot& shot) {
-  return weapon_of(scene, shot).tactical.enabled && shot.target != 0 && !shot.is_segment && !shot.detonates;
+  return weapon_of(scene, shot).tactical.enabled && shot.target != 0 && !shot.is_segment &&
+         !shot.detonates;
 }
 
 [[nodiscard]] SALVO_HD inline bool is_assisted(const SceneView& scene, const Shot& shot) {

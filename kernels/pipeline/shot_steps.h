@@ -117,26 +117,50 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
 }
 
 /// The projectile that one of a shot's rays leaves as. `view_time` is the one that the shot used.
-[[nodiscard]] SALVO_HD inline FlightState launch(const SceneView& scene, const Shot& shot, const ShotOutcome& outcome, double view_time, uint32_t ray, Vec3 direction) {
+[[nodiscard]] SALVO_HD inline FlightState launch(const SceneView& scene, const Shot& shot,
+                                                 const ShotOutcome& outcome, double view_time,
+                                                 uint32_t ray, Vec3 direction) {
   const double speed = double{weapon_of(scene, shot).projectile.speed} * shot.speed_scale;
   const bool is_favoured = outcome.assist.kind == AssistKind::kCritical;
-  return {.motion = {to_double(outcome.origin), to_double(direction) * speed + to_double(shot.velocity)},
-          .lifetime_seconds = shot.lifetime_seconds, .view_time = view_time, .time = shot.time, .shot = shot.id, .shooter = shot.shooter, .ray = ray,
-          .team = shot.team, .weapon = shot.weapon, .ignore = shot.ignore, .present = shot.present,
+  return {.motion = {to_double(outcome.origin),
+                     to_double(direction) * speed + to_double(shot.velocity)},
+          .lifetime_seconds = shot.lifetime_seconds,
+          .view_time = view_time,
+          .time = shot.time,
+          .shot = shot.id,
+          .shooter = shot.shooter,
+          .ray = ray,
+          .team = shot.team,
+          .weapon = shot.weapon,
+          .ignore = shot.ignore,
+          .present = shot.present,
           .favoured = is_favoured ? PartRef{outcome.assist.entity, outcome.assist.part} : PartRef{},
-          .min_distance = shot.min_distance, .penetration = shot.penetration, .damage_scale = 1};
+          .min_distance = shot.min_distance,
+          .penetration = shot.penetration,
+          .damage_scale = 1};
 }
 
-[[nodiscard]] SALVO_HD inline Detonation detonation_of(const Shot& shot, Vec3 position, uint32_t direct_hit) {
-  return {position, shot.weapon, shot.shooter, shot.team, direct_hit, shot.moment, shot.present_moment, shot.ignore, shot.present};
+[[nodiscard]] SALVO_HD inline Detonation detonation_of(const Shot& shot, Vec3 position,
+                                                       uint32_t direct_hit) {
+  return {position,    shot.weapon,         shot.shooter, shot.team,   direct_hit,
+          shot.moment, shot.present_moment, shot.ignore,  shot.present};
 }
 
 /// For a flight that has just ended.
-[[nodiscard]] SALVO_HD inline Detonation detonation_of(const SceneView& scene, const FlightState& flight) {
+[[nodiscard]] SALVO_HD inline Detonation detonation_of(const SceneView& scene,
+                                                       const FlightState& flight) {
   const QueryFilter filter = filter_of(scene, flight, flight.motion.age_seconds);
   const bool was_stopped = flight.status == FlightStatus::kHit;
-  return {without_negative_zero(was_stopped ? flight.anchor_point : to_float(flight.motion.position)), flight.weapon, flight.shooter, flight.team,
-          was_stopped ? flight.anchor.entity : 0, filter.moment, filter.present_moment, flight.ignore, flight.present};
+  return {
+      without_negative_zero(was_stopped ? flight.anchor_point : to_float(flight.motion.position)),
+      flight.weapon,
+      flight.shooter,
+      flight.team,
+      was_stopped ? flight.anchor.entity : 0,
+      filter.moment,
+      filter.present_moment,
+      flight.ignore,
+      flight.present};
 }
 
 /// Flies ray `index` of a shot. Unless the crossings ran out, it then calls `reserve(count)` for
@@ -158,9 +182,11 @@ SALVO_HD inline RayOutcome fly_ray(CrossingList& crossings, const Shot& shot, ui
       .most_pierced = weapon.pierce.count,
       .range = shot.inside + range_left(scene, shot),
       .pierced = shot.pierced,
-      .replay_to = replay_to, .reported_to = replay_to > 0 ? with_rounding(ray, replay_to) : 0,
+      .replay_to = replay_to,
+      .reported_to = replay_to > 0 ? with_rounding(ray, replay_to) : 0,
       .favoured_entity = assisted.kind == AssistKind::kCritical ? assisted.entity : 0,
-      .favoured_part = assisted.part, .is_blunt = weapon.thickness.radius > 0};
+      .favoured_part = assisted.part,
+      .is_blunt = weapon.thickness.radius > 0};
   ContactRoom room;
   RayFlight flight(crossings, bullet, room);
 
@@ -190,7 +216,8 @@ SALVO_HD inline RayOutcome fly_ray(CrossingList& crossings, const Shot& shot, ui
   const Contact* contact = flight.contacts().begin();
   for (uint32_t n = 0; n < count && hits != nullptr; ++n, ++contact) {
     while (!is_reported(*contact)) ++contact;
-    Hit hit = hit_of(crossings.filter(), weapon, ray, *contact, {shot.inside, shot.travelled}, detailed);
+    Hit hit =
+        hit_of(crossings.filter(), weapon, ray, *contact, {shot.inside, shot.travelled}, detailed);
     hit.ray = index;
     if (hit.kind == HitKind::kVolume) hit.exit_distance = min(hit.exit_distance, outcome.distance);
     hits[n] = hit;

@@ -6,8 +6,8 @@
 #include "kernels/pipeline/blast_stages.h"
 #include "kernels/pipeline/cast_stages.h"
 #include "kernels/pipeline/flight_stages.h"
-#include "kernels/pipeline/sweep_stages.h"
 #include "kernels/pipeline/glance_stages.h"
+#include "kernels/pipeline/sweep_stages.h"
 #include "kernels/pipeline/touch_stages.h"
 
 namespace salvo {

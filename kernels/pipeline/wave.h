@@ -128,7 +128,8 @@ struct Advance {
     ray.end = open.wanted.faces;
 
     if (open.level.unknown_from <= ray.end) {
-      extend(open.level, ray, wave.rays.filter(open.ray).scene->level, &open, wave.rays.filter(open.ray).thickness.radius);
+      extend(open.level, ray, wave.rays.filter(open.ray).scene->level, &open,
+             wave.rays.filter(open.ray).thickness.radius);
     } else {
       wave.queue_entity_search(open);
     }
@@ -139,8 +140,8 @@ struct Advance {
     }
   }
 
-  SALVO_HD void extend(FaceList& list, const Ray& ray, const MeshView* mesh,
-                       OpenRay* level_of, float radius) const {
+  SALVO_HD void extend(FaceList& list, const Ray& ray, const MeshView* mesh, OpenRay* level_of,
+                       float radius) const {
     TriangleHit* const room = faces.append(list.count + more_faces);
     if (room == nullptr) return;
     for (uint32_t n = 0; n < list.count; ++n) room[n] = list.hits[n];

@@ -50,8 +50,9 @@ SALVO_HD inline void write_any_hit(bool is_hit, const CastColumns& columns, uint
   columns.distances[index] = is_hit ? 0 : kMissDistance;
 }
 
-SALVO_HD inline void write_closest_hit(const QueryFilter& filter, const Ray& ray, const Crossing& hit,
-                                       const CastColumns& columns, uint32_t index) {
+SALVO_HD inline void write_closest_hit(const QueryFilter& filter, const Ray& ray,
+                                       const Crossing& hit, const CastColumns& columns,
+                                       uint32_t index) {
   const bool is_hit = hit.exists();
   const Vec3 normal = is_hit ? reported_touch(filter, hit, ray).normal : Vec3{};
   columns.distances[index] = is_hit ? hit.distance : kMissDistance;

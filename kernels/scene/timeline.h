@@ -17,12 +17,16 @@ struct TimelinePlace {
 [[nodiscard]] SALVO_HD inline TimelinePlace place_of(const SceneView& scene, double time) {
   const Span<const TimelineEntry> entries = scene.timeline;
   const uint32_t last = entries.size - entries[entries.size - 1].pieces;
-  const uint32_t first = partition_point(last, [&](uint32_t n) { return entries[n].to_time < time; });
+  const uint32_t first =
+      partition_point(last, [&](uint32_t n) { return entries[n].to_time < time; });
   const TimelineEntry entry = entries[first];
   const double seconds = entry.to_time - entry.from_time;
   const float fraction = static_cast<float>(min(max((time - entry.from_time) / seconds, 0.0), 1.0));
-  const uint32_t piece = fewer(static_cast<uint32_t>(fraction * static_cast<float>(entry.pieces)), entry.pieces - 1);
-  return {{entries[first + piece].interval, without_negative_zero(fraction)}, entry.to_time, static_cast<float>(min(seconds, 1e30))};
+  const uint32_t piece =
+      fewer(static_cast<uint32_t>(fraction * static_cast<float>(entry.pieces)), entry.pieces - 1);
+  return {{entries[first + piece].interval, without_negative_zero(fraction)},
+          entry.to_time,
+          static_cast<float>(min(seconds, 1e30))};
 }
 
 }  // namespace salvo

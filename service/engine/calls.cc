@@ -72,7 +72,8 @@ void Call::resume_flights(const std::vector<LooseFlight>& flights) {
   if (flights.empty()) return;
   const Field root;
   check_count(job_.flight_count() + flights.size(), limits_.flights, root.field("flights"));
-  job_.follow_ups.reserve(job_.flight_count() + flights.size());
+  // With some room for this request's launches, so that they seldom move the rest.
+  job_.follow_ups.reserve(job_.flight_count() + flights.size() + flights.size() / 4);
   for (const LooseFlight& flight : flights)
     job_.follow_ups.resume(job_.scene, placed_in(job_.scene, flight));
   check_work(root.field("flights"), "one step or blast");

@@ -47,9 +47,9 @@ SceneView ScenePacker::pack(const Setup& setup) {
   const auto bytes = [&] {
     size_t total = BlockWriter::bytes_for_all(view.materials, view.voxels, view.weapons);
     for (const WeaponView& weapon : view.weapons) {
-      total +=
-          BlockWriter::bytes_for_all(weapon.falloff, weapon.spread.offsets, weapon.recoil.pattern,
-                                     weapon.inertia.weights, weapon.zone_multipliers, weapon.blast.falloff);
+      total += BlockWriter::bytes_for_all(weapon.falloff, weapon.spread.offsets,
+                                          weapon.recoil.pattern, weapon.inertia.weights,
+                                          weapon.zone_multipliers, weapon.blast.falloff);
     }
     return total;
   };

@@ -59,7 +59,8 @@ bool AuditedBackend::agrees(const FlightTask& task) {
   FlightTask again = task;
   again.output = &expected;
   reference_.run({.flights = {again}});
-  return same_bytes(task.output->flights, expected.flights) && same_bytes(task.output->hits, expected.hits);
+  return same_bytes(task.output->flights, expected.flights) &&
+         same_bytes(task.output->hits, expected.hits);
 }
 
 bool AuditedBackend::agrees(const BlastTask& task) {

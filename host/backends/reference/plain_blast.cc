@@ -4,23 +4,28 @@
 
 namespace salvo {
 
-std::vector<BlastVictim> blast_victims(const PlainTracer& tracer, const SceneView& scene, const Detonation& detonation) {
+std::vector<BlastVictim> blast_victims(const PlainTracer& tracer, const SceneView& scene,
+                                       const Detonation& detonation) {
   const Blast& blast = scene.weapons[detonation.weapon].blast;
   const QueryFilter filter = filter_of(scene, detonation);
   const Vec3 position = detonation.position;
   Vec3 lifted = position;
   if (is_lifted(blast)) {
-    lifted = tracer.trace(cover_filter(filter, 0), lift_line(scene.rules.space, blast, position), lifted_position);
+    lifted = tracer.trace(cover_filter(filter, 0), lift_line(scene.rules.space, blast, position),
+                          lifted_position);
   }
 
   const auto measure = [&](const PosedEntity& entity, uint32_t part) {
     const MeshView* mesh = entity.body().parts[part].mesh;
     if (mesh == nullptr) return blasted_shape(entity, part, position);
-    return blasted_mesh(entity, part, position, tracer.search(*mesh, blast_query(entity, part, position, blast.radius)));
+    return blasted_mesh(entity, part, position,
+                        tracer.search(*mesh, blast_query(entity, part, position, blast.radius)));
   };
   const auto is_reached = [&](uint32_t id, const BlastedPart& part) {
     for (uint32_t n = 0; n < cover_line_count(blast); ++n) {
-      if (!tracer.trace(cover_filter(filter, id), cover_line(position, lifted, part, n), is_hindered)) return true;
+      if (!tracer.trace(cover_filter(filter, id), cover_line(position, lifted, part, n),
+                        is_hindered))
+        return true;
     }
     return false;
   };

@@ -8,6 +8,8 @@
 namespace salvo {
 
 /// The victims of one blast, in order of id.
-[[nodiscard]] std::vector<BlastVictim> blast_victims(const PlainTracer& tracer, const SceneView& scene, const Detonation& detonation);
+[[nodiscard]] std::vector<BlastVictim> blast_victims(const PlainTracer& tracer,
+                                                     const SceneView& scene,
+                                                     const Detonation& detonation);
 
 }  // namespace salvo

@@ -4,8 +4,8 @@
 
 #include "host/backends/reference/plain_assist.h"
 #include "host/backends/reference/plain_blast.h"
-#include "kernels/ballistics/impact.h"
 #include "host/threads/float_mode.h"
+#include "kernels/ballistics/impact.h"
 #include "kernels/pipeline/shot_steps.h"
 
 namespace salvo {
@@ -50,7 +50,8 @@ void ReferenceBackend::fire(const FireTask& task) const {
 
     std::vector<Damage> totals(kMostDamagePerHit * hits.size());
     for (const Hit& hit : hits) {
-      outcome.damage_count = add_damage(weapon_of(scene, task.shots[i]), hit, totals.data(), outcome.damage_count);
+      outcome.damage_count =
+          add_damage(weapon_of(scene, task.shots[i]), hit, totals.data(), outcome.damage_count);
     }
     output.damage.insert(output.damage.end(), totals.begin(),
                          totals.begin() + outcome.damage_count);
@@ -107,9 +108,10 @@ std::vector<Hit> ReferenceBackend::fire_shot(const SceneView& scene, const Shot&
         per_ray ? assist_along(ray.direction).magnetize(ray.direction) : outcome.assist;
     outcome.assist = stronger(outcome.assist, assisted);
 
-    const RayOutcome flown = tracer_.trace(ray_filter(filter, weapon_of(scene, shot)), ray, [&](CrossingList& crossings) {
-      return fly_ray(crossings, shot, index, assisted, detail == Detail::kHits, reserve);
-    });
+    const RayOutcome flown = tracer_.trace(
+        ray_filter(filter, weapon_of(scene, shot)), ray, [&](CrossingList& crossings) {
+          return fly_ray(crossings, shot, index, assisted, detail == Detail::kHits, reserve);
+        });
     if (detail != Detail::kDamage) output.rays.push_back(flown);
   }
   return hits;
@@ -121,16 +123,18 @@ void ReferenceBackend::fly(const FlightTask& task) const {
   output = {{task.flights.begin(), task.flights.end()}};
   for (uint32_t index = 0; index < task.flights.size; ++index) {
     FlightState& flight = output.flights[index];
-    const FlightLimit limit = FlightLimit::of(scene.weapons[flight.weapon].projectile, flight, task.until, task.most_steps);
+    const FlightLimit limit = FlightLimit::of(scene.weapons[flight.weapon].projectile, flight,
+                                              task.until, task.most_steps);
     const auto report = [&](const FlightHit& hit) { output.hits.emplace_back(hit).flight = index; };
     Step step;
     resume_flight(scene, flight, step);
     while (has_next_leg(scene, limit, flight, step)) {
       const Ray ray = next_leg(scene, flight, step).ray;
-      tracer_.trace(leg_filter(scene, flight, ray.origin, step.middle_seconds), ray, [&](CrossingList& crossings) {
-        Impact(crossings, flight, step).fly(task.detail == Detail::kHits, report);
-        return true;
-      });
+      tracer_.trace(leg_filter(scene, flight, ray.origin, step.middle_seconds), ray,
+                    [&](CrossingList& crossings) {
+                      Impact(crossings, flight, step).fly(task.detail == Detail::kHits, report);
+                      return true;
+                    });
     }
   }
 }
@@ -138,7 +142,8 @@ void ReferenceBackend::fly(const FlightTask& task) const {
 void ReferenceBackend::explode(const BlastTask& task) const {
   task.victims->clear();
   for (uint32_t index = 0; index < task.detonations.size; ++index) {
-    for (const BlastVictim& victim : blast_victims(tracer_, task.scene->view(), task.detonations[index])) {
+    for (const BlastVictim& victim :
+         blast_victims(tracer_, task.scene->view(), task.detonations[index])) {
       task.victims->emplace_back(victim).detonation = index;
     }
   }
