@@ -9,7 +9,12 @@ namespace salvo {
 class Impact {
  public:
   SALVO_HD Impact(CrossingList& crossings, FlightState& flight, Step& step)
-      : crossings_(crossings), scene_(crossings.scene()), weapon_(scene_.weapons[flight.weapon]), flight_(flight), step_(step), leg_(next_leg(scene_, flight, step)) {}
+      : crossings_(crossings),
+        scene_(crossings.scene()),
+        weapon_(scene_.weapons[flight.weapon]),
+        flight_(flight),
+        step_(step),
+        leg_(next_leg(scene_, flight, step)) {}
 
   /// Flies the leg, unless the crossings run out. Calls `report(hit)` for each hit, or without
   /// `detailed` for those that harm.
@@ -44,7 +49,8 @@ class Impact {
     } else {
       stop(ray.last_crossing(), arrival);
     }
-    if (flight_.goes_on() && (flight_.hits >= kMaxFlightHits || flight_.harmed_count == kMaxHarmed)) flight_.status = FlightStatus::kExpired;
+    if (flight_.goes_on() && (flight_.hits >= kMaxFlightHits || flight_.harmed_count == kMaxHarmed))
+      flight_.status = FlightStatus::kExpired;
   }
 
  private:
@@ -59,7 +65,8 @@ class Impact {
 
   [[nodiscard]] SALVO_HD bool bounces_off(const Crossing& at) const {
     const Bounce& bounce = weapon_.projectile.bounce;
-    if (!has_bounces_left(bounce, flight_) || (at.role() == Role::kHitbox && !bounce.off_hitboxes)) return false;
+    if (!has_bounces_left(bounce, flight_) || (at.role() == Role::kHitbox && !bounce.off_hitboxes))
+      return false;
     if (bounce.max_degrees >= 90) return true;
     const Vec3 normal = touch_at(crossings_.filter(), at, leg_.ray).normal;
     return -dot(normal, leg_.ray.direction) <= sincos_degrees(bounce.max_degrees).sin;
@@ -85,21 +92,29 @@ class Impact {
 
   [[nodiscard]] SALVO_HD Arrival arrive(const Crossing& at, bool is_deflected) const {
     const Projectile& projectile = weapon_.projectile;
-    const Touch touch = touch_at(crossings_.filter(), at, leg_.ray);
     const float gap = contact_gap(scene_, projectile, leg_.ray.origin);
-    const float distance = max(distance_short_of(leg_.ray, at.distance, touch.normal, is_deflected ? gap : 4 * gap), leg_.offset);
-    const float kept_gap = touch.gap - radius_at(crossings_.filter(), at) - (at.distance - distance) * dot(touch.normal, leg_.ray.direction);
+    const Touch touch = touch_at(crossings_.filter(), at, leg_.ray, gap / 4);
+    const float distance =
+        max(distance_short_of(leg_.ray, at.distance, touch.normal, is_deflected ? gap : 4 * gap),
+            leg_.offset);
+    const float kept_gap = touch.gap - radius_at(crossings_.filter(), at) -
+                           (at.distance - distance) * dot(touch.normal, leg_.ray.direction);
     const Vec3d normal = to_double(touch.normal);
-    Arrival arrival{motion_at(distance), normal / length(normal), {}, max(1.5F * gap - kept_gap, 0.5F * gap)};
+    Arrival arrival{
+        motion_at(distance), normal / length(normal), {}, max(1.5F * gap - kept_gap, 0.5F * gap)};
     if (!is_deflected) return arrival;
 
     if (!at.is_level()) {
-      const TimelinePlace place = place_of(scene_, clock_of(scene_, flight_, at.entity) + step_.middle_seconds);
-      arrival.surface_velocity = velocity_of(at.owner(), at.part, to_local(part_in_world(at.owner(), at.part), touch.position), place.seconds);
+      const TimelinePlace place =
+          place_of(scene_, clock_of(scene_, flight_, at.entity) + step_.middle_seconds);
+      arrival.surface_velocity =
+          velocity_of(at.owner(), at.part,
+                      to_local(part_in_world(at.owner(), at.part), touch.position), place.seconds);
     }
     // Falling through the gap that it was given is no bounce, whatever `rest_speed` is.
     const double speed = -dot(arrival.motion.velocity - arrival.surface_velocity, arrival.normal);
-    arrival.slides = speed < projectile.bounce.rest_speed || speed <= square_root(8.0 * projectile.gravity * gap);
+    arrival.slides = speed < projectile.bounce.rest_speed ||
+                     speed <= square_root(8.0 * projectile.gravity * gap);
     return arrival;
   }
 
@@ -108,7 +123,9 @@ class Impact {
     const PartRef harmed{at.entity, at.role() == Role::kHitbox ? kNone : at.part};
     for (uint32_t n = 0; n < flight_.harmed_count; ++n) {
       const PartRef earlier = flight_.harmed[n];
-      if (earlier.entity == at.entity && (n < flight_.harmed_before_bounce || earlier.part == harmed.part)) return false;
+      if (earlier.entity == at.entity &&
+          (n < flight_.harmed_before_bounce || earlier.part == harmed.part))
+        return false;
     }
     if (flight_.harmed_count == kMaxHarmed) return false;
     flight_.harmed[flight_.harmed_count++] = harmed;
@@ -116,7 +133,8 @@ class Impact {
   }
 
   template <class Report>
-  SALVO_HD void report_hits(const RayFlight& ray, const RayOutcome& outcome, bool slides, bool detailed, Report report) {
+  SALVO_HD void report_hits(const RayFlight& ray, const RayOutcome& outcome, bool slides,
+                            bool detailed, Report report) {
     PartRef enclosing[kMaxEnclosing];
     uint32_t enclosing_count = 0;
     for (const Contact& met : ray.contacts()) {
@@ -134,9 +152,11 @@ class Impact {
       const uint32_t ordinal = flight_.hits++;
       if (!detailed && contact.harm == Harm::kHarmless) continue;
       const auto travelled = static_cast<float>(flight_.motion.travelled);
-      Hit hit = hit_of(crossings_.filter(), weapon_, leg_.ray, contact, {leg_.offset, travelled}, detailed);
+      Hit hit = hit_of(crossings_.filter(), weapon_, leg_.ray, contact, {leg_.offset, travelled},
+                       detailed);
       if (hit.kind == HitKind::kVolume) {
-        const float end = outcome.stopped != 0 ? outcome.distance - leg_.offset : weapon_.range - travelled;
+        const float end =
+            outcome.stopped != 0 ? outcome.distance - leg_.offset : weapon_.range - travelled;
         hit.exit_distance = min(hit.exit_distance, end);
       }
       hit.ray = flight_.ray;
@@ -144,8 +164,10 @@ class Impact {
       if (hit.exit_distance != kNoExit) hit.exit_distance += travelled;
       hit.damage *= flight_.damage_scale;
       const QueryFilter& filter = crossings_.filter();
-      const Moment moment = contains(filter.present, at.entity) ? filter.present_moment : filter.moment;
-      report(FlightHit{hit, flight_.view_time + age_at(at.distance), 0, ordinal, moment.interval, is_bounce ? 1U : 0U});
+      const Moment moment =
+          contains(filter.present, at.entity) ? filter.present_moment : filter.moment;
+      report(FlightHit{hit, flight_.view_time + age_at(at.distance), 0, ordinal, moment.interval,
+                       is_bounce ? 1U : 0U});
     }
     flight_.enclosing_count = enclosing_count;
     for (uint32_t n = 0; n < enclosing_count; ++n) flight_.enclosing[n] = enclosing[n];
@@ -153,7 +175,8 @@ class Impact {
 
   [[nodiscard]] SALVO_HD bool was_enclosed_by(const Crossing& at) const {
     for (uint32_t n = 0; n < flight_.enclosing_count; ++n) {
-      if (flight_.enclosing[n].entity == at.entity && flight_.enclosing[n].part == at.part) return true;
+      if (flight_.enclosing[n].entity == at.entity && flight_.enclosing[n].part == at.part)
+        return true;
     }
     return false;
   }
@@ -161,7 +184,8 @@ class Impact {
   SALVO_HD void pass_on(const Contacts& contacts) {
     const float end = leg_.offset + leg_.length;
     const bool is_inside = contacts.is_passing_at(end - overlap_of(leg_)) && leg_.ray.end > 0;
-    flight_.passing = is_inside ? Passing{leg_.ray.origin, leg_.ray.direction, end, leg_.ray.end} : Passing{};
+    flight_.passing =
+        is_inside ? Passing{leg_.ray.origin, leg_.ray.direction, end, leg_.ray.end} : Passing{};
     end_step(weapon_.projectile, leg_.end, leg_.is_out_of_range, flight_, step_);
   }
 
@@ -180,9 +204,11 @@ class Impact {
     flight_.status = FlightStatus::kResting;
     flight_.anchor = {at.entity, at.part};
     flight_.anchor_point = {};
-    if (!at.is_level()) flight_.anchor_point = to_local(part_in_world(at.owner(), at.part), to_float(arrival.motion.position));
+    if (!at.is_level())
+      flight_.anchor_point =
+          to_local(part_in_world(at.owner(), at.part), to_float(arrival.motion.position));
     // The part was seen at the middle of this step, so it is there.
-    (void)ride(scene_, step_.middle_seconds, step_.end_seconds, flight_) ;
+    (void)ride(scene_, step_.middle_seconds, step_.end_seconds, flight_);
   }
 
   SALVO_HD void rebound(const Crossing& at, const Arrival& arrival) {
@@ -199,13 +225,15 @@ class Impact {
       // The way out is paid for with speed, so that it adds no energy.
       const double squared = dot(velocity, velocity);
       const double lift = 2 * projectile.gravity * max(dot(step_.way_out, up), 0.0);
-      if (lift > 0) velocity = squared > lift ? velocity * square_root(1 - lift / squared) : Vec3d{};
+      if (lift > 0)
+        velocity = squared > lift ? velocity * square_root(1 - lift / squared) : Vec3d{};
       flight_.bounces += 1;
       flight_.damage_scale *= bounce.damage_scale;
       flight_.harmed_before_bounce = flight_.harmed_count;
       flight_.favoured = {};
     }
-    if (length(velocity) < bounce.rest_speed && dot(arrival.normal, up) >= kLeastRestingCosine) return come_to_rest(at, arrival);
+    if (length(velocity) < bounce.rest_speed && dot(arrival.normal, up) >= kLeastRestingCosine)
+      return come_to_rest(at, arrival);
 
     velocity = velocity + arrival.surface_velocity;
     flight_.motion = arrival.motion;

@@ -20,20 +20,26 @@ struct Step {
   Vec3d way_out;
 };
 
-SALVO_HD inline void begin_step(const Projectile& projectile, const FlightState& flight, Step& step) {
+SALVO_HD inline void begin_step(const Projectile& projectile, const FlightState& flight,
+                                Step& step) {
   step.end_seconds = end_of_step(projectile, flight, flight.motion.age_seconds);
   step.middle_seconds = 0.5 * (flight.motion.age_seconds + step.end_seconds);
   step.contacts = 0;
   step.planes.clear();
 }
 
-[[nodiscard]] SALVO_HD inline bool has_bounces_left(const Bounce& bounce, const FlightState& flight) {
+[[nodiscard]] SALVO_HD inline bool has_bounces_left(const Bounce& bounce,
+                                                    const FlightState& flight) {
   return bounce.enabled && flight.bounces < bounce.max_count;
 }
 
-/// The gap that a projectile keeps from a surface after a contact: several times any rounding there.
-[[nodiscard]] SALVO_HD inline float contact_gap(const SceneView& scene, const Projectile& projectile, Vec3 position) {
-  return 0x1p-21F * size_of_numbers(scene, position, projectile.speed);
+/// The gap that a projectile keeps from a surface after a contact: several times any rounding
+/// there.
+[[nodiscard]] SALVO_HD inline float contact_gap(const SceneView& scene,
+                                                const Projectile& projectile, Vec3 position) {
+  // An obstacle's mesh has rounding of its own, also at the origin of a world with no level.
+  constexpr float kObstacleReach = 64;
+  return 0x1p-21F * size_of_numbers(scene, position, max(projectile.speed, kObstacleReach));
 }
 
 /// A point can be rounded through a surface, and a sphere cannot. So a projectile that bounces off
@@ -46,12 +52,15 @@ SALVO_HD inline void begin_step(const Projectile& projectile, const FlightState&
   return is_thick(weapon.thickness) || needs_skin(weapon.projectile.bounce, flight);
 }
 
-[[nodiscard]] SALVO_HD inline QueryFilter leg_filter(const SceneView& scene, const FlightState& flight, Vec3 origin, double middle_seconds) {
+[[nodiscard]] SALVO_HD inline QueryFilter leg_filter(const SceneView& scene,
+                                                     const FlightState& flight, Vec3 origin,
+                                                     double middle_seconds) {
   const WeaponView& weapon = scene.weapons[flight.weapon];
   QueryFilter filter = filter_of(scene, flight, middle_seconds);
   filter.thickness = weapon.thickness;
   if (needs_skin(weapon.projectile.bounce, flight)) {
-    filter.thickness.radius = max(weapon.thickness.radius, 4 * contact_gap(scene, weapon.projectile, origin));
+    filter.thickness.radius =
+        max(weapon.thickness.radius, 4 * contact_gap(scene, weapon.projectile, origin));
   }
   return filter;
 }
@@ -64,16 +73,20 @@ struct Leg {
   bool is_out_of_range;  ///< At its end.
 };
 
-[[nodiscard]] SALVO_HD inline Forces forces_on(const SceneView& scene, const Projectile& projectile) {
-  return {to_double(up_of(scene.rules.space)) * -projectile.gravity, to_double(scene.rules.wind), projectile.drag, projectile.linear_drag};
+[[nodiscard]] SALVO_HD inline Forces forces_on(const SceneView& scene,
+                                               const Projectile& projectile) {
+  return {to_double(up_of(scene.rules.space)) * -projectile.gravity, to_double(scene.rules.wind),
+          projectile.drag, projectile.linear_drag};
 }
 
 /// Where a move leads, or where the weapon's range or the world ends on it.
-[[nodiscard]] SALVO_HD inline Leg leg_to(const WeaponView& weapon, const Motion& from, const Move& move, double end_seconds) {
+[[nodiscard]] SALVO_HD inline Leg leg_to(const WeaponView& weapon, const Motion& from,
+                                         const Move& move, double end_seconds) {
   Leg leg{};
   const double distance = length(move.displacement);
   const double range_left = max(weapon.range - from.travelled, 0.0);
-  leg.end = {from.position + move.displacement, move.velocity, end_seconds, from.travelled + distance};
+  leg.end = {from.position + move.displacement, move.velocity, end_seconds,
+             from.travelled + distance};
   double share = distance > range_left ? range_left / distance : 1;
   // The limit on coordinates is a last resort, so the flight simply ends before the step.
   if (max_abs(leg.end.position) > kMaxCoordinate) {
@@ -81,8 +94,10 @@ struct Leg {
   }
   if (share < 1) {
     leg.is_out_of_range = true;
-    leg.end = {from.position + move.displacement * share, from.velocity + (move.velocity - from.velocity) * share,
-               from.age_seconds + (end_seconds - from.age_seconds) * share, from.travelled + distance * share};
+    leg.end = {from.position + move.displacement * share,
+               from.velocity + (move.velocity - from.velocity) * share,
+               from.age_seconds + (end_seconds - from.age_seconds) * share,
+               from.travelled + distance * share};
   }
   return leg;
 }
@@ -93,33 +108,45 @@ struct Leg {
 }
 
 /// The ray runs between the rounded ends, so the next leg starts where this one was checked to.
-[[nodiscard]] SALVO_HD inline Leg leg_in_the_open(const WeaponView& weapon, const FlightState& flight, const Motion& from, const Move& move, double end_seconds) {
+[[nodiscard]] SALVO_HD inline Leg leg_in_the_open(const WeaponView& weapon,
+                                                  const FlightState& flight, const Motion& from,
+                                                  const Move& move, double end_seconds) {
   Leg leg = leg_to(weapon, from, move, end_seconds);
   const Vec3 origin = to_float(from.position);
   const Vec3 apart = to_float(leg.end.position) - origin;
   leg.length = length(apart);
-  leg.ray = {origin, max(flight.min_distance - static_cast<float>(from.travelled), 0),
-             without_negative_zero(direction_along(is_zero(apart) ? to_float(move.displacement) : apart)), leg.length};
-  if (weapon.thickness.radius == 0 && !needs_skin(weapon.projectile.bounce, flight)) leg.ray.end += overlap_of(leg);
+  leg.ray = {
+      origin, max(flight.min_distance - static_cast<float>(from.travelled), 0),
+      without_negative_zero(direction_along(is_zero(apart) ? to_float(move.displacement) : apart)),
+      leg.length};
+  if (weapon.thickness.radius == 0 && !needs_skin(weapon.projectile.bounce, flight))
+    leg.ray.end += overlap_of(leg);
   return leg;
 }
 
 /// A whole step in the open.
-[[nodiscard]] SALVO_HD inline Leg free_leg(const SceneView& scene, const FlightState& flight, const Motion& from, double end_seconds) {
+[[nodiscard]] SALVO_HD inline Leg free_leg(const SceneView& scene, const FlightState& flight,
+                                           const Motion& from, double end_seconds) {
   const WeaponView& weapon = scene.weapons[flight.weapon];
-  return leg_in_the_open(weapon, flight, from, free_move(forces_on(scene, weapon.projectile), from.velocity, end_seconds - from.age_seconds), end_seconds);
+  return leg_in_the_open(
+      weapon, flight, from,
+      free_move(forces_on(scene, weapon.projectile), from.velocity, end_seconds - from.age_seconds),
+      end_seconds);
 }
 
 /// The move of the next leg, had it only `seconds`.
-[[nodiscard]] SALVO_HD inline Move next_move(const SceneView& scene, const FlightState& flight, const Step& step, double seconds) {
+[[nodiscard]] SALVO_HD inline Move next_move(const SceneView& scene, const FlightState& flight,
+                                             const Step& step, double seconds) {
   const Projectile& projectile = scene.weapons[flight.weapon].projectile;
   Forces forces = forces_on(scene, projectile);
   if (flight.passing.traced > 0) forces.gravity = forces.wind = {};
   if (step.contacts == 0 || !step.slides) return free_move(forces, flight.motion.velocity, seconds);
-  return sliding_move(forces, flight.motion.velocity, seconds, step.planes, step.surface_velocity, projectile.bounce.friction);
+  return sliding_move(forces, flight.motion.velocity, seconds, step.planes, step.surface_velocity,
+                      projectile.bounce.friction);
 }
 
-[[nodiscard]] SALVO_HD inline Leg next_leg(const SceneView& scene, const FlightState& flight, const Step& step) {
+[[nodiscard]] SALVO_HD inline Leg next_leg(const SceneView& scene, const FlightState& flight,
+                                           const Step& step) {
   const WeaponView& weapon = scene.weapons[flight.weapon];
   const Motion& from = flight.motion;
   Move move = next_move(scene, flight, step, step.end_seconds - from.age_seconds);
@@ -132,15 +159,19 @@ struct Leg {
   Leg leg = leg_to(weapon, from, move, step.end_seconds);
   leg.offset = passing.distance;
   leg.length = static_cast<float>(leg.end.travelled - from.travelled);
-  leg.ray = {passing.origin, max(flight.min_distance - static_cast<float>(from.travelled - passing.distance), 0), passing.direction};
+  leg.ray = {passing.origin,
+             max(flight.min_distance - static_cast<float>(from.travelled - passing.distance), 0),
+             passing.direction};
   leg.ray.end = max(leg.offset + leg.length + overlap_of(leg), passing.traced);
   return leg;
 }
 
 /// Takes a flight to the end of a step, and begins the next.
-SALVO_HD inline void end_step(const Projectile& projectile, const Motion& end, bool is_out_of_range, FlightState& flight, Step& step) {
+SALVO_HD inline void end_step(const Projectile& projectile, const Motion& end, bool is_out_of_range,
+                              FlightState& flight, Step& step) {
   flight.motion = end;
-  if (is_out_of_range || end.age_seconds >= flight.lifetime_seconds) flight.status = FlightStatus::kExpired;
+  if (is_out_of_range || end.age_seconds >= flight.lifetime_seconds)
+    flight.status = FlightStatus::kExpired;
   begin_step(projectile, flight, step);
 }
 

@@ -1,5 +1,5 @@
-// A projectile's motion in the air, along surfaces, and off them. It is in double precision, because
-// a step may be far smaller than a float's last place in a large world.
+// A projectile's motion in the air, along surfaces, and off them. It is in double precision,
+// because a step may be far smaller than a float's last place in a large world.
 #pragma once
 
 #include "kernels/scene/weapon.h"
@@ -24,13 +24,15 @@ struct Move {
 [[nodiscard]] SALVO_HD inline Move free_move(const Forces& forces, Vec3d velocity, double seconds) {
   const double half = 0.5 * seconds;
   const Vec3d fall = forces.gravity * seconds;
-  if (forces.drag == 0 && forces.linear_drag == 0) return {velocity * seconds + fall * half, velocity + fall};
+  if (forces.drag == 0 && forces.linear_drag == 0)
+    return {velocity * seconds + fall * half, velocity + fall};
 
   const Vec3d airspeed = velocity - forces.wind;
   // An implicit half step for the speed, which is a quadratic equation.
   const double undamped = length(airspeed + fall * 0.5);
   const double linear = 1 + forces.linear_drag * half;
-  const double middle_speed = 2 * undamped / (linear + square_root(linear * linear + 4 * forces.drag * half * undamped));
+  const double middle_speed =
+      2 * undamped / (linear + square_root(linear * linear + 4 * forces.drag * half * undamped));
   const double x = (forces.linear_drag + forces.drag * middle_speed) * seconds;
   const double decay = 1 / (1 + x + 0.5 * x * x);
   const double mean_decay = (1 + 0.5 * x) * decay;
@@ -47,7 +49,8 @@ struct Move {
 /// `velocity` is against the surface's own, and leads into it.
 [[nodiscard]] SALVO_HD inline Vec3d bounced(const Bounce& bounce, Vec3d velocity, Vec3d normal) {
   const double normal_speed = -dot(velocity, normal);
-  const Vec3d along = slowed(across(velocity, normal), bounce.friction * (1.0 + bounce.restitution) * normal_speed);
+  const Vec3d along =
+      slowed(across(velocity, normal), bounce.friction * (1.0 + bounce.restitution) * normal_speed);
   return along * (1.0 - bounce.damping) + normal * (bounce.restitution * normal_speed);
 }
 
@@ -99,15 +102,24 @@ class ContactPlanes {
 
   /// A move that takes a point `gap` farther from all of them, or less in a narrow wedge.
   [[nodiscard]] SALVO_HD Vec3d way_out(double gap) const {
-    Vec3d way = normals_[0];
-    if (count_ > 1) way = way + normals_[1];
+    // The best way is at equal angles to two of them, or to all three.
+    Vec3d best{};
+    double best_sine = 1e-9;
+    const auto offer = [&](Vec3d way) {
+      const double size = length(way);
+      if (!(size > 1e-9)) return;
+      double sine = 1;
+      for (uint32_t n = 0; n < count_; ++n) sine = min(sine, dot(way, normals_[n]) / size);
+      if (sine <= best_sine) return;
+      best = way / size;
+      best_sine = sine;
+    };
+    for (uint32_t n = 0; n < count_; ++n) offer(normals_[n] + normals_[n + 1 < count_ ? n + 1 : 0]);
     if (count_ > 2) {
-      // The direction at equal angles to all three.
       const Vec3d equal = cross(normals_[1] - normals_[0], normals_[2] - normals_[0]);
-      way = dot(equal, normals_[0]) < 0 ? -equal : equal;
+      offer(dot(equal, normals_[0]) < 0 ? -equal : equal);
     }
-    const double size = length(way);
-    return size > 1e-9 ? way * (gap / max(dot(way, normals_[0]), size / 16)) : Vec3d{};
+    return best * (gap / max(best_sine, 1.0 / 16));
   }
 
  private:
@@ -115,11 +127,32 @@ class ContactPlanes {
   uint32_t count_;
 };
 
+/// A move that climbs no higher, and ends no faster, than the energy at its start allows. One that
+/// stops or turns round on the way could otherwise overshoot.
+[[nodiscard]] SALVO_HD inline Move without_gain(Move move, Vec3d start_velocity, Vec3d gravity) {
+  const double at_start = dot(start_velocity, start_velocity);
+  const double climb = -2 * dot(gravity, move.displacement);
+  if (climb > at_start) return {move.displacement * (at_start / climb), {}};
+  const double at_end = dot(move.velocity, move.velocity);
+  if (at_end > at_start - climb)
+    move.velocity = move.velocity * square_root((at_start - climb) / at_end);
+  return move;
+}
+
 /// A move along surfaces that have a velocity of their own.
-[[nodiscard]] SALVO_HD inline Move sliding_move(const Forces& forces, Vec3d velocity, double seconds,
-                                                const ContactPlanes& planes, Vec3d surface_velocity, double friction) {
-  const Vec3d end = surface_velocity + planes.rubbed(free_move(forces, velocity, seconds).velocity - surface_velocity, friction);
-  return {planes.clipped((velocity + end) * (0.5 * seconds)), end};
+[[nodiscard]] SALVO_HD inline Move sliding_move(const Forces& forces, Vec3d velocity,
+                                                double seconds, const ContactPlanes& planes,
+                                                Vec3d surface_velocity, double friction) {
+  const Move free = free_move(forces, velocity, seconds);
+  const Vec3d relative = free.velocity - surface_velocity;
+  const Vec3d end = planes.rubbed(relative, friction);
+  const Vec3d carried = surface_velocity * seconds;
+  const Vec3d braking = (end - planes.clipped(relative)) * (0.5 * seconds);
+  const Move move{planes.clipped(carried + planes.clipped(free.displacement - carried) + braking),
+                  surface_velocity + end};
+  const bool is_driven = max_abs(surface_velocity) > 0 ||
+                         (max_abs(forces.wind) > 0 && forces.drag + forces.linear_drag > 0);
+  return is_driven ? move : without_gain(move, velocity, forces.gravity);
 }
 
 }  // namespace salvo

@@ -9,6 +9,15 @@ namespace salvo {
 /// A normal whose square is below this has no direction: its triangle is a line or a point.
 inline constexpr float kLeastSquaredNormal = 1e-30F;
 
+/// As `winding_normal`, without the cancellation that would tilt a sliver's plane along its length.
+template <class F>
+[[nodiscard]] SALVO_HD inline Vector3<F> precise_normal(const TriangleOf<F>& triangle) {
+  const Vector3<F> u = triangle.b - triangle.a;
+  const Vector3<F> v = triangle.c - triangle.a;
+  return {difference_of_products(u.y, v.z, u.z, v.y), difference_of_products(u.z, v.x, u.x, v.z),
+          difference_of_products(u.x, v.y, u.y, v.x)};
+}
+
 template <class F, class Mask>
 struct PointOnTriangle {
   Vector3<F> point;
@@ -19,14 +28,18 @@ struct PointOnTriangle {
 template <class F>
 [[nodiscard]] SALVO_HD inline auto nearest_to_zero(const TriangleOf<F>& triangle) {
   const F zero(0.0F);
-  const Vector3<F> normal = winding_normal(triangle);
+  const Vector3<F> normal = precise_normal(triangle);
   const F normal_squared = dot(normal, normal);
   auto is_on_face = normal_squared > F(kLeastSquaredNormal);
   Vector3<F> nearest = triangle.a;
   const auto try_edge = [&](Vector3<F> from, Vector3<F> to) {
     const Vector3<F> edge = to - from;
-    const F along = -dot(from, edge) / max(dot(edge, edge), F(1e-36F));
-    const Vector3<F> point = from + edge * min(max(along, zero), F(1.0F));
+    const F squared = max(dot(edge, edge), F(1e-36F));
+    const F along = min(max(-dot(from, edge) / squared, zero), F(1.0F));
+    // On a long edge the first try is off by more than a small sphere's normal can bear.
+    const Vector3<F> rough = from + edge * along;
+    const Vector3<F> point =
+        rough + edge * min(max(-dot(rough, edge) / squared, -along), F(1.0F) - along);
     nearest = choose(dot(point, point) < dot(nearest, nearest), point, nearest);
     is_on_face = both(is_on_face, dot(cross(from, edge), normal) >= zero);
   };
@@ -34,8 +47,10 @@ template <class F>
   try_edge(a, b);
   try_edge(b, c);
   try_edge(c, a);
-  const Vector3<F> in_plane = normal * (dot(normal, a) / max(normal_squared, F(kLeastSquaredNormal)));
-  return PointOnTriangle<F, decltype(is_on_face)>{choose(is_on_face, in_plane, nearest), is_on_face};
+  const Vector3<F> in_plane =
+      normal * (dot(normal, a) / max(normal_squared, F(kLeastSquaredNormal)));
+  return PointOnTriangle<F, decltype(is_on_face)>{choose(is_on_face, in_plane, nearest),
+                                                  is_on_face};
 }
 
 [[nodiscard]] SALVO_HD inline Triangle relative_to(Vec3 point, const Triangle& triangle) {
@@ -45,10 +60,12 @@ template <class F>
 /// From `point` to the triangle. It ends in the triangle's AABB however thin that is.
 [[nodiscard]] SALVO_HD inline Vec3 way_to(const Triangle& triangle, Vec3 point) {
   const Triangle own = relative_to(point, triangle);
-  return clamp(nearest_to_zero(own).point, min(min(own.a, own.b), own.c), max(max(own.a, own.b), own.c));
+  return clamp(nearest_to_zero(own).point, min(min(own.a, own.b), own.c),
+               max(max(own.a, own.b), own.c));
 }
 
-/// For the least (distance, index) from `ray.origin`, up to `radius`. The rest of the ray is unused.
+/// For the least (distance, index) from `ray.origin`, up to `radius`. The rest of the ray is
+/// unused.
 struct ProximityQuery : MeshQuery {
   float radius;
 };
@@ -65,12 +82,15 @@ struct NearestTriangle {
 
   [[nodiscard]] SALVO_HD Vec3 origin() const { return point; }
   [[nodiscard]] SALVO_HD static RayInterval interval() { return {0, 0}; }
-  [[nodiscard]] SALVO_HD float padding() const { return best.distance + 0x1p-18F * (best.distance + max_abs(point)) + 1e-18F; }
+  [[nodiscard]] SALVO_HD float padding() const {
+    return best.distance + 0x1p-18F * (best.distance + max_abs(point)) + 1e-18F;
+  }
   [[nodiscard]] SALVO_HD static bool is_satisfied() { return false; }
 
   SALVO_HD void enter(const Triangle& triangle, uint32_t index) {
     const float distance = length(way_to(triangle, point));
-    if (distance < best.distance || (distance == best.distance && index < best.triangle)) best = {distance, index};
+    if (distance < best.distance || (distance == best.distance && index < best.triangle))
+      best = {distance, index};
   }
 };
 
@@ -85,7 +105,8 @@ struct Standoff {
 };
 
 /// `fallback` is the normal where every way out of a round shape is as near.
-[[nodiscard]] SALVO_HD inline Standoff standoff_from(const Shape& shape, Vec3 point, Vec3 fallback) {
+[[nodiscard]] SALVO_HD inline Standoff standoff_from(const Shape& shape, Vec3 point,
+                                                     Vec3 fallback) {
   if (shape.kind != ShapeKind::kBox) {
     const Vec3 half = half_axis(shape);
     Vec3 out = point - shape.pose.position;
@@ -101,11 +122,14 @@ struct Standoff {
   return {rotate(shape.pose.rotation, along_axis(axis, inner[axis] < 0 ? -1 : 1)), gaps[axis]};
 }
 
-/// The corners are given from the point. A point on the triangle is on the side against `direction`.
+/// The corners are given from the point. A point on the triangle is on the side against
+/// `direction`.
 [[nodiscard]] SALVO_HD inline Standoff standoff_from(const Triangle& corners, Vec3 direction) {
   const auto [point, is_on_face] = nearest_to_zero(corners);
   // A face's own normal is more exact than the way to it.
-  if (is_on_face) return {facing(winding_normal(corners), is_zero(point) ? direction : unit(point)), length(point)};
+  if (is_on_face)
+    return {facing(precise_normal(corners), is_zero(point) ? direction : unit(point)),
+            length(point)};
   return {unit_or(-point, -direction), length(point)};
 }
 

@@ -66,11 +66,16 @@ template <class F>
 template <class F>
 [[nodiscard]] SALVO_HD inline F sweep_face(const TriangleOf<F>& triangle, F radius) {
   const F zero(0.0F);
-  const Vector3<F> normal = winding_normal(triangle);
+  const Vector3<F> normal = precise_normal(triangle);
   const F squared = dot(normal, normal);
   const Vector3<F> lead = normal * (choose(normal.z < zero, -radius, radius) / square_root(max(squared, F(kLeastSquaredNormal))));
   const auto thin = intersect_triangle(TriangleOf<F>{triangle.a - lead, triangle.b - lead, triangle.c - lead}, Vector3<F>{zero, zero, F(1.0F)});
-  return choose(both(thin.met, squared > F(kLeastSquaredNormal)), thin.distance, F(kInfinity));
+  // The distance is the plane's, because weights of a sliver's corners are too rough to give it.
+  const F height = abs(normal.z);
+  const F to_plane = dot(normal, triangle.a - lead) / choose(height > zero, normal.z, F(1.0F));
+  const F low = min(min(triangle.a.z, triangle.b.z), triangle.c.z) - lead.z;
+  const F high = max(max(triangle.a.z, triangle.b.z), triangle.c.z) - lead.z;
+  return choose(both(thin.met, both(height > zero, squared > F(kLeastSquaredNormal))), min(max(to_plane, low), high), F(kInfinity));
 }
 
 /// How far the sphere goes until it touches a triangle, which is given in a SweepFrame. It is
@@ -91,9 +96,12 @@ template <class F>
   distance = choose(may_touch, max(distance, least), none);
   if (!is_any(distance < zero)) return distance;
 
-  // The touch lies behind. If the sphere still comes nearer, it is in the triangle now.
+  // The touch lies behind. It counts if the sphere is in the triangle now, and still comes nearer.
+  // A sliver's normal is too rough for the second to imply the first.
   const Vector3<F> nearest = nearest_to_zero(triangle).point;
-  const auto approaches = nearest.z > F(kLeastApproachSine) * length(nearest);
+  const F gap = length(nearest);
+  const F rounding = F(0x1p-21F) * (radius + square_root(max(max(dot(a, a), dot(b, b)), dot(c, c))));
+  const auto approaches = both(gap <= radius + rounding, nearest.z > F(kLeastApproachSine) * gap);
   return choose(distance < zero, choose(approaches, zero, none), distance);
 }
 
