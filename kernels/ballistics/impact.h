@@ -92,8 +92,8 @@ class Impact {
 
   [[nodiscard]] SALVO_HD Arrival arrive(const Crossing& at, bool is_deflected) const {
     const Projectile& projectile = weapon_.projectile;
-    const Touch touch = touch_at(crossings_.filter(), at, leg_.ray);
     const float gap = contact_gap(scene_, projectile, leg_.ray.origin);
+    const Touch touch = touch_at(crossings_.filter(), at, leg_.ray, gap / 4);
     const float distance =
         max(distance_short_of(leg_.ray, at.distance, touch.normal, is_deflected ? gap : 4 * gap),
             leg_.offset);

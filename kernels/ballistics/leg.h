@@ -37,7 +37,9 @@ SALVO_HD inline void begin_step(const Projectile& projectile, const FlightState&
 /// there.
 [[nodiscard]] SALVO_HD inline float contact_gap(const SceneView& scene,
                                                 const Projectile& projectile, Vec3 position) {
-  return 0x1p-21F * size_of_numbers(scene, position, projectile.speed);
+  // An obstacle's mesh has rounding of its own, also at the origin of a world with no level.
+  constexpr float kObstacleReach = 64;
+  return 0x1p-21F * size_of_numbers(scene, position, max(projectile.speed, kObstacleReach));
 }
 
 /// A point can be rounded through a surface, and a sphere cannot. So a projectile that bounces off

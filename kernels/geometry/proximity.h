@@ -9,6 +9,15 @@ namespace salvo {
 /// A normal whose square is below this has no direction: its triangle is a line or a point.
 inline constexpr float kLeastSquaredNormal = 1e-30F;
 
+/// As `winding_normal`, without the cancellation that would tilt a sliver's plane along its length.
+template <class F>
+[[nodiscard]] SALVO_HD inline Vector3<F> precise_normal(const TriangleOf<F>& triangle) {
+  const Vector3<F> u = triangle.b - triangle.a;
+  const Vector3<F> v = triangle.c - triangle.a;
+  return {difference_of_products(u.y, v.z, u.z, v.y), difference_of_products(u.z, v.x, u.x, v.z),
+          difference_of_products(u.x, v.y, u.y, v.x)};
+}
+
 template <class F, class Mask>
 struct PointOnTriangle {
   Vector3<F> point;
@@ -19,14 +28,18 @@ struct PointOnTriangle {
 template <class F>
 [[nodiscard]] SALVO_HD inline auto nearest_to_zero(const TriangleOf<F>& triangle) {
   const F zero(0.0F);
-  const Vector3<F> normal = winding_normal(triangle);
+  const Vector3<F> normal = precise_normal(triangle);
   const F normal_squared = dot(normal, normal);
   auto is_on_face = normal_squared > F(kLeastSquaredNormal);
   Vector3<F> nearest = triangle.a;
   const auto try_edge = [&](Vector3<F> from, Vector3<F> to) {
     const Vector3<F> edge = to - from;
-    const F along = -dot(from, edge) / max(dot(edge, edge), F(1e-36F));
-    const Vector3<F> point = from + edge * min(max(along, zero), F(1.0F));
+    const F squared = max(dot(edge, edge), F(1e-36F));
+    const F along = min(max(-dot(from, edge) / squared, zero), F(1.0F));
+    // On a long edge the first try is off by more than a small sphere's normal can bear.
+    const Vector3<F> rough = from + edge * along;
+    const Vector3<F> point =
+        rough + edge * min(max(-dot(rough, edge) / squared, -along), F(1.0F) - along);
     nearest = choose(dot(point, point) < dot(nearest, nearest), point, nearest);
     is_on_face = both(is_on_face, dot(cross(from, edge), normal) >= zero);
   };
@@ -124,7 +137,7 @@ template <class F>
   const auto [point, is_on_face] = nearest_to_zero(corners);
   const Vector3<F> toward = unit_or(point, direction);
   // A face's own normal is more exact than the way to it.
-  return {choose(is_on_face, facing(winding_normal(corners), toward), -toward), length(point)};
+  return {choose(is_on_face, facing(precise_normal(corners), toward), -toward), length(point)};
 }
 
 }  // namespace salvo

@@ -75,7 +75,7 @@ template <class F>
 template <class F>
 [[nodiscard]] SALVO_HD inline F sweep_face(const TriangleOf<F>& triangle, F radius) {
   const F zero(0.0F);
-  const Vector3<F> normal = winding_normal(triangle);
+  const Vector3<F> normal = precise_normal(triangle);
   const F squared = dot(normal, normal);
   const Vector3<F> lead = normal * (choose(normal.z < zero, -radius, radius) /
                                     square_root(max(squared, F(kLeastSquaredNormal))));
@@ -120,9 +120,13 @@ template <class F>
   distance = choose(is_near, max(distance, least_touch(triangle, radius)), none);
   if (!is_any(distance < zero)) return distance;
 
-  // The touch lies behind. If the sphere still comes nearer, it is in the triangle now.
+  // The touch lies behind. It counts if the sphere is in the triangle now, and still comes nearer.
+  // A sliver's normal is too rough for the second to imply the first.
   const Vector3<F> nearest = nearest_to_zero(triangle).point;
-  const auto approaches = nearest.z > F(kLeastApproachSine) * length(nearest);
+  const F gap = length(nearest);
+  const F rounding =
+      F(0x1p-21F) * (radius + square_root(max(max(dot(a, a), dot(b, b)), dot(c, c))));
+  const auto approaches = both(gap <= radius + rounding, nearest.z > F(kLeastApproachSine) * gap);
   return choose(distance < zero, choose(approaches, zero, none), distance);
 }
 

@@ -15,8 +15,11 @@ struct Touch {
   return at.is_level() ? filter.thickness.radius : at.source->radius;
 }
 
+/// An edge that is no more than `seam` nearer than its face's plane has the face's normal. Rounding
+/// may let a sphere touch the edge between two flat faces first, and it must not be deflected
+/// there.
 [[nodiscard]] SALVO_HD inline Touch touch_at(const QueryFilter& filter, const Crossing& at,
-                                             const Ray& ray) {
+                                             const Ray& ray, float seam = 0) {
   const SceneView& scene = *filter.scene;
   const Vec3 center = point_at(ray, at.distance);
   if (radius_at(filter, at) == 0) return {center, normal_at(scene, at, ray), 0};
@@ -28,8 +31,12 @@ struct Touch {
   Standoff standoff;
   if (at.is_face()) {
     const MeshView& mesh = at.is_level() ? *scene.level : *at.body_part()->mesh;
-    standoff =
-        standoff_from(triangle_of(mesh, at.triangle), own.origin, own.direction, at.distance);
+    const Triangle triangle = triangle_of(mesh, at.triangle);
+    standoff = standoff_from(triangle, own.origin, own.direction, at.distance);
+    if (seam > 0) {
+      const Vec3 face = facing(precise_normal(triangle), -standoff.normal);
+      if (standoff.gap * (1 - dot(face, standoff.normal)) <= seam) standoff.normal = face;
+    }
   } else {
     standoff = standoff_from(part_or_bounds_shape(at.owner(), at.part), point_at(own, at.distance),
                              -own.direction);
