@@ -113,7 +113,8 @@ TEST(GpuPool, MovesWorkOffEachGpuThatIsLostUntilNoneIsLeft) {
 TEST(GpuPool, TriesAgainAfterAPassingFaultAndKeepsAGpuThatOneBatchDoesNotFit) {
   int calls = 0;
   const PoolRig rig(GpuPool::Retry::kYes, [&](int /*gpu*/, const Batch& batch) {
-    if (++calls == 1 || batch.casts.at(0).ray_count == 500) throw BackendError("out of memory");
+    const bool is_large = !batch.casts.empty() && batch.casts[0].ray_count == 500;
+    if (++calls == 1 || is_large) throw BackendError("out of memory");
   });
   expect_right_cast(*rig.pool, 10);
   EXPECT_EQ(rig.faults, 1);
@@ -137,7 +138,18 @@ class Spoiler final : public WrappedBackend {
 };
 
 TEST(Audit, FindsAChangeInAnyOutputAndAnswersWithTheReference) {
+  // Each is tried on the first batch that has work of its kind.
+  const auto has_work = [](const Batch& b, const std::string& kind) {
+    if (kind == "flights") return !b.flights.empty();
+    if (kind == "blasts") return !b.blasts.empty();
+    if (kind == "raw rays") return !b.casts.empty();
+    return kind == "a sight query" ? !b.sights.empty() : !b.fires.empty();
+  };
   const std::vector<std::pair<std::string, std::function<void(const Batch&)>>> spoilers{
+      {"flights",
+       [](const Batch& b) { b.flights[0].output->flights.back().motion.position.x += 1; }},
+      {"flights", [](const Batch& b) { b.flights[0].output->hits.emplace_back(); }},
+      {"blasts", [](const Batch& b) { b.blasts[0].victims->emplace_back(); }},
       {"none", [](const Batch&) {}},
       {"shots", [](const Batch& b) { b.fires[0].output->rays.pop_back(); }},
       {"shots", [](const Batch& b) { b.fires[0].output->shots.back().bloom += 1; }},
@@ -148,15 +160,20 @@ TEST(Audit, FindsAChangeInAnyOutputAndAnswersWithTheReference) {
       {"raw rays", [](const Batch& b) { b.casts[0].columns.normals[59] += 1; }},
       {"a sight query", [](const Batch& b) { b.sights[0].seen[1] ^= 1U; }}};
   const ConformanceScene scene =
-      arena_scene(0, {.shots = 20, .rays = 20, .players = 4, .viewers = 2});
+      arena_scene(0, {.shots = 200, .rays = 20, .players = 4, .viewers = 2});
   ASSERT_FALSE(scene.cast.any_hit);
-  for (const auto& [expected, spoil] : spoilers) {
-    std::vector<std::string> reports;
-    AuditedBackend backend(std::make_unique<Spoiler>(spoil), 1,
-                           [&](const auto& found) { reports.push_back(found.value_or("none")); });
+  for (const auto& spoiler : spoilers) {
+    const std::string& expected = spoiler.first;
+    bool is_spoilt = false;
+    const auto spoil_once = [&](const Batch& batch) {
+      if (has_work(batch, expected) && !std::exchange(is_spoilt, true)) spoiler.second(batch);
+    };
+    std::string reports;
+    AuditedBackend backend(std::make_unique<Spoiler>(spoil_once), 1,
+                           [&](const auto& found) { reports += found.value_or(""); });
     ConformanceRun run(scene);
     run.job().run(backend);
-    EXPECT_THAT(reports, testing::ElementsAre(expected));
+    EXPECT_EQ(reports.empty() ? "none" : reports, expected);
     EXPECT_EQ(difference_from_reference(run, scene), "");
   }
 }

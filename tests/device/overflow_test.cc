@@ -50,6 +50,7 @@ class HardScenes : public OnDevice {
       EXPECT_EQ(run.first_difference(expected), std::nullopt) << backend->device();
     }
     seen_ = expected.job().sight.seen();
+    follow_up_hits_ = expected.job().follow_ups.hit_count();
     std::vector<size_t> hits;
     expected.job().fire.for_each_report([&](const ShotReport& report) {
       hits.push_back(report.hits.size());
@@ -69,6 +70,7 @@ class HardScenes : public OnDevice {
   ConformanceScene scene_;
   ShotOutcome outcome_{};  ///< The last shot's.
   std::vector<uint8_t> seen_;
+  size_t follow_up_hits_ = 0;  ///< Those of flights, and the victims of blasts.
 };
 
 TEST_P(HardScenes, OneRayThroughThousandsOfEntities) {
@@ -189,6 +191,29 @@ TEST_P(HardScenes, ShapesSoSmallThatTheirSquaresUnderflow) {
     }
     EXPECT_GT(std::ranges::max(expect_reference_bytes()), 0);
   }
+}
+
+TEST_P(HardScenes, AFlightThroughFarMoreThingsThanWasGuessed) {
+  const SharedBody smoke = body_of({{.shape = box_shape({}, {0.2F, 5, 5}), .role = Role::kVolume}});
+  for (uint32_t n = 1; n <= 300; ++n) place(smoke, {static_cast<float>(n), 0, 0});
+  gun().projectile = {.enabled = true, .speed = 1000, .lifetime_seconds = 1};
+  scene_.shots.push_back({.aim = kAlongX});
+  expect_reference_bytes();
+  EXPECT_EQ(follow_up_hits_, 300);
+  expect_overflow<BeginFlights>();
+}
+
+TEST_P(HardScenes, ABlastAmongFarMoreEntitiesAndPartsThanWasGuessed) {
+  SeededRandom random(1);
+  std::vector<PartSpec> parts(20);
+  for (PartSpec& part : parts) part.shape = sphere_shape(random.within(0.5F), 0.1F);
+  const SharedBody body = body_of(parts);
+  for (uint32_t n = 0; n < 200; ++n) place(body, random.within(5));
+  gun().blast = {.enabled = true, .cover = Cover::kShare, .radius = 20, .damage = 1, .lift = 1};
+  scene_.shots.push_back({.detonate = true});
+  expect_reference_bytes();
+  EXPECT_EQ(follow_up_hits_, 200);
+  expect_overflow<BeginBlasts>();
 }
 
 INSTANTIATE_TEST_SUITE_P(Host, HardScenes, testing::Values(Where::kHost));

@@ -24,14 +24,14 @@ TEST_P(Pipeline, GivesTheReferenceBytesForManyScenesLevelsAndDetailsInOneBatch) 
   const ConformanceSize size{sized(400, 200), sized(400, 200), sized(24, 12), sized(4, 2)};
   std::deque<ConformanceScene> conformances;
   std::deque<ConformanceRun> runs;
-  Batch batch;
+  std::vector<Job*> jobs;
   for (uint32_t scene = 0; scene < kScenes; ++scene) {
     conformances.push_back(
         make_conformance_scene(scene % 5 == 4 ? slab : shared_arena(), scene, size));
-    Job& job = runs.emplace_back(conformances.back(), detail_of(scene)).job();
-    job.take_slice(job.cost_left(), batch);
+    jobs.push_back(&runs.emplace_back(conformances.back(), detail_of(scene)).job());
   }
-  DeviceBackend(make_device(), {kBlockForEachArray}).run(batch);
+  DeviceBackend backend(make_device(), {kBlockForEachArray});
+  run_together(jobs, backend);
   for (uint32_t scene = 0; scene < kScenes; ++scene) {
     EXPECT_EQ(difference_from_reference(runs[scene], conformances[scene], detail_of(scene)),
               std::nullopt)
@@ -154,6 +154,7 @@ TEST_P(Pipeline, ClearsTheOutputOfAnEmptyTaskAndLeavesItsNeighboursAlone) {
 
   run.job().take_slice(run.job().cost_left(), batch);
   backend.run(batch);
+  run.job().run(backend);
   EXPECT_EQ(difference_from_reference(run, conformance), std::nullopt);
 }
 

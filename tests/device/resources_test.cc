@@ -227,6 +227,7 @@ TEST(DeviceFailure, AtAnyCallLeaksNothingAndLetsTheBatchBeRunAgain) {
       }
       ASSERT_EQ(failed, ledger.calls >= ledger.failing_call) << "a failure was swallowed";
     }
+    run.job().run(reference);
     ASSERT_EQ(run.first_difference(expected), std::nullopt) << "call " << failures + 1;
     ASSERT_EQ(ledger.live_bytes, 0) << "call " << failures + 1;
   }

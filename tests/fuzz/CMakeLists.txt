@@ -12,6 +12,7 @@ target_link_libraries(salvo_fuzzed_wire PUBLIC salvo_engine gRPC::grpc++)
 # One program for all targets, since building takes longer than a short run.
 add_executable(salvo_fuzz
   calls_target.cc
+  flight_target.cc
   harness.cc
   main.cc
   mutate_message.cc

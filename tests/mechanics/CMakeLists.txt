@@ -10,6 +10,7 @@ salvo_test(mechanics_test
     muzzle_test.cc
     peek_test.cc
     penetration_test.cc
+    projectile_test.cc
     property_test.cc
     recoil_test.cc
     rewind_test.cc

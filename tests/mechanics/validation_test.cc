@@ -18,6 +18,8 @@ v1::FireRequest request_with_everything() {
       " pierce {} zone_multipliers {key: 'head' value: 1}",
       "weapons {key: 'cone' value {range: 1 spread {cone {}} attachments {modifiers {field: "
       "'damage'}}}}"
+      " weapons {key: 'bomb' value {range: 1 projectile {speed: 1 lifetime_seconds: 1 bounce {}}"
+      " blast {radius: 1 falloff {}}}} wind {}"
       " weapons {key: 'fan' value {range: 1 spread {pattern {offsets {}}}}} voxels {}"
       " meshes {positions: [0, 0, 0, 1, 0, 0, 0, 1, 0] indices: [0, 1, 2]}");
   yard.entity(
@@ -28,7 +30,7 @@ v1::FireRequest request_with_everything() {
               "pose {position {} rotation {}} eye {} part_poses: [0, 0, 0, 0, 0, 0, 0]");
   return yard.request(
       {"origin {} look {} state {from_offset {} to_offset {} start_aim {}} segment {length: 1}",
-       "eye {} view_blend {}"});
+       "eye {} view_blend {} velocity {}"});
 }
 
 bool is_real(const FieldDescriptor& field) {
@@ -138,7 +140,8 @@ TEST(Attachments, ReachEveryNumberOfAWeaponAndTheResultIsValidated) {
     const size_t name_end = path.find("\"].");
     std::string field = path.substr(name_end + 3);
     if (field.starts_with("zone_multipliers")) field = "zone_multipliers.head";
-    const bool own = path.starts_with(gun) || field.starts_with("spread");
+    const bool own = path.starts_with(gun) || field.starts_with("spread") ||
+                     path.starts_with("setup.weapons[\"bomb\"].");
     if (!own) continue;
     const size_t name_start = path.find('"') + 1;
     v1::FireRequest request = request_with_everything();

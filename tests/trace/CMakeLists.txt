@@ -1,8 +1,11 @@
 salvo_test(salvo_trace_test
   SOURCES
+    closed_room_test.cc
     cpu_backend_test.cc
     meshes.cc
     search_test.cc
+    slide_test.cc
+    sweep_test.cc
     thread_pool_test.cc
     bvh_test.cc
     watertight_test.cc

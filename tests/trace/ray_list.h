@@ -35,7 +35,7 @@ class RayList {
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(ranges_.size()); }
 
   [[nodiscard]] CastAnswers cast(Backend& backend, const SharedMesh& level, bool any_hit,
-                                 float min_distance = 0) const {
+                                 float min_distance = 0, float radius = 0) const {
     Scene scene(std::make_shared<Setup>(SetupSpec{.level = level}));
     const Moment moment = scene.moment_at(scene.locate({}));
     CastAnswers answers{std::vector<float>(size()), std::vector<uint32_t>(size()),
@@ -45,7 +45,10 @@ class RayList {
     const CastColumns columns{numbers_.data(),       ranges_.data(), answers.distances.data(),
                               entities.data(),       parts.data(),   answers.triangles.data(),
                               answers.normals.data()};
-    backend.run({.casts = {{&scene, {moment, {}, min_distance, 0, any_hit}, columns, size()}}});
+    backend.run({.casts = {{&scene,
+                            {moment, {}, min_distance, 0, any_hit, kHitboxes | kObstacles, radius},
+                            columns,
+                            size()}}});
     return answers;
   }
 
