@@ -195,11 +195,12 @@ TEST_P(HardScenes, ShapesSoSmallThatTheirSquaresUnderflow) {
 
 TEST_P(HardScenes, AFlightThroughFarMoreThingsThanWasGuessed) {
   const SharedBody smoke = body_of({{.shape = box_shape({}, {0.2F, 5, 5}), .role = Role::kVolume}});
-  for (uint32_t n = 1; n <= 300; ++n) place(smoke, {static_cast<float>(n), 0, 0});
+  for (uint32_t n = 1; n <= 900; ++n) place(smoke, {static_cast<float>(n), 0, 0});
+  gun().pellets = 6;
   gun().projectile = {.enabled = true, .speed = 1000, .lifetime_seconds = 1};
   scene_.shots.push_back({.aim = kAlongX});
   expect_reference_bytes();
-  EXPECT_EQ(follow_up_hits_, 300);
+  EXPECT_EQ(follow_up_hits_, 6 * 900);
   expect_overflow<BeginFlights>();
 }
 
