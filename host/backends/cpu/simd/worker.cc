@@ -44,6 +44,11 @@ class SimdWorker final : public Worker {
     run_in_order(stage, count, kSearch);
   }
 
+  /// Few legs come here, and inlining all of it would take minutes to compile.
+  static void run(const Respond<FlyLeg>& stage, uint32_t count) {
+    run_in_order(stage, count, kSearch);
+  }
+
   // These stages have a faster way to the same bytes.
 
   void run(const TraceOccluders& /*stage*/, uint32_t /*count*/) {}  // `intersect` does its work.
