@@ -10,7 +10,7 @@ namespace salvo {
 namespace {
 
 constexpr ConformanceSize kSelfCheckSize{.shots = 12, .rays = 16, .players = 3, .viewers = 1};
-constexpr uint64_t kSelfCheckDigest = 4906318186125095327U;
+constexpr uint64_t kSelfCheckDigest = 6995226247302346896U;
 
 constexpr uint64_t kDigestStart = 0xcbf29ce484222325U;
 

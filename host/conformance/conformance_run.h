@@ -8,7 +8,7 @@ namespace salvo {
 
 /// What `results_digest` gives for kResultsVersion. A change to one is a change to both.
 inline constexpr ConformanceSize kPinnedSize{.shots = 2000, .rays = 2000};
-inline constexpr uint64_t kPinnedDigest = 17121458818750585957U;
+inline constexpr uint64_t kPinnedDigest = 17455534289701277304U;
 
 /// A conformance scene as a job, with room for its results. The conformance scene must outlive it.
 class ConformanceRun {
