@@ -2,6 +2,7 @@ salvo_test(service_test
   SOURCES
     command_line_test.cc
     engine_test.cc
+    flights_test.cc
     game_loop_test.cc
     heavy_work_test.cc
     match_test.cc
