@@ -1,5 +1,7 @@
 #include "host/schedule/job.h"
 
+#include "host/threads/float_mode.h"
+
 namespace salvo {
 
 void Job::add_shot(const ShotSpec& spec, const RecoilState& inherited) {
@@ -23,6 +25,7 @@ size_t Job::largest_step() const {
 }
 
 size_t Job::take_slice(size_t budget, Batch& batch) {
+  const StandardFloatMode mode;  // Launches and sums of damage are computed here.
   if (promised_cost > 0 && fire.cost_left() == 0) {
     follow_ups.reserve(flight_count());
     promised_cost = promised_flights = 0;

@@ -7,7 +7,7 @@
 namespace salvo::mechanics {
 namespace {
 
-v1::Flight flight_in(const Yard& yard, const std::string& shot = "") {
+v1::Flight only_flight(const Yard& yard, const std::string& shot = "") {
   return engine().fire(yard.request({shot})).flights().at(0);
 }
 
@@ -38,7 +38,7 @@ TEST(ThickRays, OfASwingDamageEachEntityOnce) {
 TEST(Projectiles, FollowTheClosedFormsOfGravityDragAndWind) {
   const auto end_of = [](const std::string& forces, const std::string& setup = "") {
     const Yard yard("projectile {speed: 30 lifetime_seconds: 2 " + forces + "}", setup);
-    return point_of(flight_in(yard).position());
+    return point_of(only_flight(yard).position());
   };
   EXPECT_TRUE(same_point(end_of("gravity: 10"), {0, -20, -60}, 1e-5));
   EXPECT_TRUE(same_point(end_of("drag: 0.02"), {0, 0, -std::log(1 + 0.02 * 30 * 2) / 0.02}, 1e-3));
@@ -50,8 +50,8 @@ TEST(Projectiles, FollowTheClosedFormsOfGravityDragAndWind) {
 TEST(Projectiles, RicochetOnlyAtASmallAngle) {
   Yard yard("projectile {speed: 50 lifetime_seconds: 1 bounce {restitution: 1 max_degrees: 20}}");
   yard.sheet(1);
-  EXPECT_EQ(flight_in(yard, "aim {x: 2 z: -1}").status(), v1::FLIGHT_STATUS_HIT);
-  const v1::Flight glancing = flight_in(yard, "aim {x: 4 z: -1}");
+  EXPECT_EQ(only_flight(yard, "aim {x: 2 z: -1}").status(), v1::FLIGHT_STATUS_HIT);
+  const v1::Flight glancing = only_flight(yard, "aim {x: 4 z: -1}");
   EXPECT_TRUE(same_point(point_of(glancing.velocity()), Point{4, 0, 1}.unit() * 50, 1e-4));
 }
 
@@ -61,10 +61,10 @@ TEST(Projectiles, ThatStickRideTheirPartAndFallWhenItGoes) {
   yard.snapshot("time: 2").again(2, "pose {position {x: 3}}");
   yard.snapshot("time: 2.01").again(2, "pose {position {x: 3}}");
   const std::string shot = "view_time: 1.01 aim {x: 0.01 z: -1}";
-  const v1::Flight riding = flight_in(yard, shot);
+  const v1::Flight riding = only_flight(yard, shot);
   EXPECT_NEAR(riding.position().x(), 0.05 + 3 * (1 - 0.06), 0.02);
   EXPECT_NEAR(riding.position().y(), 0, 0.01);
-  EXPECT_LT(flight_in(yard.snapshot("time: 2.011").snapshot("time: 2.012"), "view_time: 1.02")
+  EXPECT_LT(only_flight(yard.snapshot("time: 2.011").snapshot("time: 2.012"), "view_time: 1.02")
                 .position()
                 .y(),
             -25);
@@ -93,7 +93,7 @@ TEST(Projectiles, ThatAreThinAndStraightHaveTheHitsOfOneRayWhereverTheirStepsEnd
     const std::string projectile =
         fmt::format("projectile {{speed: {} lifetime_seconds: 9}}", chance.between(30, 1500));
     const v1::ShotResult ray = fill(Yard(gun), chance).fire();
-    const v1::Flight flight = flight_in(fill(Yard(gun + projectile), chance));
+    const v1::Flight flight = only_flight(fill(Yard(gun + projectile), chance));
     ASSERT_EQ(flight.hits_size(), ray.hits_size()) << scene << ": " << story(ray);
     for (int n = 0; n < ray.hits_size(); ++n) {
       ASSERT_EQ(flight.hits(n).entity(), ray.hits(n).entity()) << scene << ": " << story(ray);

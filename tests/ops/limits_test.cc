@@ -55,6 +55,19 @@ void send_nested(const Served& server, Client& /*client*/, int messages) {
   throw_unless_ok(call_with_bytes(open_channel(server.address), "Fire", empty_setups).status);
 }
 
+void resume_flights(const Served& /*server*/, Client& client, int flights) {
+  v1::FireRequest request = volley(1, 1);
+  v1::Projectile& projectile =
+      *request.mutable_setup()->mutable_weapons()->at("gun").mutable_projectile();
+  projectile.set_speed(1);
+  projectile.set_lifetime_seconds(1);
+  request.set_until(0);
+  const std::string state = client.fire(request).flights().at(0).state();
+  request.clear_shots();
+  while (flights-- > 0) request.add_flights(state);
+  (void)client.fire(request);
+}
+
 void send_snapshots(const Served& /*server*/, Client& client, int snapshots) {
   v1::FireRequest request = volley(1, 1);
   for (int time = 1; time < snapshots; ++time) request.add_snapshots()->set_time(time);
@@ -132,6 +145,7 @@ const std::map<std::string, LimitCase> kLimitCases{
     {"rays", {20, ASK(fire(volley(1, n)))}},
     {"hits", {20, ASK(fire(volley(1, n, v1::DETAIL_HITS))), "8"}},
     {"sight_pairs", {20, ASK(sight(crowd_of(n)))}},
+    {"flights", {7, resume_flights}},
     {"snapshots", {20, send_snapshots}},
     {"entities", {20, ASK(sight(crowd_of(n)))}},
     {"history_poses", {20, rewind_over_poses, "0"}},

@@ -113,6 +113,7 @@ TEST(Verify, SetsEveryFieldOfARequestAndNoShotIsRefused) {
     strike_set(requests.fire, unset);
     strike_set(requests.cast, unset);
     const v1::FireResponse response = engine.fire(requests.fire);
+    strike_set(resuming(requests.fire, response), unset);
     for (const v1::ShotResult& result : response.results()) {
       ASSERT_EQ(result.error(), "");
       outcomes.insert({Status_Name(result.status()), AssistKind_Name(result.assist())});

@@ -233,4 +233,13 @@ ConformanceRequests describe(const ConformanceScene& scene) {
   return all;
 }
 
+v1::FireRequest resuming(v1::FireRequest request, const v1::FireResponse& response) {
+  request.clear_shots();
+  request.clear_until();
+  for (const v1::Flight& flight : response.flights()) {
+    if (!flight.state().empty()) request.add_flights(flight.state());
+  }
+  return request;
+}
+
 }  // namespace salvo

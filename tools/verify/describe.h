@@ -23,4 +23,7 @@ struct ConformanceRequests {
 
 [[nodiscard]] ConformanceRequests describe(const ConformanceScene& scene);
 
+/// The same scene, to fly on all that `response` left in the air.
+[[nodiscard]] v1::FireRequest resuming(v1::FireRequest request, const v1::FireResponse& response);
+
 }  // namespace salvo

@@ -29,11 +29,14 @@ struct ConformanceAnswers {
   v1::CastResponse cast;
   v1::SightResponse sight;
   v1::EstimateResponse estimate;
+  v1::FireResponse resumed;
 };
 
 ConformanceAnswers ask_all(Endpoint& endpoint, const ConformanceRequests& requests) {
-  return {endpoint.fire(requests.fire), endpoint.cast(requests.cast),
-          endpoint.sight(requests.sight), endpoint.estimate(requests.estimate)};
+  ConformanceAnswers all{endpoint.fire(requests.fire), endpoint.cast(requests.cast),
+                         endpoint.sight(requests.sight), endpoint.estimate(requests.estimate)};
+  if (requests.fire.has_until()) all.resumed = endpoint.fire(resuming(requests.fire, all.fire));
+  return all;
 }
 
 std::optional<std::string> compare_answers(const ConformanceAnswers& got,
@@ -47,6 +50,8 @@ std::optional<std::string> compare_answers(const ConformanceAnswers& got,
   }
   if (const auto difference = first_difference(got.fire, expected.fire))
     return "Fire: " + *difference;
+  if (const auto difference = first_difference(got.resumed, expected.resumed))
+    return "Resumed flights: " + *difference;
   if (const auto difference = first_difference(got.cast, expected.cast))
     return "Cast: " + *difference;
   if (const auto difference = first_difference(got.sight, expected.sight))
