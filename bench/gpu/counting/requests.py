@@ -33,7 +33,7 @@ def success_fraction(command: str, response: Json) -> float:
     if errors := [result["error"] for result in results if result.get("error")]:
         raise CountError(f"a shot is invalid: {errors[0]}")
     if command == "fire":
-        outcomes = response.get("flights", results)
+        outcomes = response.get("flights") or results
         return sum(bool(outcome.get("damage")) for outcome in outcomes) / len(outcomes)
     return float(sum(result["hit"].get("chance", 0) for result in results)) / len(results)
 
