@@ -39,8 +39,7 @@ JoltPeer::JoltPeer(const MeshData& mesh) : shapes_(std::make_unique<Shapes>()) {
   JPH::MeshShapeSettings settings(std::move(vertices), std::move(triangles));
   settings.mBuildQuality = JPH::MeshShapeSettings::EBuildQuality::FavorRuntimePerformance;
   const JPH::Shape::ShapeResult result = settings.Create();
-  if (result.HasError())
-    throw std::runtime_error(std::string("Jolt: ") + result.GetError().c_str());
+  if (result.HasError()) throw std::runtime_error("Jolt: " + std::string(result.GetError()));
   shapes_->level = result.Get();
 }
 

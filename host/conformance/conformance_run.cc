@@ -110,6 +110,7 @@ uint64_t results_digest(Backend& backend, const ConformanceSize& size) {
   std::deque<ConformanceScene> conformances;
   std::deque<ConformanceRun> runs;
   std::vector<Job*> jobs;
+  jobs.reserve(kConformanceVariants);
   for (uint32_t variant = 0; variant < kConformanceVariants; ++variant) {
     jobs.push_back(
         &runs.emplace_back(conformances.emplace_back(make_conformance_scene(arena, variant, size)))

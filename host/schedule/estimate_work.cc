@@ -190,7 +190,8 @@ void EstimateWork::count_followed_up(const Slice& slice) {
       }
     }
 
-    std::ranges::stable_sort(damage, {}, &TimedDamage::seconds);
+    std::ranges::sort(damage, {},
+                      [](TimedDamage each) { return std::pair(each.seconds, each.amount); });
     double kill_seconds = 0;
     for (const auto [seconds, amount] : damage) {
       trial.damage += amount;
