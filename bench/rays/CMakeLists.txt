@@ -18,7 +18,8 @@ add_library(salvo_jolt_peer STATIC jolt_peer.cc)
 target_link_libraries(salvo_jolt_peer PRIVATE salvo_bench_levels Jolt::Jolt)
 
 add_executable(salvo_ray_bench
-  build_report.cc embree_peer.cc main.cc plain_sweep.cc ray_report.cc shot_report.cc sweep_report.cc)
+  build_report.cc crowd.cc embree_peer.cc main.cc plain_sweep.cc ray_report.cc shot_report.cc
+  sweep_report.cc)
 set_target_properties(salvo_ray_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(salvo_ray_bench SYSTEM PRIVATE ${SALVO_EMBREE_INCLUDE})
 target_link_libraries(salvo_ray_bench PRIVATE

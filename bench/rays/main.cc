@@ -14,9 +14,9 @@ places found in it. With no level it uses the built-in arena. With no measure na
 race Embree's.
 
   --sweeps                swept spheres against Jolt's
-  --json                  either race as one JSON line for each level and workload
   --threads               two threads against one
-  --shots                 whole shotgun shots against their bare rays
+  --shots                 whole shots: weapon against weapon, and a shotgun against its bare rays
+  --json                  rays, sweeps or shots as one JSON line for each level and workload
   --builds                time and memory to build BVHs, also for ten times the triangles
   --instruction-set NAME  for both sides: avx2, avx512, neon or scalar (default: the fastest)
   --rays COUNT            in each workload (default: 1048320)
@@ -79,10 +79,11 @@ void run_benchmarks(std::span<char*> arguments) {
       levels.push_back(load_level(argument));
     }
   }
-  if (settings.json &&
-      std::ranges::any_of(reports, [](Report report) { return report != report_sweeps; })) {
-    throw std::invalid_argument("--json goes with no other measure than --sweeps");
-  }
+  const auto has_json = [](Report report) {
+    return report == report_sweeps || report == report_shots;
+  };
+  if (settings.json && !std::ranges::all_of(reports, has_json))
+    throw std::invalid_argument("--json goes with neither --threads nor --builds");
   if (levels.empty()) levels.push_back(make_arena_level());
   if (reports.empty()) reports.push_back(report_rays);
   for (const Report report : reports) report(levels, settings);
