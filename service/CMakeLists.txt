@@ -10,6 +10,7 @@ set(engine_sources
   engine/estimate_call.cc
   engine/field.cc
   engine/flight_codec.cc
+  engine/kept_flights.cc
   engine/match.cc
   engine/mesh_store.cc
   engine/near_names.cc

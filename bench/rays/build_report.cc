@@ -43,11 +43,11 @@ struct BuildRace {
     });
   }
 
-  void print(const std::string& name, double salvo_seconds, double embree_seconds) const {
+  void print(const std::string& name, double salvo_seconds, double embree_seconds, double patch_seconds) const {
     const size_t triangles = data->indices.size() / 3;
-    std::printf("%-16s %9zu %9.1f %9.1f %6.2f %12zu %12zu\n", name.c_str(), triangles,
+    std::printf("%-16s %9zu %9.1f %9.1f %6.2f %12zu %12zu %11.1f\n", name.c_str(), triangles,
                 1e3 * salvo_seconds, 1e3 * embree_seconds, salvo_seconds / embree_seconds,
-                salvo_bytes / triangles, embree_bytes / triangles);
+                salvo_bytes / triangles, embree_bytes / triangles, 1e3 * patch_seconds);
   }
 };
 
@@ -55,19 +55,21 @@ struct BuildRace {
 
 void report_builds(std::span<const Level> levels, const Settings& settings) {
   std::printf("Builds; bytes are for each triangle, with vertices and indices\n");
-  std::printf("%-16s %9s %9s %9s %6s %12s %12s\n", "level", "triangles", "Salvo ms", "Embree ms",
-              "ratio", "Salvo bytes", "Embree bytes");
+  std::printf("%-16s %9s %9s %9s %6s %12s %12s %11s\n", "level", "triangles", "Salvo ms", "Embree ms",
+              "ratio", "Salvo bytes", "Embree bytes", "patches ms");
   for (const Level& level : levels) {
-    const MeshData tiles = tiled(*level.mesh);
+    const Mesh tiled_mesh(tiled(*level.mesh));
     EmbreePeer peers[] = {EmbreePeer(settings.set), EmbreePeer(settings.set)};
     BuildRace one{&level.mesh->data()};
-    BuildRace ten{&tiles};
+    BuildRace ten{&tiled_mesh.data()};
     std::vector<Contender> contenders;
     one.enter(peers[0], contenders);
     ten.enter(peers[1], contenders);
+    for (const Mesh* mesh : {level.mesh.get(), &tiled_mesh})
+      contenders.emplace_back([mesh](uint32_t /*turn*/) { (void)Patches(mesh->view()); });
     const std::vector<double> times = time_in_turns(contenders, kBuildTurns);
-    one.print(level.name, times[0], times[1]);
-    ten.print(level.name + " x 10", times[2], times[3]);
+    one.print(level.name, times[0], times[1], times[4]);
+    ten.print(level.name + " x 10", times[2], times[3], times[5]);
     const auto growth = [](size_t from, size_t to) {
       return static_cast<double>(to) / static_cast<double>(from);
     };

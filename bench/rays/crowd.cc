@@ -88,7 +88,7 @@ Crowd::Crowd(const Level& level, Backend& backend, SeededRandom& random)
     std::vector<uint32_t>& nearest = nearest_enemies_[shooter];
     for (uint32_t other = 1 - shooter % 2; other < kPlayers; other += 2) {
       nearest.push_back(other);
-      if (sight.seen()[shooter * kPlayers + other] != 0) visible_enemies_[shooter].push_back(other);
+      if (sight.sees(shooter, other) != 0) visible_enemies_[shooter].push_back(other);
     }
     std::ranges::sort(nearest, {}, [&](uint32_t other) {
       return length(players_[other].eye - players_[shooter].eye);

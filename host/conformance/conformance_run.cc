@@ -80,7 +80,11 @@ std::vector<ConformanceRun::Record> ConformanceRun::records() const {
   add_column("part of ray", parts_, 1);
   add_column("triangle of ray", triangles_, 1);
   add_column("normal of ray", normals_, 3);
-  add_column("sight of pair", job_.sight.seen(), 1);
+  const size_t targets = job_.sight.query().targets.count;
+  for (size_t pair = 0; pair < job_.sight.seen().size(); ++pair) {
+    const uint8_t& seen = job_.sight.sees(pair / targets, pair % targets);
+    all.push_back({"sight of pair", pair, std::as_bytes(std::span(&seen, 1))});
+  }
   return all;
 }
 

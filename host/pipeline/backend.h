@@ -12,6 +12,7 @@
 #include "kernels/pipeline/shot.h"
 #include "kernels/query/cast.h"
 #include "kernels/query/sight.h"
+#include "kernels/query/sight_hints.h"
 
 namespace salvo {
 
@@ -74,7 +75,8 @@ struct CastTask {
 struct SightTask {
   const Scene* scene;
   SightQuery query;
-  uint8_t* seen;  ///< Gets 1 or 0 for each target of each viewer in turn.
+  uint8_t* seen;     ///< Gets 1 or 0 for each viewer of each target in turn.
+  SightHints hints;  ///< In the same order. A backend may read and change them.
 };
 
 /// Work from any number of matches and levels. A task may be empty.

@@ -34,7 +34,9 @@ size_t parts_near_aim(const SceneView& scene, const Shot& shot) {
 
 size_t extra_assist_rays(const Scene& scene, const SceneView& view, const Shot& shot) {
   const Interval& interval = *scene.intervals()[shot.moment.interval];
-  if (interval.listed.hitbox_count() + interval.still->hitbox_count() <= kOrdinaryParts) return 0;
+  if (interval.listed.summary().hitbox_count + interval.still.summary().hitbox_count <=
+      kOrdinaryParts)
+    return 0;
   const size_t searches = is_assisted_per_ray(view, shot) ? most_rays(view, shot) : 1;
   const size_t parts = parts_near_aim(view, shot);
   return parts > kOrdinaryParts ? searches * parts * kRaysPerAssistedPart : 0;
@@ -57,11 +59,10 @@ double spanned_share(const Aabb& bounds, float radius) {
 /// How many parts of entities a radius spans, if they are evenly spread.
 double spanned_parts(const Interval& interval, float radius) {
   double parts = 0;
-  for (const EntitySet* set : {&interval.listed, interval.still.get()}) {
-    const EntitySetView view = set->view();
-    if (!view.nodes.empty())
-      parts += spanned_share(view.nodes[0].bounds, radius) *
-               static_cast<double>(set->hitbox_count() + view.tracks.size);
+  for (const EntitySummary* set : interval.summaries()) {
+    if (set->count > 0)
+      parts +=
+          spanned_share(set->bounds, radius) * static_cast<double>(set->hitbox_count + set->count);
   }
   return parts;
 }
@@ -81,7 +82,7 @@ size_t ray_cost_in(const Scene& scene, Moment moment, Thickness thickness) {
   const Interval& interval = *scene.intervals()[moment.interval];
   const SharedMesh& level = scene.setup().spec().level;
   double visits =
-      (level ? level->overlap() : 0) + interval.listed.overlap() + interval.still->overlap();
+      (level ? level->overlap() : 0) + interval.listed.summary().overlap + interval.still.summary().overlap;
   if (is_thick(thickness)) {
     visits += spanned_parts(interval, thickness.largest());
     if (level)
@@ -108,12 +109,14 @@ size_t cost_in(const Scene& scene, const Shot& shot) {
                                        ray_cost_in(scene, shot.present_moment, thickness)));
 }
 
-size_t cost_per_viewer_in(const Scene& scene, const SightQuery& query) {
+size_t cost_per_target_in(const Scene& scene, const SightQuery& query) {
   const SceneView view = scene.view();
   size_t parts = 0;
   for (const uint32_t id : ids_of(view, query.targets))
     parts += find_track(view.intervals[query.moment.interval], id)->from->body->parts.size;
-  const size_t rays = std::max(cost_per_viewer(query), parts / 2 * eye_count(query));
+  // A glance takes the points of about this many parts.
+  constexpr size_t kPartsPerGlance = 32;
+  const size_t rays = cost_per_target(query) * (1 + parts / query.targets.count / kPartsPerGlance);
   return capped_product(rays, ray_cost_in(scene, query.moment));
 }
 

@@ -10,7 +10,8 @@
 namespace salvo {
 
 inline constexpr size_t kRaysPerSearch = 16;
-inline constexpr size_t kRaysPerTarget = 16;
+inline constexpr size_t kRaysPerTarget = 32;  ///< To place its points.
+inline constexpr size_t kRaysPerPair = 2;     ///< And one more for each eye.
 inline constexpr size_t kRaysPerBlast = 64;
 
 /// Far above any limit on work. Costs stop here, so that none wraps round to a small one.
@@ -32,8 +33,8 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
 }
 
 /// In an ordinary scene.
-[[nodiscard]] inline size_t cost_per_viewer(const SightQuery& query) {
-  return 1 + query.targets.count * kRaysPerTarget * eye_count(query);
+[[nodiscard]] inline size_t cost_per_target(const SightQuery& query) {
+  return kRaysPerTarget + query.viewers.count * (kRaysPerPair + eye_count(query));
 }
 
 /// In an ordinary scene.
@@ -57,7 +58,7 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
   for (const BlastTask& task : batch.blasts) cost += cost_of(task);
   for (const CastTask& task : batch.casts) cost += task.ray_count;
   for (const SightTask& task : batch.sights)
-    cost += task.query.viewers.count * cost_per_viewer(task.query);
+    cost += task.query.targets.count * cost_per_target(task.query);
   return cost;
 }
 
@@ -72,7 +73,7 @@ inline constexpr size_t kMaxCost = size_t{1} << 60U;
 [[nodiscard]] size_t cost_in(const Scene& scene, const Shot& shot);
 
 /// With such overlap, and the parts of large bodies.
-[[nodiscard]] size_t cost_per_viewer_in(const Scene& scene, const SightQuery& query);
+[[nodiscard]] size_t cost_per_target_in(const Scene& scene, const SightQuery& query);
 
 /// At most how many of the setup's voxels a touch check steps through, wherever between the
 /// shot's eye and origin it starts.

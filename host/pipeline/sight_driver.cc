@@ -14,11 +14,11 @@ constexpr uint32_t kShadowRounds = 6;
 constexpr size_t kGroupsPerTarget = 12;
 constexpr size_t kSegmentsPerEye = 6;
 
-/// Each tile poses its own targets, which costs as much as several pairs each, so tiles are tall.
+/// Each tile poses its own targets, which costs as much as several pairs each, so tiles are wide.
 constexpr uint32_t kLeastTileTargets = 4;
 constexpr uint32_t kMostTileTargets = 4096;
 
-/// Tiles of pairs that go through the stages together.
+/// Tiles of pairs that go through the stages together. A row is a target, and a column a viewer.
 struct SightPiece {
   std::vector<SightSlice> slices;  ///< Their `seen` and `row_length` are the host's.
   SceneTraits traits;
@@ -30,16 +30,17 @@ struct SightPiece {
 
   void add(const SightTask& task, const SceneView* scene, IndexRange rows, IndexRange columns) {
     SightQuery query = task.query;
-    const uint32_t row_length = query.targets.count;
-    query.viewers = {query.viewers.first + rows.first, rows.count};
-    query.targets = {query.targets.first + columns.first, columns.count};
-    slices.push_back({scene, query, task.seen + size_t{rows.first} * row_length + columns.first,
-                      row_length, pairs, viewers, targets});
+    const uint32_t row_length = query.viewers.count;
+    const size_t corner = size_t{rows.first} * row_length + columns.first;
+    query.targets = {query.targets.first + rows.first, rows.count};
+    query.viewers = {query.viewers.first + columns.first, columns.count};
+    slices.push_back({scene, query, task.seen + corner, task.hints.from(corner), row_length, pairs,
+                      viewers, targets});
     traits.add(*task.scene);
     pairs += rows.count * columns.count;
-    viewers += rows.count;
-    targets += columns.count;
-    corners += columns.count * corner_count(query.margin);
+    targets += rows.count;
+    viewers += columns.count;
+    corners += rows.count * corner_count(query.margin);
     most_eyes = std::max(most_eyes, eye_count(query));
   }
 };
@@ -79,6 +80,7 @@ void look(Wavefront& wavefront, const SightSubjects& subjects, IndexRange pairs,
   GlanceQueue queue = queue_for(0);
   wavefront.for_each(BeginGlances{subjects, pairs.first, filters, queue}, {pairs.count});
   for (uint32_t round = 1; round <= kShadowRounds; ++round) {
+    if (wavefront.executor().is_host() && wavefront.read(queue.segments) == 0) return;
     occluded = wavefront.emptied(occluded);
     straddled = wavefront.emptied(straddled);
     wavefront.trace(queue.segments, RayKind::kLargeOcclusion, kOccluderRoles,
@@ -97,8 +99,9 @@ void sight_piece(Wavefront& wavefront, const SightPiece& piece) {
   for (size_t n = 0; n < piece.slices.size(); ++n) {
     SightSlice& slice = slices.on_host[n] = piece.slices[n];
     if (executor.is_host()) continue;
-    slice.row_length = slice.query.targets.count;
-    slice.seen = wavefront.take<uint8_t>(size_t{slice.query.viewers.count} * slice.row_length);
+    slice.row_length = slice.query.viewers.count;
+    slice.seen = wavefront.take<uint8_t>(size_t{slice.query.targets.count} * slice.row_length);
+    slice.hints = {};
   }
   const SightSubjects subjects{
       {slices.for_stages, static_cast<uint32_t>(piece.slices.size())},
@@ -115,9 +118,9 @@ void sight_piece(Wavefront& wavefront, const SightPiece& piece) {
   for (size_t n = 0; n < piece.slices.size(); ++n) {
     const SightSlice& to = piece.slices[n];
     const SightSlice& from = slices.on_host[n];
-    for (size_t row = 0; row < to.query.viewers.count; ++row) {
+    for (size_t row = 0; row < to.query.targets.count; ++row) {
       executor.copy_out(to.seen + row * to.row_length, from.seen + row * from.row_length,
-                        to.query.targets.count);
+                        to.query.viewers.count);
     }
   }
 }
@@ -133,20 +136,20 @@ void run_sights(Executor& executor, Headroom& headroom, const std::vector<SightT
     const uint32_t targets = task.query.targets.count;
     if (viewers == 0 || targets == 0) continue;
     const SceneView* const scene = executor.place(*task.scene);
-    const uint32_t width =
+    const uint32_t height =
         std::min(targets, std::clamp(sizes.glances / viewers, kLeastTileTargets, kMostTileTargets));
-    const uint32_t height = std::max(sizes.glances / width, 1U);
-    for (uint32_t row = 0; row < viewers; row += height) {
-      for (uint32_t column = 0; column < targets; column += width) {
+    const uint32_t width = std::max(sizes.glances / height, 1U);
+    for (uint32_t row = 0; row < targets; row += height) {
+      for (uint32_t column = 0; column < viewers; column += width) {
         if (pieces.empty() || !sizes.mixes_tasks || pieces.back().pairs >= sizes.glances ||
             pieces.back().targets >= kMostTileTargets) {
           pieces.emplace_back();
         }
-        pieces.back().add(task, scene, {row, std::min(height, viewers - row)},
-                          {column, std::min(width, targets - column)});
+        pieces.back().add(task, scene, {row, std::min(height, targets - row)},
+                          {column, std::min(width, viewers - column)});
       }
     }
-    cost += viewers * cost_per_viewer(task.query);
+    cost += targets * cost_per_target(task.query);
   }
 
   executor.for_each_piece(pieces.size(), cost, [&](size_t index, Executor& own) {

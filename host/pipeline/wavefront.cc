@@ -26,9 +26,9 @@ constexpr uint32_t kFrugalFaces = 2;
 void SceneTraits::add(const Scene& scene) {
   has_open_materials = has_open_materials || scene.setup().has_open_materials();
   for (const auto& interval : scene.intervals()) {
-    for (const EntitySet* set : {&interval->listed, interval->still.get()}) {
-      roles |= set->roles();
-      has_mesh_parts = has_mesh_parts || set->has_meshes();
+    for (const EntitySummary* set : interval->summaries()) {
+      roles |= set->roles;
+      has_mesh_parts = has_mesh_parts || set->has_meshes;
     }
   }
 }

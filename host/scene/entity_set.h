@@ -1,9 +1,6 @@
 #pragma once
 
-#include <span>
-
-#include "host/bvh/overlap.h"
-#include "host/scene/entity.h"
+#include "host/scene/entity_summary.h"
 #include "kernels/scene/interval.h"
 
 namespace salvo {
@@ -22,27 +19,22 @@ class EntitySet {
   EntitySet& operator=(const EntitySet&) = delete;
 
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }
-  [[nodiscard]] const Member* find(uint32_t id) const;
   [[nodiscard]] EntitySetView view() const;
-  /// How many nodes and parts a ray visits in the worst spot.
-  [[nodiscard]] double overlap() const { return overlap_; }
-  [[nodiscard]] Roles roles() const { return nodes_.empty() ? 0 : nodes_[0].roles; }
-  [[nodiscard]] bool has_meshes() const { return has_meshes_; }
-  /// The parts of the entities that have any hitbox.
-  [[nodiscard]] size_t hitbox_count() const { return hitbox_count_; }
-
+  [[nodiscard]] const EntitySummary& summary() const { return summary_; }
+  /// The root comes first.
+  [[nodiscard]] const std::vector<EntityNode>& nodes() const { return nodes_; }
   [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }
 
  private:
-  DeviceCopies device_copies_;
-  Visits append_subtree(std::span<const EntityNode*> leaves);
+  struct Leaf;
 
+  EntitySummary append_subtree(std::span<Leaf> leaves, size_t child_capacity);
+
+  DeviceCopies device_copies_;
   std::vector<Member> members_;
   std::vector<Track> tracks_;
   std::vector<EntityNode> nodes_;
-  double overlap_ = 0;
-  size_t hitbox_count_ = 0;
-  bool has_meshes_ = false;
+  EntitySummary summary_;
 };
 
 }  // namespace salvo

@@ -38,24 +38,16 @@ void sort_unique(std::vector<uint32_t>& ids) {
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
-const std::shared_ptr<const EntitySet>& no_entities() {
-  static const auto none = std::make_shared<const EntitySet>(std::vector<EntitySet::Member>{});
-  return none;
-}
-
 }  // namespace
 
-/// Its entities are `sent`, then `carried` and `riding`, then those of `still` that are not
-/// `hidden`.
+/// Its entities are those of `sent`, `riding` and `still`, and none is in two of them.
 struct History::Snapshot {
   double time = 0;
   std::vector<SharedEntity> sent;
   std::vector<uint32_t> removed;
-  std::vector<SharedEntity> carried;  ///< Persistent, and sent since `still` was built.
-  std::vector<SharedEntity> riding;   ///< Persistent, with a parent, and not sent in this one.
-  std::shared_ptr<const EntitySet> still = no_entities();
-  std::vector<uint32_t> hidden;
-  size_t upkeep = 0;        ///< What carrying and hiding have cost since `still` was built.
+  // Persistent, and not sent in this one.
+  std::vector<SharedEntity> riding;  ///< With a parent.
+  StillSet still;                    ///< Without.
   size_t poses_so_far = 0;  ///< Sent or riding in this snapshot and all before it.
 
   // An interval is kept with its later end, so that a tick that fails takes it away with it.
@@ -64,13 +56,12 @@ struct History::Snapshot {
   std::optional<std::vector<uint32_t>> breaks;
 
   [[nodiscard]] const SharedEntity* find_still(uint32_t id) const {
-    const EntitySet::Member* member = still->find(id);
-    return member != nullptr && !contains(span_of(hidden), id) ? &member->from : nullptr;
+    const StillEntity* found = still.find(id);
+    return found != nullptr ? &found->entity : nullptr;
   }
 
   [[nodiscard]] const SharedEntity* find(uint32_t id) const {
     if (const SharedEntity* entity = find_by_id(sent, id)) return entity;
-    if (const SharedEntity* entity = find_by_id(carried, id)) return entity;
     if (const SharedEntity* entity = find_by_id(riding, id)) return entity;
     return find_still(id);
   }
@@ -80,30 +71,24 @@ struct History::Snapshot {
   }
 
   void inherit(const Snapshot& previous) {
-    for (const auto* list : {&previous.carried, &previous.riding, &previous.sent}) {
+    std::vector<SharedEntity> settled;
+    for (const auto* list : {&previous.riding, &previous.sent}) {
       for (const SharedEntity& entity : *list) {
         if (entity->persistent() && find_by_id(sent, entity->id) == nullptr &&
             !contains(span_of(removed), entity->id)) {
-          (entity->parent() != 0 ? riding : carried).push_back(entity);
+          (entity->parent() != 0 ? riding : settled).push_back(entity);
         }
       }
     }
-    for (auto* list : {&carried, &riding})
-      std::ranges::sort(*list, {}, [](const SharedEntity& entity) { return entity->id; });
-
+    std::ranges::sort(riding, {}, [](const SharedEntity& entity) { return entity->id; });
     poses_so_far = previous.poses_so_far;
-    still = previous.still;
-    hidden = previous.hidden;
-    const auto hide = [&](uint32_t id) {
-      if (previous.find_still(id) != nullptr) hidden.push_back(id);
-    };
-    for (const SharedEntity& entity : sent) hide(entity->id);
-    for (const uint32_t id : removed) hide(id);
-    sort_unique(hidden);
 
-    // Rebuild once the exceptions have cost as much as a rebuild does.
-    upkeep = previous.upkeep + carried.size() + hidden.size();
-    if (upkeep > 4 * still->members().size()) rebuild_still();
+    std::vector<uint32_t> gone;
+    previous.add_woken_by(*this, gone);
+    std::ranges::copy_if(removed, std::back_inserter(gone),
+                         [&](uint32_t id) { return previous.find_still(id) != nullptr; });
+    sort_unique(gone);
+    still = previous.still.changed(gone, settled);
     if (!riding.empty()) end_orphans();
   }
 
@@ -142,19 +127,6 @@ struct History::Snapshot {
     return ids;
   }
 
-  void rebuild_still() {
-    std::vector<EntitySet::Member> members;
-    for (const EntitySet::Member& member : still->members()) {
-      if (!contains(span_of(hidden), member.from->id)) members.push_back(member);
-    }
-    for (SharedEntity& entity : carried) members.push_back({std::move(entity), nullptr});
-    sort_members(members);
-    still = std::make_shared<const EntitySet>(std::move(members));
-    carried = {};
-    hidden = {};
-    upkeep = 0;
-  }
-
   /// Where `entity` moves to in this, the following snapshot; null if it stays.
   [[nodiscard]] SharedEntity destination_of(const Entity& entity) const {
     const SharedEntity* next = find_by_id(sent, entity.id);
@@ -179,7 +151,7 @@ struct History::Snapshot {
                                                             Destination destination) const {
     std::vector<EntitySet::Member> members;
     std::vector<Rider> riders;
-    members.reserve(sent.size() + carried.size());
+    members.reserve(sent.size() + woken.size());
     const auto add = [&](const SharedEntity& entity) {
       EntitySet::Member member{entity, destination(*entity)};
       if (entity->parent() != 0 || (member.to && member.to->parent() != 0)) {
@@ -188,13 +160,11 @@ struct History::Snapshot {
         members.push_back(std::move(member));
       }
     };
-    for (const auto* list : {&sent, &carried, &riding}) std::ranges::for_each(*list, add);
+    for (const auto* list : {&sent, &riding}) std::ranges::for_each(*list, add);
     sort_unique(woken);
     for (const uint32_t id : woken) add(*find_still(id));
     sort_members(members);
     std::ranges::sort(riders, {}, [](const Rider& rider) { return rider.local.from->id; });
-    woken.insert(woken.end(), hidden.begin(), hidden.end());
-    sort_unique(woken);
     return std::make_shared<const Interval>(std::move(members), std::move(riders), still,
                                             std::move(woken));
   }
@@ -266,8 +236,7 @@ double History::time_of(uint32_t snapshot) const { return snapshots_[snapshot]->
 size_t History::entity_count() const {
   if (snapshots_.empty()) return 0;
   const Snapshot& newest = *snapshots_.back();
-  return newest.sent.size() + newest.carried.size() + newest.riding.size() +
-         newest.still->members().size() - newest.hidden.size();
+  return newest.sent.size() + newest.riding.size() + newest.still.summary().count;
 }
 
 size_t History::carried_rider_poses(uint32_t snapshot) const {

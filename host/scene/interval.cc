@@ -35,7 +35,7 @@ SharedEntity placed(const SharedEntity& local, Pose pose) {
 class RiderPath {
  public:
   RiderPath(const Rider& rider, const std::vector<Rider>& riders,
-            const std::vector<EntitySet::Member>& members, const EntitySet& still) {
+            const std::vector<EntitySet::Member>& members, const StillSet& still) {
     for (const Rider* link = &rider;;) {
       add(link->start, link->end);
       const uint32_t frame = link->frame;
@@ -47,7 +47,8 @@ class RiderPath {
       }
       const auto listed = std::ranges::lower_bound(members, frame, {}, id_of_member);
       const bool is_listed = listed != members.end() && id_of_member(*listed) == frame;
-      const EntitySet::Member& root = is_listed ? *listed : *still.find(frame);
+      const EntitySet::Member root =
+          is_listed ? *listed : EntitySet::Member{still.find(frame)->entity};
       add(root.from->pose, (root.to ? root.to : root.from)->pose);
       return;
     }
@@ -106,15 +107,15 @@ class RiderPath {
 }  // namespace
 
 Interval::Interval(std::vector<EntitySet::Member> members, std::vector<Rider> riders,
-                   std::shared_ptr<const EntitySet> still_set, std::vector<uint32_t> hidden_ids,
+                   StillSet still_set, std::vector<uint32_t> hidden_ids,
                    uint32_t piece)
     : riders_(std::move(riders)),
-      listed(with_riders(std::move(members), *still_set, piece)),
+      listed(with_riders(std::move(members), still_set, piece)),
       still(std::move(still_set)),
       hidden(std::move(hidden_ids)) {}
 
 std::vector<EntitySet::Member> Interval::with_riders(std::vector<EntitySet::Member> members,
-                                                     const EntitySet& still_set, uint32_t piece) {
+                                                     const StillSet& still_set, uint32_t piece) {
   const auto count_poses = [&](const EntitySet::Member& member) {
     const auto& [from, to] = member;
     const bool is_animated = from->part_poses != nullptr || (to && to->part_poses != nullptr);
@@ -146,7 +147,7 @@ std::vector<EntitySet::Member> Interval::with_riders(std::vector<EntitySet::Memb
   return all;
 }
 
-IntervalView Interval::view() const { return {listed.view(), still->view(), span_of(hidden)}; }
+IntervalView Interval::view() const { return {listed.view(), still.view(), span_of(hidden)}; }
 
 std::shared_ptr<const Interval> Interval::piece(uint32_t index) const {
   std::vector<EntitySet::Member> members;

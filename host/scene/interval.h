@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/scene/entity_set.h"
+#include "host/scene/still_set.h"
 
 namespace salvo {
 
@@ -21,10 +22,14 @@ class Interval {
  public:
   /// `members` have no parent. They and `riders` are in order of id, and `hidden_ids` are sorted.
   Interval(std::vector<EntitySet::Member> members, std::vector<Rider> riders,
-           std::shared_ptr<const EntitySet> still_set, std::vector<uint32_t> hidden_ids,
+           StillSet still_set, std::vector<uint32_t> hidden_ids,
            uint32_t piece = kNone);
 
   [[nodiscard]] IntervalView view() const;
+  /// Of `listed` and of `still`.
+  [[nodiscard]] std::array<const EntitySummary*, 2> summaries() const {
+    return {&listed.summary(), &still.summary()};
+  }
 
   /// A power of two. If it is 1, this interval serves for the whole time.
   [[nodiscard]] uint32_t piece_count() const { return piece_count_; }
@@ -40,7 +45,7 @@ class Interval {
 
  private:
   [[nodiscard]] std::vector<EntitySet::Member> with_riders(std::vector<EntitySet::Member> members,
-                                                           const EntitySet& still_set,
+                                                           const StillSet& still_set,
                                                            uint32_t piece);
 
   // `with_riders` sets these while `listed` is made, so they come first.
@@ -51,7 +56,7 @@ class Interval {
 
  public:
   const EntitySet listed;
-  const std::shared_ptr<const EntitySet> still;  ///< Never null.
+  const StillSet still;
   const std::vector<uint32_t> hidden;
 };
 

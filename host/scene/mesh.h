@@ -2,11 +2,13 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string_view>
 
 #include "host/bvh/wide_builder.h"
 #include "host/scene/device_copies.h"
 #include "host/scene/mesh_data.h"
+#include "host/scene/patches.h"
 
 namespace salvo {
 
@@ -32,6 +34,9 @@ class Mesh {
   [[nodiscard]] const Aabb& bounds() const { return bounds_; }
   /// The indices of the named materials that some triangle has, in order.
   [[nodiscard]] const std::vector<uint32_t>& used_materials() const { return used_materials_; }
+  /// They are built when they are first asked for, since only a level needs them.
+  [[nodiscard]] PatchesView patches() const;
+  /// With room for its patches.
   [[nodiscard]] size_t bytes() const;
   /// How many nodes and leaves a ray visits in its worst spot.
   [[nodiscard]] double overlap() const { return overlap_; }
@@ -50,6 +55,8 @@ class Mesh {
   Aabb bounds_;
   double overlap_ = 0;
   MeshView view_{};
+  mutable std::mutex patching_;
+  mutable std::optional<Patches> patches_;
 };
 
 using SharedMesh = std::shared_ptr<const Mesh>;

@@ -4,6 +4,7 @@
 
 #include "host/scene/history.h"
 #include "host/scene/setup.h"
+#include "host/span.h"
 
 namespace salvo {
 
@@ -32,6 +33,12 @@ class Scene {
   /// Extends the timeline to serve these times. Flights may look back as far as the history goes.
   void cover(double from_time, double to_time);
 
+  /// Starts with the lists of an earlier scene, so that ranges of them stay valid.
+  void begin_ids(const std::vector<uint32_t>& lists) {
+    SALVO_ASSERT(ids_.empty());
+    ids_ = lists;
+  }
+
   /// Stores them sorted, each once.
   [[nodiscard]] IndexRange add_ids(std::span<const uint32_t> ids);
   /// The same, with their descendants at that moment.
@@ -41,7 +48,9 @@ class Scene {
   /// Valid until something is added.
   [[nodiscard]] SceneView view() const;
 
+  [[nodiscard]] Span<const TimelineEntry> timeline() const { return span_of(timeline_); }
   [[nodiscard]] const Setup& setup() const { return *setup_; }
+  [[nodiscard]] const SharedSetup& shared_setup() const { return setup_; }
   /// In the order of `view().intervals`.
   [[nodiscard]] const std::vector<std::shared_ptr<const Interval>>& intervals() const {
     return intervals_;

@@ -32,13 +32,23 @@ size_t steps_left(const Projectile& projectile, const FlightState& flight, doubl
 }
 
 void FlightWork::add(const Scene& scene, const FlightState& flight, size_t step_cost) {
-  if (flight.goes_on()) {
-    const size_t steps =
-        steps_left(scene.setup().view().weapons[flight.weapon].projectile, flight, until_);
-    waiting_.push_back({static_cast<uint32_t>(flights_.size()), steps, step_cost});
-    cost_left_ = capped_sum(cost_left_, capped_product(steps, step_cost));
-  }
   flights_.push_back(flight);
+  plan(scene, static_cast<uint32_t>(flights_.size() - 1), step_cost);
+}
+
+void FlightWork::plan(const Scene& scene, uint32_t index, size_t step_cost) {
+  const FlightState& flight = states()[index];
+  if (!flight.goes_on()) return;
+  const size_t steps =
+      steps_left(scene.setup().view().weapons[flight.weapon].projectile, flight, until_);
+  waiting_.push_back({index, steps, step_cost});
+  cost_left_ = capped_sum(cost_left_, capped_product(steps, step_cost));
+}
+
+std::vector<FlightState>& FlightWork::own_states() {
+  if (!borrowed_.empty()) flights_.assign(borrowed_.begin(), borrowed_.end());
+  borrowed_ = {};
+  return flights_;
 }
 
 size_t FlightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
@@ -56,14 +66,15 @@ size_t FlightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
 
   // A tick's flights are mostly one slice, which then needs no copy.
   const std::span<Waiting> taken = std::span(waiting_).subspan(next_, slice_size_);
-  const bool is_all = slice_size_ == flights_.size();
+  const bool is_all = slice_size_ == size();
   gathered_.clear();
   for (size_t n = 0; n < slice_size_ && !is_all; ++n)
-    gathered_.push_back(flights_[taken[n].flight]);
+    gathered_.push_back(states()[taken[n].flight]);
 
   const size_t steps =
       std::min(most_steps, std::clamp(budget / step_cost, kLeastSliceSteps, kMostSliceSteps));
-  batch.flights.push_back({&scene, span_of(is_all ? flights_ : gathered_), until_,
+  const FlightState* const slice = is_all ? states().data() : gathered_.data();
+  batch.flights.push_back({&scene, {slice, static_cast<uint32_t>(slice_size_)}, until_,
                            static_cast<uint32_t>(steps), detail_, &output_});
   cost = 0;
   for (Waiting& waiting : taken) {
@@ -81,9 +92,12 @@ void FlightWork::take_in_slice() {
     hit.flight = waiting_[next_ + hit.flight].flight;
     hits_.push_back(hit);
   }
-  if (gathered_.empty()) flights_.swap(output_.flights);
+  if (gathered_.empty()) {
+    flights_.swap(output_.flights);
+    borrowed_ = {};
+  }
   for (size_t n = 0; n < gathered_.size(); ++n)
-    flights_[waiting_[next_ + n].flight] = output_.flights[n];
+    own_states()[waiting_[next_ + n].flight] = output_.flights[n];
 
   // Those that go on move to the end of the slice's place, in their order.
   size_t kept = next_ + slice_size_;

@@ -21,11 +21,23 @@ class FlightWork {
   FlightWork(Detail detail, double until) : detail_(detail), until_(until) {}
 
   [[nodiscard]] double until() const { return until_; }
-  [[nodiscard]] size_t size() const { return flights_.size(); }
+  [[nodiscard]] size_t size() const { return states().size(); }
+
   void reserve(size_t flights) { flights_.reserve(flights); }
 
   /// The scene's timeline must cover it. `step_cost` is that of one step.
   void add(const Scene& scene, const FlightState& flight, size_t step_cost);
+
+  /// In place of `add`: flies the caller's flights, and neither copies nor changes them. The results
+  /// go into `room`, whatever it holds. `step_cost_of(flight)` is as for `add`.
+  template <class StepCostOf>
+  void borrow(const Scene& scene, std::span<const FlightState> flights,
+              std::vector<FlightState> room, StepCostOf step_cost_of) {
+    borrowed_ = flights;
+    output_.flights = std::move(room);
+    waiting_.reserve(flights.size());
+    for (uint32_t n = 0; n < flights.size(); ++n) plan(scene, n, step_cost_of(flights[n]));
+  }
 
   /// An upper bound, which is 0 once nothing is left to run.
   [[nodiscard]] size_t cost_left() const { return cost_left_; }
@@ -37,8 +49,10 @@ class FlightWork {
   void take_in_slice();
 
   /// These are final once nothing is left to run or take in.
-  [[nodiscard]] FlightState& operator[](size_t index) { return flights_[index]; }
-  [[nodiscard]] const FlightState& operator[](size_t index) const { return flights_[index]; }
+  [[nodiscard]] std::span<const FlightState> states() const {
+    return borrowed_.empty() ? flights_ : borrowed_;
+  }
+  [[nodiscard]] std::vector<FlightState>& own_states();
   [[nodiscard]] size_t hit_count() const { return hits_.size(); }
 
   /// Puts the hits in order. No flight may be added after it.
@@ -52,8 +66,11 @@ class FlightWork {
     size_t step_cost;
   };
 
+  void plan(const Scene& scene, uint32_t index, size_t step_cost);
+
   Detail detail_ = Detail::kDamage;
   double until_ = HUGE_VAL;
+  std::span<const FlightState> borrowed_;  ///< Stands for `flights_` until they change.
   std::vector<FlightState> flights_;
   std::vector<FlightHit> hits_;
   size_t cost_left_ = 0;

@@ -44,21 +44,41 @@ void FollowUpWork::resume(Scene& scene, const FlightState& flight) {
   add_flight(scene, flight);
 }
 
-void FollowUpWork::add_flight(const Scene& scene, const FlightState& flight) {
-  is_done_ = false;
-  if (!flight.goes_on() || is_listed(cancelled_, flight)) {
-    FlightState cancelled = flight;
-    cancelled.status = FlightStatus::kCancelled;
-    return flights_.add(scene, cancelled, 0);
+void FollowUpWork::resume_kept(Scene& scene, std::span<const FlightState> flights,
+                               std::vector<FlightState> room) {
+  const auto is_cancelled = [&](const FlightState& flight) { return is_listed(cancelled_, flight); };
+  if (!cancelled_.empty() && std::ranges::any_of(flights, is_cancelled)) {
+    for (const FlightState& flight : flights) resume(scene, flight);
+    return;
   }
-  const SceneView view = scene.view();
-  const WeaponView& weapon = view.weapons[flight.weapon];
-  const Moment moment = place_of(view, flight.view_time + flight.motion.age_seconds).moment;
-  const size_t step_cost = ray_cost_in(scene, moment, weapon.thickness);
-  const size_t blast_cost = weapon.blast.enabled ? blast_cost_in(scene, weapon.blast, moment) : 0;
-  flights_.add(scene, flight, step_cost);
-  flight_blast_cost_ = capped_sum(flight_blast_cost_, blast_cost);
-  largest_step_ = std::max({largest_step_, step_cost, blast_cost});
+  kept_.borrow(scene, flights, std::move(room), [&](const FlightState& flight) {
+    cover_flight(scene, flight, until());
+    return plan_flight(scene, flight);
+  });
+}
+
+size_t FollowUpWork::plan_flight(const Scene& scene, const FlightState& flight) {
+  is_done_ = false;
+  const Span<const TimelineEntry> timeline = scene.timeline();
+  const Moment moment{
+      timeline[entry_at(timeline, flight.view_time + flight.motion.age_seconds)].interval};
+  if (last_costs_.weapon != flight.weapon || last_costs_.interval != moment.interval) {
+    const WeaponView& weapon = scene.setup().view().weapons[flight.weapon];
+    last_costs_ = {flight.weapon, moment.interval, ray_cost_in(scene, moment, weapon.thickness),
+                   weapon.blast.enabled ? blast_cost_in(scene, weapon.blast, moment) : 0};
+    largest_step_ = std::max({largest_step_, last_costs_.step, last_costs_.blast});
+  }
+  flight_blast_cost_ = capped_sum(flight_blast_cost_, last_costs_.blast);
+  return last_costs_.step;
+}
+
+void FollowUpWork::add_flight(const Scene& scene, const FlightState& flight) {
+  if (flight.goes_on() && !is_listed(cancelled_, flight))
+    return added_.add(scene, flight, plan_flight(scene, flight));
+  is_done_ = false;
+  FlightState cancelled = flight;
+  cancelled.status = FlightStatus::kCancelled;
+  added_.add(scene, cancelled, 0);
 }
 
 void FollowUpWork::add_blast(const Scene& scene, const Detonation& detonation, uint32_t flight,
@@ -75,7 +95,7 @@ FollowUps FollowUpWork::add(const Scene& scene, const ShotReport& report) {
   const SceneView view = scene.view();
   const Shot& shot = report.shot;
   const WeaponView& weapon = weapon_of(view, shot);
-  const auto first_flight = static_cast<uint32_t>(flights_.size());
+  const auto first_flight = static_cast<uint32_t>(flight_count());
   const auto first_blast = static_cast<uint32_t>(detonations_.size());
   if (shot.detonates && !shot.dry)
     add_blast(scene, detonation_of(shot, report.outcome.origin, 0), kNone, 0);
@@ -88,18 +108,20 @@ FollowUps FollowUpWork::add(const Scene& scene, const ShotReport& report) {
       add_blast(scene, detonation_of(shot, ray.blast_position, ray.stopped_by), kNone, index);
     }
   }
-  return {{first_flight, static_cast<uint32_t>(flights_.size()) - first_flight},
+  return {{first_flight, static_cast<uint32_t>(flight_count()) - first_flight},
           {first_blast, static_cast<uint32_t>(detonations_.size()) - first_blast}};
 }
 
 size_t FollowUpWork::cost_left() const {
   if (is_done_) return 0;
-  return capped_sum(capped_sum(flights_.cost_left(), flight_blast_cost_), blast_cost_left_ + 1);
+  const size_t flight_cost = capped_sum(kept_.cost_left(), added_.cost_left());
+  return capped_sum(capped_sum(flight_cost, flight_blast_cost_), blast_cost_left_ + 1);
 }
 
 size_t FollowUpWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
   if (is_done_) return 0;
-  flights_.take_in_slice();
+  kept_.take_in_slice();
+  added_.take_in_slice();
   for (BlastVictim victim : slice_victims_) {
     victim.detonation += slice_first_blast_;
     victims_.push_back(victim);
@@ -108,7 +130,9 @@ size_t FollowUpWork::take_slice(const Scene& scene, size_t budget, Batch& batch)
 
   size_t cost = 0;
   if (hit_count() <= max_hits_) {
-    if (flights_.cost_left() > 0) return flights_.take_slice(scene, budget, batch);
+    cost = kept_.take_slice(scene, budget, batch);
+    if (cost < budget) cost += added_.take_slice(scene, budget - cost, batch);
+    if (cost > 0) return cost;
     if (!std::exchange(flights_are_done_, true)) end_flights(scene);
     cost = take_blasts(scene, budget, batch);
   }
@@ -117,17 +141,19 @@ size_t FollowUpWork::take_slice(const Scene& scene, size_t budget, Batch& batch)
 }
 
 void FollowUpWork::end_flights(const Scene& scene) {
-  flights_.finish();
   flight_blast_cost_ = 0;
   first_flight_blast_ = detonations_.size();
   const SceneView view = scene.view();
-  for (uint32_t index = 0; index < flights_.size(); ++index) {
-    FlightState& flight = flights_[index];
-    if (flight.goes_on() && is_listed(detonated_, flight)) flight.status = FlightStatus::kExpired;
-    if (flight.goes_on() || flight.status == FlightStatus::kCancelled ||
-        !view.weapons[flight.weapon].blast.enabled)
-      continue;
-    add_blast(scene, detonation_of(view, flight), index, flight.ray);
+  uint32_t index = 0;
+  for (FlightWork* work : {&kept_, &added_}) {
+    work->finish();
+    for (FlightState& flight : work->own_states()) {
+      if (flight.goes_on() && is_listed(detonated_, flight)) flight.status = FlightStatus::kExpired;
+      if (!flight.goes_on() && flight.status != FlightStatus::kCancelled &&
+          view.weapons[flight.weapon].blast.enabled)
+        add_blast(scene, detonation_of(view, flight), index, flight.ray);
+      ++index;
+    }
   }
 }
 
@@ -144,13 +170,22 @@ size_t FollowUpWork::take_blasts(const Scene& scene, size_t budget, Batch& batch
 }
 
 FlightReport FollowUpWork::flight(size_t index) const {
-  FlightReport report{flights_[index], flights_.hits_of(index)};
+  FlightReport report{flight_state(index), index < kept_.size()
+                                               ? kept_.hits_of(index)
+                                               : added_.hits_of(index - kept_.size())};
   const auto of_flights = std::span(sources_).subspan(first_flight_blast_);
   const auto source = std::ranges::lower_bound(
       of_flights, index, {}, [](const Source& each) { return size_t{each.flight}; });
   if (source != of_flights.end() && source->flight == index)
     report.explosion = explosion(first_flight_blast_ + (source - of_flights.begin()));
   return report;
+}
+
+std::vector<FlightState> FollowUpWork::take_live_flights() {
+  std::vector<FlightState> live = std::move(kept_.own_states());
+  std::erase_if(live, [](const FlightState& flight) { return !flight.goes_on(); });
+  std::ranges::copy_if(added_.states(), std::back_inserter(live), &FlightState::goes_on);
+  return live;
 }
 
 Explosion FollowUpWork::explosion(size_t index) const {

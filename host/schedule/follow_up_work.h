@@ -39,14 +39,19 @@ class FollowUpWork {
   FollowUpWork() = default;
   /// Once its hits and victims pass `max_hits` it gives up.
   FollowUpWork(Detail detail, double until, size_t max_hits = SIZE_MAX)
-      : flights_(detail, until), max_hits_(max_hits) {}
+      : kept_(detail, until), added_(detail, until), max_hits_(max_hits) {}
 
-  [[nodiscard]] double until() const { return flights_.until(); }
-  void reserve(size_t flights) { flights_.reserve(flights); }
+  [[nodiscard]] double until() const { return added_.until(); }
+  void reserve(size_t more_flights) { added_.reserve(added_.size() + more_flights); }
 
   /// Flights of the first shots expire once they have been flown, and those of the second are
   /// cancelled before. It must be called before any is added.
   void end_early(std::vector<ShotKey> detonated, std::vector<ShotKey> cancelled);
+
+  /// The flights that a stream has kept, which must come before all others. It reads them where they
+  /// are, and they must outlive it. `room` is memory to reuse.
+  void resume_kept(Scene& scene, std::span<const FlightState> flights,
+                   std::vector<FlightState> room);
 
   /// A flight that an earlier request launched.
   void resume(Scene& scene, const FlightState& flight);
@@ -56,16 +61,23 @@ class FollowUpWork {
   /// An upper bound. It is not 0 until all results are ready, which may take an empty slice more.
   [[nodiscard]] size_t cost_left() const;
   [[nodiscard]] size_t largest_step() const { return largest_step_; }
-  [[nodiscard]] size_t hit_count() const { return flights_.hit_count() + victims_.size(); }
+  [[nodiscard]] size_t hit_count() const { 
+    return kept_.hit_count() + added_.hit_count() + victims_.size();
+  }
 
   /// Adds the next flights or blasts to a batch, and returns their cost. The last slice must have
   /// been run, and nothing may be added after the first.
   size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
 
   /// Those that were resumed, and then those that were launched.
-  [[nodiscard]] size_t flight_count() const { return flights_.size(); }
-  [[nodiscard]] const FlightState& flight_state(size_t index) const { return flights_[index]; }
+  [[nodiscard]] size_t flight_count() const { return kept_.size() + added_.size(); }
+  [[nodiscard]] const FlightState& flight_state(size_t index) const {
+    return index < kept_.size() ? kept_.states()[index] : added_.states()[index - kept_.size()];
+  }
   [[nodiscard]] FlightReport flight(size_t index) const;
+  /// Those that go on, in order. No flight can be asked for after it.
+  [[nodiscard]] std::vector<FlightState> take_live_flights();
+
   /// Those of rays, and then those of flights.
   [[nodiscard]] size_t explosion_count() const { return detonations_.size(); }
   [[nodiscard]] Explosion explosion(size_t index) const;
@@ -77,12 +89,24 @@ class FollowUpWork {
     size_t cost;
   };
 
+  /// What a weapon's step and blast cost in an interval.
+  struct FlightCosts {
+    uint32_t weapon = kNone;
+    uint32_t interval = kNone;
+    size_t step = 0;
+    size_t blast = 0;
+  };
+
+  /// Returns the cost of one step, and notes that of its blast.
+  size_t plan_flight(const Scene& scene, const FlightState& flight);
   void add_flight(const Scene& scene, const FlightState& flight);
   void add_blast(const Scene& scene, const Detonation& detonation, uint32_t flight, uint32_t ray);
   void end_flights(const Scene& scene);
   size_t take_blasts(const Scene& scene, size_t budget, Batch& batch);
 
-  FlightWork flights_;
+  FlightWork kept_;
+  FlightWork added_;
+  FlightCosts last_costs_;
   // Sorted.
   std::vector<ShotKey> detonated_;
   std::vector<ShotKey> cancelled_;

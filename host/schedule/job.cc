@@ -27,7 +27,7 @@ size_t Job::largest_step() const {
 size_t Job::take_slice(size_t budget, Batch& batch) {
   const StandardFloatMode mode;  // Launches and sums of damage are computed here.
   if (promised_cost > 0 && fire.cost_left() == 0) {
-    follow_ups.reserve(flight_count());
+    follow_ups.reserve(promised_flights);
     promised_cost = promised_flights = 0;
     fire.for_each_report([&](const ShotReport& report) {
       follow_ups_of_shots.push_back(follow_ups.add(scene, report));

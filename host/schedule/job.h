@@ -31,7 +31,7 @@ struct Job {
 
   [[nodiscard]] size_t cost_left() const;
 
-  /// The cost of the largest shot, ray, viewer, trial or blast. A slice cannot be cut finer.
+  /// The cost of the largest shot, ray, target, trial or blast. A slice cannot be cut finer.
   [[nodiscard]] size_t largest_step() const;
 
   /// Adds about `budget` of work to a batch, and returns its cost. It may add none, when all that

@@ -62,7 +62,8 @@ SightWork::SightWork(Scene& scene, const SightSpec& spec) : instant_(scene.locat
   query_.margin = spec.margin;
   query_.eye_margin = spec.eye_margin;
   query_.range = spec.range;
-  if (pair_count() > 0) viewer_cost_ = cost_per_viewer_in(scene, query_);
+  query_.enemies_only = spec.enemies_only;
+  if (pair_count() > 0) target_cost_ = cost_per_target_in(scene, query_);
   std::sort(absent_.begin(), absent_.end());
   absent_.erase(std::unique(absent_.begin(), absent_.end()), absent_.end());
 }
@@ -83,20 +84,20 @@ IndexRange SightWork::list_entities(Scene& scene, const std::vector<uint32_t>& w
 }
 
 size_t SightWork::cost_left() const {
-  return capped_product(query_.viewers.count - viewers_taken_, viewer_cost_);
+  return pair_count() > 0 ? capped_product(query_.targets.count - targets_taken_, target_cost_) : 0;
 }
 
 size_t SightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
+  if (cost_left() == 0) return 0;
   const auto count = static_cast<uint32_t>(
-      std::min<size_t>(query_.viewers.count - viewers_taken_, (budget - 1) / viewer_cost_ + 1));
-  if (count == 0) return 0;
+      std::min<size_t>(query_.targets.count - targets_taken_, (budget - 1) / target_cost_ + 1));
   seen_.resize(pair_count());
   SightQuery slice = query_;
-  slice.viewers = {query_.viewers.first + viewers_taken_, count};
-  batch.sights.push_back(
-      {&scene, slice, seen_.data() + size_t{viewers_taken_} * query_.targets.count});
-  viewers_taken_ += count;
-  return count * viewer_cost_;
+  slice.targets = {query_.targets.first + targets_taken_, count};
+  const size_t first = size_t{targets_taken_} * query_.viewers.count;
+  batch.sights.push_back({&scene, slice, seen_.data() + first, hints_.from(first)});
+  targets_taken_ += count;
+  return count * target_cost_;
 }
 
 }  // namespace salvo

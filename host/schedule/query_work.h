@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/pipeline/cost.h"
-#include "host/scene/scene.h"
+#include "host/schedule/sight_memory.h"
 
 namespace salvo {
 
@@ -58,12 +58,18 @@ struct SightSpec {
   float margin = 0;
   float eye_margin = 0;
   float range = kMaxDistance;
+  bool enemies_only = false;
 };
 
 class SightWork {
  public:
   SightWork() = default;
   SightWork(Scene& scene, const SightSpec& spec);
+
+  /// It comes before the first slice. The memory must outlive the last.
+  void use_hints(const Scene& scene, SightMemory& memory) {
+    hints_ = memory.hints_for(scene, query_);
+  }
 
   [[nodiscard]] const SightQuery& query() const { return query_; }
   [[nodiscard]] const Instant& instant() const { return instant_; }
@@ -72,11 +78,16 @@ class SightWork {
   [[nodiscard]] size_t pair_count() const {
     return size_t{query_.viewers.count} * query_.targets.count;
   }
-  /// 1 or 0 for each target of each viewer in turn, once all slices have been run.
+  // 1 or 0, once all slices have been run.
+  /// For each viewer of each target in turn.
   [[nodiscard]] const std::vector<uint8_t>& seen() const { return seen_; }
+  /// By their places in the query's lists.
+  [[nodiscard]] const uint8_t& sees(size_t viewer, size_t target) const {
+    return seen_[target * query_.viewers.count + viewer];
+  }
 
   [[nodiscard]] size_t cost_left() const;
-  [[nodiscard]] size_t largest_step() const { return viewer_cost_; }
+  [[nodiscard]] size_t largest_step() const { return target_cost_; }
   size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
 
  private:
@@ -86,8 +97,9 @@ class SightWork {
   Instant instant_{};
   std::vector<uint32_t> absent_;
   std::vector<uint8_t> seen_;
-  uint32_t viewers_taken_ = 0;
-  size_t viewer_cost_ = 1;
+  SightHints hints_;
+  uint32_t targets_taken_ = 0;
+  size_t target_cost_ = 1;
 };
 
 }  // namespace salvo

@@ -72,10 +72,7 @@ inline constexpr Roles kBlastedRoles = kHitboxes | kObstacles;
 
 /// The end of the lift, or just under what is in its way.
 [[nodiscard]] SALVO_HD inline Vec3 lifted_position(CrossingList& line) {
-  Crossing at = line.next(before_everything());
-  for (LookupBudget budget; at.exists() && !hinders(line.scene(), at) && budget.take();)
-    at = line.next(at);
-  return point_just_before(line.ray(), at.distance);
+  return point_just_before(line.ray(), first_hindrance(line).distance);
 }
 
 /// Calls `visit(track, fraction)` for each entity that the blast may harm, in no particular order.

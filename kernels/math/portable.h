@@ -14,10 +14,18 @@
 // The cpu backend compiles these headers once per instruction set. The tag gives each copy its own
 // symbol, so the linker cannot hand an AVX-512 copy to a caller on a CPU without it.
 #define SALVO_HD __attribute__((abi_tag(SALVO_INSTRUCTION_SET)))
-#define SALVO_UNROLL
+#define SALVO_UNROLL _Pragma("GCC unroll 16")
 #else
 #define SALVO_HD
 #define SALVO_UNROLL
+#endif
+
+// Precedes a short loop whose turns are independent, but for the bits that each sets in `word`.
+#define SALVO_PRAGMA(text) _Pragma(#text)
+#if defined(SALVO_INSTRUCTION_SET)
+#define SALVO_IN_LANES(word) SALVO_PRAGMA(omp simd simdlen(8) reduction(| : word))
+#else
+#define SALVO_IN_LANES(word) SALVO_UNROLL
 #endif
 
 namespace salvo {

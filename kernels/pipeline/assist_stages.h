@@ -1,113 +1,10 @@
-// Aim assist as a wavefront. The hitboxes in an aim's widest circle are ranked once, and then
-// probed in rounds. A search's winner is the least rank that a probe reaches, so the order of the
-// probes, and leaving out those that cannot win or are surely occluded, change the cost and never
-// the result.
+// Aim assist as a wavefront: the stages before and after its rounds of probes.
 #pragma once
 
-#include "kernels/geometry/shadow.h"
-#include "kernels/pipeline/fire_stages.h"
 #include "kernels/pipeline/intersect_stages.h"
+#include "kernels/pipeline/probe_stages.h"
 
 namespace salvo {
-
-struct Candidate;
-
-/// One line that assist acts on: a shot's, or with `per_ray` one of its rays'.
-struct Aim {
-  Ray line;
-  const SceneView* scene;
-  const WeaponView* weapon;
-  Circle circles[kSearchCount];
-  Searches searches;
-
-  // Ranks, as the bits of floats that are not negative. kNone for none.
-  uint32_t leading_ranks[kSearchCount];  ///< The least of any candidate.
-  uint32_t reached_ranks[kSearchCount];  ///< The least of one that was reached.
-  Candidate* reached;                    ///< Those, in no order.
-
-  Pull pull;
-  uint32_t pull_attempt;  ///< The first that harms no hostile.
-
-  // Where the results go.
-  Vec3* direction;
-  Assisted* assisted;
-  float* look_scale;
-
-  [[nodiscard]] SALVO_HD Circle widest_circle(Searches among) const {
-    Circle widest = circles[0];
-    widest.slope = 0;
-    SALVO_UNROLL
-    for (uint32_t search = 0; search < kSearchCount; ++search) {
-      widest.slope = max(widest.slope, has_bit(among, search) ? circles[search].slope : 0);
-    }
-    return widest;
-  }
-
-  /// The searches that a part of this rank could still win, and whose result would be used.
-  [[nodiscard]] SALVO_HD Searches open_to(uint32_t rank) const {
-    Searches open = 0;
-    bool is_decided = false;
-    SALVO_UNROLL
-    for (uint32_t search = 0; search < kSearchCount; ++search) {
-      const bool is_used = search == kStickySearch || !is_decided;
-      open |= is_used && rank <= reached_ranks[search] ? 1U << search : 0;
-      is_decided = is_decided || reached_ranks[search] != kNone;
-    }
-    return open;
-  }
-};
-
-/// A hostile entity in an aim's widest circle.
-struct Foe : AimedEntity {
-  static constexpr uint32_t kOccluders = 4;
-
-  uint32_t aim;
-  /// Triangles of the level that stopped probes to it, or kNone. Threads race to write them.
-  uint32_t occluders[kOccluders];
-};
-
-struct FoePart {
-  uint32_t foe, part;
-};
-
-/// A hitbox that touches some of an aim's circles.
-struct Candidate : Attractor {
-  Sphere bounds;  ///< Relative to the aim's origin. Every probe to it ends in here.
-  uint32_t foe;
-  uint32_t aim;
-  Searches searches;  ///< Those that it is still in, and has not been reached for.
-  uint32_t occluder;  ///< The triangle that stopped the probe to its anchor, or kNone.
-  bool is_anchor_tried;
-  bool is_outline_tried;
-  Searches reached;
-  /// For each search, the least `point_key` of the points that were reached.
-  uint64_t points[kSearchCount];
-  Candidate* next;
-
-  [[nodiscard]] SALVO_HD uint32_t rank_bits() const { return bits_of_float(rank.distance); }
-};
-
-/// Orders a part's points by their gap, and then by their number.
-[[nodiscard]] SALVO_HD inline uint64_t point_key(float gap, uint32_t n) {
-  return uint64_t{bits_of_float(gap)} << 32U | n;
-}
-
-/// What is kept beside a probe's ray.
-struct Probe {
-  uint64_t point;  ///< Its `point_key`.
-  uint32_t candidate;
-  Searches searches;
-};
-
-struct Aims {
-  Queue<Aim> aims;
-  QueryFilter* filters;  ///< For each aim. A ray's filter index is its aim's index.
-
-  // For the aims from `first_aim` on that are searched together.
-  uint32_t first_aim;
-  Queue<Foe> foes;
-  Queue<Candidate> candidates;
-};
 
 /// For each shot, or each path: starts its aim, and queues its unassisted line.
 struct BeginAims {
@@ -136,13 +33,15 @@ struct BeginAims {
     aim.weapon = &weapon;
     aim.searches = is_sticky ? 1U << kStickySearch : 0;
     aim.reached = nullptr;
+    aim.on_line = Blocker::none();
+    aim.blockers.clear();
     aim.pull_attempt = kNone;
     for (uint32_t search = 0; search < kSearchCount; ++search) {
       aim.circles[search] = circle_of(weapon.assist, search);
-      aim.leading_ranks[search] = aim.reached_ranks[search] = kNone;
+      aim.likely_ranks[search] = aim.leading_ranks[search] = ~uint64_t{0};
+      aim.reached_ranks[search] = kNone;
     }
     work.filters[at] = assist_filter(filter_of(*scene, *shot));
-    work.filters[at].entities_only = cannot_turn_or_explode(*scene, *shot);
     if (has_magnetism) lines.push(aim.line, at);
   }
 };
@@ -157,11 +56,15 @@ struct TryAimLine {
     Aim& aim = aims[line_aims[line]];
     const Victims victims = dry_run(crossings, *aim.weapon).victims;
     if (crossings.ran_out()) return;
-    if (line_attempts == nullptr) {
-      aim.searches |= magnetism_searches(victims);
-    } else if (!victims.hostile) {
-      lower_to(&aim.pull_attempt, line_attempts[line]);
+    if (line_attempts != nullptr) {
+      if (!victims.hostile) lower_to(&aim.pull_attempt, line_attempts[line]);
+      return;
     }
+    aim.searches |= magnetism_searches(victims);
+    const float farthest = aim.weapon->assist.falloff_range;
+    const Crossing cover = first_known_cover(crossings);
+    if (cover.distance < farthest && is_cover(*aim.scene, cover))
+      aim.on_line = {*aim.scene, cover, aim.line, 2 * min(farthest, aim.line.end)};
   }
 };
 
@@ -177,8 +80,10 @@ struct FindFoes {
     const Circle circle = aim.widest_circle(aim.searches);
     if (circle.slope == 0) return;
     for_each_unposed(filter, CircleAabbTest(circle, aim.line.origin, aim.line.direction),
-                     [&](Track track, float fraction, const Aabb& /*bounds*/) {
-                       if (is_teammate(filter, *track.from)) return;
+                     [&](Track track, float fraction, const Aabb& bounds) {
+                       if (is_teammate(filter, *track.from) ||
+                           aim.on_line.hides(*aim.scene, aim.line, bounds))
+                         return;
                        if (Foe* foe = work.foes.append()) {
                          foe->entity.track = track;
                          foe->entity.fraction = fraction;
@@ -188,12 +93,9 @@ struct FindFoes {
   }
 };
 
-/// For each foe: poses it, and culls its parts. Boxes take far longer to rank than the rest, so
-/// they get a queue of their own.
+/// For each foe: poses it, and lists its parts by their bounding spheres.
 struct PoseFoes {
   Aims work;
-  Queue<FoePart> boxes;
-  Queue<FoePart> round_parts;
 
   SALVO_HD void operator()(uint32_t index) const {
     Foe& foe = work.foes[index];
@@ -202,7 +104,7 @@ struct PoseFoes {
     const Ray line = to_local(entity.pose, aim.line);
     foe.entity = entity;
     foe.local_line = line;
-    for (uint32_t& occluder : foe.occluders) occluder = kNone;
+    foe.blockers.clear();
 
     // The widest circle for each kind of part.
     const auto slope_of = [&](Searches searches) {
@@ -222,217 +124,43 @@ struct PoseFoes {
           return both(circle.slope > 0, may_touch(circle, spheres[n], line));
         },
         [&](uint32_t first, uint32_t bits) {
-          for (; bits != 0; bits &= bits - 1) {
-            const uint32_t part = first + lowest_bit(bits);
-            if (searches_for(entity, part) == 0) continue;
-            const bool is_box = parts[part].shape.kind == ShapeKind::kBox;
-            if (is_box) boxes.push({index, part});
-            if (!is_box) round_parts.push({index, part});
-          }
+          for (; bits != 0; bits &= bits - 1) add_candidate(index, first + lowest_bit(bits));
         });
   }
-};
 
-/// For each part of such a queue.
-struct RankParts {
-  Aims work;
-  const FoePart* parts;
+  SALVO_HD void add_candidate(uint32_t foe_index, uint32_t part) const {
+    const Foe& foe = work.foes[foe_index];
+    const Aim& aim = work.aims[foe.aim];
+    const Sphere sphere = PartSpheres(foe.entity)[part];
+    // The slack is far more than the rounding in a rank or a probe's end.
+    const Vec3 center = to_world(foe.entity.pose, sphere.center);
+    const float size = sphere.radius + max_abs(center) + max_abs(foe.entity.pose.position) +
+                       max_abs(aim.line.origin);
+    const Sphere bounds{center - aim.line.origin, sphere.radius + entity_slack(size)};
+    const Approach middle = approach_to_point(sphere.center, foe.local_line);
+    const float least_gap = max(middle.gap - bounds.radius, 0);
+    const float farthest = middle.along + bounds.radius;
 
-  SALVO_HD void operator()(uint32_t index) const {
-    const FoePart part = parts[index];
-    const Foe& foe = work.foes[part.foe];
-    Aim& aim = work.aims[foe.aim];
-    const Attractor attractor = attractor_of(foe, part.part);
-    Searches searches = aim.searches & searches_for(foe.entity, part.part);
+    Searches searches = farthest > 0 ? aim.searches & searches_for(foe.entity, part) : 0;
+    SALVO_UNROLL
     for (uint32_t search = 0; search < kSearchCount; ++search) {
-      if (!aim.circles[search].touches(attractor.approach)) searches &= ~(1U << search);
+      const Circle& circle = aim.circles[search];
+      if (circle.slope == 0 || least_gap > circle.widest_within(farthest)) searches &= ~(1U << search);
     }
-    if (searches == 0) return;
+    if (searches == 0 || aim.on_line.hides(*aim.scene, aim.line, bounds)) return;
 
-    // The slack is far more than the rounding in a probe's end, as it is for every cull of a part.
-    const Vec3 center = to_world(foe.entity.pose, attractor.shape.pose.position);
-    const float reach = foe.entity.body().parts[part.part].reach;
-    const float size =
-        reach + max_abs(center) + max_abs(foe.entity.pose.position) + max_abs(aim.line.origin);
-    Candidate candidate{attractor, {center - aim.line.origin, reach + entity_slack(size)},
-                        part.foe,  foe.aim,
-                        searches,  kNone};
-    for (uint32_t search = 0; search < kSearchCount; ++search) {
-      candidate.points[search] = ~uint64_t{0};
-      if (has_bit(searches, search)) lower_to(&aim.leading_ranks[search], candidate.rank_bits());
-    }
-    work.candidates.push(candidate);
-  }
-};
-
-/// One round of probes.
-struct ProbeRound {
-  uint32_t number;
-  bool to_outlines;   ///< Or else to anchors.
-  bool leaders_only;  ///< Or else to all candidates that are left.
-};
-
-/// For each candidate that is left: drops it if it cannot win or lies in a known shadow, and else
-/// chooses it for this round's probes or keeps it for a later one.
-struct SiftCandidates {
-  Aims work;
-  ProbeRound round;
-  const uint32_t* left;  ///< Null for all.
-  Queue<uint32_t> kept;
-  Queue<uint32_t> chosen;
-
-  SALVO_HD void operator()(uint32_t at) const {
-    const uint32_t index = left != nullptr ? left[at] : at;
-    Candidate& candidate = work.candidates[index];
-    const Aim& aim = work.aims[candidate.aim];
-    const uint32_t rank = candidate.rank_bits();
-    const Searches searches = candidate.searches & ~candidate.reached & aim.open_to(rank);
-    if (searches == 0 || candidate.is_outline_tried) return;
-    if (round.number > 0) {
-      const uint32_t shared = work.foes[candidate.foe].occluders[round.number - 1];
-      const uint32_t own = candidate.occluder != kNone ? candidate.occluder : shared;
-      if (is_in_shadow(aim, candidate, own)) return;
-      if (shared != own && is_in_shadow(aim, candidate, shared)) return;
-    }
-    candidate.searches = searches;
-    kept.push(index);
-
-    bool is_due = !round.leaders_only;
-    for (uint32_t search = 0; search < kSearchCount; ++search) {
-      is_due = is_due || (has_bit(searches, search) && rank == aim.leading_ranks[search]);
-    }
-    bool& is_tried = round.to_outlines ? candidate.is_outline_tried : candidate.is_anchor_tried;
-    if (!is_due || is_tried) return;
-    is_tried = true;
-    chosen.push(index);
-  }
-
-  [[nodiscard]] SALVO_HD static bool is_in_shadow(const Aim& aim, const Candidate& candidate,
-                                                  uint32_t triangle) {
-    if (triangle == kNone) return false;
-    const Sphere bounds = candidate.bounds;
-    return Shadow(triangle_of(*aim.scene->level, triangle), aim.line.origin, aim.line.start,
-                  max_abs(bounds.center) + bounds.radius)
-        .covers(bounds.center, bounds.radius);
-  }
-};
-
-/// Where probes wait to be traced.
-struct ProbeQueue {
-  Aims work;
-  ProbeRound round;
-  RayQueue rays;
-  Probe* probes;  ///< For each ray.
-
-  /// Queues a probe toward a point, unless it misses its part or hits a known occluder.
-  SALVO_HD void add(const Probe& probe, Vec3 point) const {
-    Candidate& candidate = work.candidates[probe.candidate];
-    const Foe& foe = work.foes[candidate.foe];
-    const Aim& aim = work.aims[candidate.aim];
-    const Ray ray = probe_toward(aim.line, foe, candidate, point);
-    if (ray.end == kInfinity) return;
-
-    ClosestTriangle closest = collector_of(any_along(ray));
-    for (uint32_t n = 0; n <= round.number && !closest.is_satisfied(); ++n) {
-      const uint32_t triangle = n == 0 ? candidate.occluder : foe.occluders[n - 1];
-      if (triangle != kNone) closest.enter(triangle_of(*aim.scene->level, triangle), triangle);
-    }
-    if (closest.is_satisfied()) {
-      if (!round.to_outlines) candidate.occluder = closest.best.triangle;
-    } else if (const uint32_t index = rays.push(ray, candidate.aim); index != kNone) {
-      probes[index] = probe;
-    }
-  }
-};
-
-/// For each chosen candidate. One probe serves all of its searches.
-struct ProbeAnchors {
-  ProbeQueue queue;
-  const uint32_t* chosen;
-
-  SALVO_HD void operator()(uint32_t at) const {
-    const Candidate& candidate = queue.work.candidates[chosen[at]];
-    queue.add({point_key(0, kAnchorPoint), chosen[at], candidate.searches}, candidate.anchor);
-  }
-};
-
-/// An outline point, for the searches whose circles it is in; or for one, into whose circle it must
-/// be drawn first.
-struct OutlinePoint {
-  Vec3 point;
-  uint32_t n;
-  uint32_t candidate;
-  Searches searches;
-};
-
-/// For each outline point of each chosen candidate.
-struct PlaceOutlines {
-  Aims work;
-  const uint32_t* chosen;
-  Queue<OutlinePoint> inside;
-  Queue<OutlinePoint> outside;
-
-  SALVO_HD void operator()(uint32_t at) const {
-    const uint32_t index = chosen[at / kOutlinePoints];
-    const uint32_t n = at % kOutlinePoints;
-    const Candidate& candidate = work.candidates[index];
-    const Foe& foe = work.foes[candidate.foe];
-    const Aim& aim = work.aims[candidate.aim];
-    const Vec3 point =
-        outline_point(frame_of(aim.scene->rules.space, aim.line.direction), foe, candidate, n);
-    const Approach approach = approach_to_point(point, foe.local_line);
-    Searches touched = 0;
-    for (uint32_t search = 0; search < kSearchCount; ++search) {
-      touched |= aim.circles[search].touches(approach) ? 1U << search : 0;
-    }
-    const Searches searches = candidate.searches;
-    if ((searches & touched) != 0) inside.push({point, n, index, searches & touched});
-    for (Searches rest = searches & ~touched; rest != 0; rest &= rest - 1) {
-      outside.push({point, n, index, 1U << lowest_bit(rest)});
-    }
-  }
-};
-
-/// For each point of one of those queues.
-struct ProbeOutlines {
-  ProbeQueue queue;
-  const OutlinePoint* points;
-
-  SALVO_HD void operator()(uint32_t index) const {
-    const OutlinePoint outline = points[index];
-    const Candidate& candidate = queue.work.candidates[outline.candidate];
-    const Ray line = queue.work.foes[candidate.foe].local_line;
-    const Circle circle = queue.work.aims[candidate.aim].circles[lowest_bit(outline.searches)];
-    const Vec3 point = last_within(circle, line, candidate.anchor, outline.point);
-    const Approach approach = approach_to_point(point, line);
-    if (!circle.touches(approach)) return;
-    queue.add({point_key(approach.gap, outline.n), outline.candidate, outline.searches}, point);
-  }
-};
-
-/// The responder of a probe.
-struct SettleProbe {
-  Aims work;
-  uint32_t round;
-  const Probe* probes;
-
-  SALVO_HD void operator()(uint32_t index, TriangleHit level, CrossingList& crossings) const {
-    const Probe probe = probes[index];
-    Candidate& candidate = work.candidates[probe.candidate];
-    if (level.triangle != kNone && hinders(crossings.scene(), level_crossing(level))) {
-      work.foes[candidate.foe].occluders[round] = candidate.occluder = level.triangle;
-      return;
-    }
-    const Searches reached =
-        probe.searches & searches_reaching(crossings, candidate.rank.entity, candidate.rank.part);
-    if (reached == 0 || crossings.ran_out()) return;
-
-    Aim& aim = work.aims[candidate.aim];
-    for (Searches rest = reached; rest != 0; rest &= rest - 1) {
-      lower_to(&candidate.points[lowest_bit(rest)], probe.point);
-      lower_to(&aim.reached_ranks[lowest_bit(rest)], candidate.rank_bits());
-    }
-    if (fetch_or(&candidate.reached, reached) == 0) link_in(&aim.reached, &candidate);
+    Candidate* const candidate = work.candidates.append();
+    if (candidate == nullptr) return;
+    const float own_radius = foe.entity.body().parts[part].shape.radius;
+    candidate->rank = {least_gap / farthest, foe.entity.state().id, part, 0};
+    candidate->likely_rank = max(middle.gap - own_radius, 0) / max(middle.along, 0.5F * farthest);
+    candidate->bounds = bounds;
+    candidate->foe = foe_index;
+    candidate->aim = foe.aim;
+    candidate->searches = searches;
+    candidate->blocker = kNone;
+    candidate->is_ranked = candidate->is_anchor_tried = candidate->is_outline_tried = false;
+    candidate->reached = 0;
   }
 };
 

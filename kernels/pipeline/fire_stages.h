@@ -118,6 +118,8 @@ struct AimShots {
     // A ray that starts behind its bullet passes the walls there, so its first says nothing.
     filter.entities_only = ref.detail == Detail::kDamage && ref.shot->inside == 0 &&
                            cannot_turn_or_explode(*ref.scene, *ref.shot);
+    // A projectile's rays only give directions.
+    if (weapon_of(*ref.scene, *ref.shot).projectile.enabled) filter.roles = 0;
     paths.filters[index] = filter;
     if (paths.thick_filters != nullptr) {
       filter.entities_only = false;

@@ -41,26 +41,31 @@ struct FlightPath {
   [[nodiscard]] SALVO_HD const WeaponView& weapon() const { return scene->weapons[state->weapon]; }
 };
 
-/// Legs, each with a filter of its own.
+/// Legs, with room for a filter for each.
 struct LegQueue {
   RayQueue rays;
   QueryFilter* filters;
   uint32_t* paths;
 
-  SALVO_HD uint32_t push(const FlightPath& path, uint32_t index, const Ray& ray,
-                         double middle_seconds) const {
+  SALVO_HD void push(const FlightPath& path, uint32_t index, const Ray& ray) const {
     const uint32_t leg = rays.reserve();
-    rays.set(leg, ray, leg);
-    filters[leg] = leg_filter(*path.scene, *path.state, ray.origin, middle_seconds);
+    rays.rays[leg] = ray;
     paths[leg] = index;
-    return leg;
+    set_filter(path, leg, path.step.middle_seconds);
+  }
+
+  SALVO_HD void set_filter(const FlightPath& path, uint32_t leg, double middle_seconds) const {
+    filters[leg] = leg_filter(*path.scene, *path.state, rays.rays[leg].origin, middle_seconds);
+    rays.filter_indices[leg] = leg;
   }
 };
 
 /// What a scout needs besides.
 struct Scout {
   Motion start;
-  uint32_t place;  ///< In its flight's scouts.
+  double middle_seconds;
+  uint32_t place;     ///< In its flight's scouts.
+  uint32_t previous;  ///< The one before it there, or kNone.
 };
 
 struct ScoutQueue : LegQueue {
@@ -124,8 +129,12 @@ struct ScoutLegs {
     Motion start = flight.motion;
     double middle = path.step.middle_seconds;
     Leg leg = next_leg(*path.scene, flight, path.step);
-    for (uint32_t place = 0;;) {
-      queue.scouts[queue.push(path, index, leg.ray, middle)] = {start, place};
+    const uint32_t first = queue.rays.reserve();
+    uint32_t last = first;
+    for (uint32_t place = 0, previous = kNone;; previous = last, last = queue.rays.reserve()) {
+      queue.rays.set(last, leg.ray, first);
+      queue.paths[last] = index;
+      queue.scouts[last] = {start, middle, place, previous};
       start = leg.end;
       if (++place == fewer(path.scouts, most_scouts) || leg.is_out_of_range ||
           start.age_seconds >= flight.lifetime_seconds)
@@ -137,6 +146,51 @@ struct ScoutLegs {
     }
     path.scouted_end = start;
     path.ends_out_of_range = leg.is_out_of_range;
+
+    if (may_meet_entities(path, queue, first, last)) {
+      for (uint32_t n = last; n != kNone; n = queue.scouts[n].previous)
+        queue.set_filter(path, n, queue.scouts[n].middle_seconds);
+    } else {
+      queue.filters[first] = {.scene = path.scene, .roles = 0, .thickness = path.weapon().thickness};
+    }
+  }
+
+  /// Most flights are near no one, so one capsule round all of their scouts spares each its search.
+  [[nodiscard]] SALVO_HD static bool may_meet_entities(const FlightPath& path,
+                                                       const ScoutQueue& queue, uint32_t first,
+                                                       uint32_t last) {
+    const FlightState& flight = *path.state;
+    if (flight.present.count > 0 || needs_skin(path.weapon().projectile.bounce, flight)) return true;
+    const Span<const TimelineEntry> entries =
+        entries_between(*path.scene, flight.view_time + queue.scouts[first].middle_seconds,
+                        flight.view_time + queue.scouts[last].middle_seconds);
+    if (entries.size > queue.scouts[last].place + 1) return true;
+
+    const Ray* const legs = queue.rays.rays;
+    const Ray chord = segment_between(legs[first].origin, point_at(legs[last], legs[last].end));
+    const auto squared_gap = [&](Vec3 point) {
+      const float along = clamp(dot(point - chord.origin, chord.direction), 0, chord.end);
+      const Vec3 gap = point - point_at(chord, along);
+      return dot(gap, gap);
+    };
+    float bulge = 0;
+    for (uint32_t n = last; n != kNone; n = queue.scouts[n].previous) {
+      bulge = max(bulge, max(squared_gap(legs[n].origin), squared_gap(point_at(legs[n], legs[n].end))));
+    }
+    const RayAabbTest<float> capsule(
+        chord.origin, finite_inverse(chord.direction),
+        square_root(bulge) + entity_slack(chord.end) + path.weapon().thickness.largest());
+
+    bool is_near = false;
+    for (const TimelineEntry& entry : entries) {
+      for_each_track(
+          path.scene->intervals[entry.interval], kAllRoles,
+          [&](const Aabb& box) { return capsule.reaches(box, 0, chord.end); },
+          [&](Track track, const Aabb& /*bounds*/) {
+            is_near = is_near || track.from->id != flight.shooter;
+          });
+    }
+    return is_near;
   }
 };
 
@@ -176,8 +230,7 @@ struct SkipClearLegs {
       end_step(projectile, scouts.of(path)[static_cast<uint32_t>(path.blocked)].start, false,
                flight, path.step);
     path.scouts = fewer(2 * clear_legs + 4, FlightPath::kMaxScouts);
-    blocked_legs.of(path).push(path, index, next_leg(*path.scene, flight, path.step).ray,
-                               path.step.middle_seconds);
+    blocked_legs.of(path).push(path, index, next_leg(*path.scene, flight, path.step).ray);
   }
 };
 

@@ -1,10 +1,11 @@
-// Sight as a wavefront. Each round traces one segment from an eye to a target, and the triangle
-// that occludes it rules out every other point of the target that is in its shadow. The last round
+// Sight as a wavefront. Each round traces one segment from an eye to a target, and whatever
+// occludes it rules out every other point of the target that is in its shadow. The last round
 // traces all that are left.
 #pragma once
 
 #include "kernels/geometry/shadow.h"
 #include "kernels/pipeline/sight_stages.h"
+#include "kernels/query/screen.h"
 
 namespace salvo {
 
@@ -20,6 +21,23 @@ struct alignas(16) Glance {
   uint32_t pair;
   uint8_t* seen;
   const SightTarget* target;
+
+  /// At all of a target's points from `first_point` on that fit.
+  [[nodiscard]] SALVO_HD static Glance at_all(const AimFrame& view, uint32_t first_point,
+                                              uint32_t pair, uint8_t* seen,
+                                              const SightTarget& target) {
+    Glance glance{{}, view.right, first_point, view.above, pair, seen, &target};
+    SALVO_UNROLL
+    for (uint32_t word = 0; word < kWords; ++word) {
+      const uint32_t before = fewer(first_point + 32 * word, target.point_count);
+      glance.points[word] = first_bits(fewer(target.point_count - before, 32));
+    }
+    return glance;
+  }
+
+  [[nodiscard]] SALVO_HD bool is_over() const {
+    return (points[0] | points[1] | points[2] | points[3]) == 0;
+  }
 
   /// Takes a point out of `points`; kNone if none is left.
   [[nodiscard]] SALVO_HD uint32_t take_point() {
@@ -74,34 +92,28 @@ struct BeginGlances {
 
   SALVO_HD void operator()(uint32_t pair) const {
     const SightSlice& slice = work.slices[slice_holding(first_pair + pair, work.slices)];
-    const SightQuery query = slice.query;
-    const uint32_t row = (first_pair + pair - slice.first) / query.targets.count;
-    const uint32_t column = (first_pair + pair - slice.first) % query.targets.count;
+    const uint32_t row = (first_pair + pair - slice.first) / slice.query.viewers.count;
+    const uint32_t column = (first_pair + pair - slice.first) % slice.query.viewers.count;
     uint8_t* const seen = slice.seen + uint64_t{row} * slice.row_length + column;
     *seen = 0;
+    const Viewer viewer = work.viewers[slice.first_viewer + column];
+    const SightTarget& target = work.targets[slice.first_target + row];
+    if (!is_tested(slice.query, viewer, target)) return;
 
-    const uint32_t viewer_id = ids_of(*slice.scene, query.viewers)[row];
-    const uint32_t target_id = ids_of(*slice.scene, query.targets)[column];
-    const Viewer viewer = work.viewers[slice.first_viewer + row];
-    const SightTarget& target = work.targets[slice.first_target + column];
-    if (viewer_id == target_id || !is_in_range(query, viewer.own_eye, target.ball.center)) return;
-
-    QueryFilter filter = filter_of(*slice.scene, query, viewer_id, target_id);
-    filter.occluder_area = kOccluderAreaInRadii * target.ball.radius * target.ball.radius;
-    filters[pair] = filter;
+    write_filter(slice, viewer, target, pair);
     for (uint32_t eyes = viewer.eyes; eyes != 0; eyes &= eyes - 1) {
-      const Vec3 eye = nth_eye(query, viewer.own_eye, lowest_bit(eyes));
-      const AimFrame view = view_frame(slice.scene->rules.space, eye, target.ball.center);
-      for (uint32_t n = 0; n < target.point_count; n += Glance::kMaxPoints) {
-        Glance glance{{}, view.right, n, view.above, pair, seen, &target};
-        SALVO_UNROLL
-        for (uint32_t word = 0; word < Glance::kWords; ++word) {
-          const uint32_t before = fewer(n + 32 * word, target.point_count);
-          glance.points[word] = first_bits(fewer(target.point_count - before, 32));
-        }
-        queue.add(eye, glance);
-      }
+      const Vec3 eye = nth_eye(slice.query, viewer.position, lowest_bit(eyes));
+      const AimFrame view = view_frame(slice.scene->rules.space, eye, target.position);
+      for (uint32_t n = 0; n < target.point_count; n += Glance::kMaxPoints)
+        queue.add(eye, Glance::at_all(view, n, pair, seen, target));
     }
+  }
+
+  SALVO_HD void write_filter(const SightSlice& slice, const Viewer& viewer,
+                             const SightTarget& target, uint32_t pair) const {
+    QueryFilter filter = filter_of(*slice.scene, slice.query, viewer.id, target.id);
+    filter.occluder_area = kOccluderAreaInRadii * target.radius * target.radius;
+    filters[pair] = filter;
   }
 };
 
@@ -126,7 +138,7 @@ struct BeginGlances {
 struct OccludedGlance {
   Glance* glance;
   Vec3 eye;
-  Shadow shadows[2];  ///< Unset if the level did not occlude it.
+  Shadow shadows[2];
 };
 
 /// A group of points that the edge of a shadow passes through.
@@ -146,38 +158,41 @@ struct SettleGlance {
   SALVO_HD void operator()(uint32_t index, TriangleHit level, CrossingList& crossings) const {
     Glance& glance = glances[index];
     const SceneView& scene = crossings.scene();
-    const bool hits_wall = level.triangle != kNone && occludes(scene, level_crossing(level));
-    if (!hits_wall) {
-      const bool is_seen = is_clear(crossings);
+    Crossing at = level_crossing(level);
+    if (level.triangle == kNone || !occludes(scene, at)) {
+      at = first_occluder(crossings);
       if (crossings.ran_out()) return;
-      if (is_seen) *glance.seen = 1;
+      if (!at.exists()) *glance.seen = 1;
     }
     // Another thread may be finding the pair seen just now. Missing that costs only a segment.
     if (occluded.items == nullptr || *glance.seen != 0) return;
 
     const Vec3 eye = crossings.ray().origin;
-    if (hits_wall) return cast_shadows(scene, level.triangle, eye, glance);
-    if (OccludedGlance* item = occluded.append()) {
-      item->glance = &glance;
-      item->eye = eye;
+    if (!occludes(scene, at)) return occluded.push({&glance, eye});  // It ran into too many panes.
+    if (encloses_start(at, crossings.ray())) return;
+    const Screen screen = screen_at(scene, at, eye);
+    const SightTarget& target = *glance.target;
+    const float reach = max_abs(target.position - eye) + target.radius;
+    const Shadow own(screen.first_half(), eye, 0, reach, screen.world_size);
+    if (own.covers(target.position - eye, target.radius)) return;
+
+    Triangle second = screen.second_half();
+    if (at.is_face()) {
+      Crossing partner = at;
+      partner.triangle =
+          quad_partner(at.is_level() ? *scene.level : *at.body_part()->mesh, at.triangle);
+      if (occludes(scene, partner)) second = screen_at(scene, partner, eye).first_half();
     }
+    cast_shadows(own, Shadow(second, eye, 0, reach, screen.world_size), eye, glance);
   }
 
-  SALVO_HD void cast_shadows(const SceneView& scene, uint32_t triangle, Vec3 eye,
+  SALVO_HD void cast_shadows(const Shadow& own, const Shadow& other, Vec3 eye,
                              Glance& glance) const {
-    const Sphere all = glance.target->ball;
-    const float reach = max_abs(all.center - eye) + all.radius;
-    const Shadow own(triangle_of(*scene.level, triangle), eye, 0, reach);
-    if (own.covers(all.center - eye, all.radius)) return;
-
-    uint32_t partner = quad_partner(*scene.level, triangle);
-    if (!occludes(scene, level_crossing({0, partner}))) partner = triangle;
-    const Shadow other(triangle_of(*scene.level, partner), eye, 0, reach);
     const uint32_t item = occluded.reserve();
     if (item == kNone) return;
     occluded[item] = {&glance, eye, {own, other}};
 
-    const ShadowOfBalls shadows[2] = {ShadowOfBalls(own), ShadowOfBalls(other)};
+    const ShadowOfBalls<3> shadows[2] = {ShadowOfBalls<3>(own), ShadowOfBalls<3>(other)};
     uint32_t to_shade = 0;
     for (uint32_t n = 0; n < Glance::kWords * Glance::kGroupsPerWord; ++n) {
       uint32_t& word = glance.points[n / Glance::kGroupsPerWord];

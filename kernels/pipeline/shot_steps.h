@@ -27,11 +27,9 @@ namespace salvo {
 /// the first thing there that would stop or slow it. A teammate in the way moves nothing.
 [[nodiscard]] SALVO_HD inline Vec3 unobstructed_origin(CrossingList& crossings, Vec3 muzzle) {
   const Ray& line = crossings.ray();
-  Crossing at = crossings.next(before_everything());
-  for (LookupBudget budget;
-       at.exists() && (at.only_blocks() || !hinders(crossings.scene(), at)) && budget.take();) {
-    at = crossings.next(at);
-  }
+  const Crossing at = first_crossing(crossings, [&](const Crossing& each) {
+    return !each.only_blocks() && hinders(crossings.scene(), each);
+  });
   return at.exists() ? without_negative_zero(point_just_before(line, at.distance)) : muzzle;
 }
 

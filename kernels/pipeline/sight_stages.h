@@ -3,6 +3,7 @@
 
 #include "kernels/pipeline/wave.h"
 #include "kernels/query/sight.h"
+#include "kernels/query/sight_hints.h"
 
 namespace salvo {
 
@@ -11,15 +12,15 @@ struct SightSlice {
   const SceneView* scene;
   SightQuery query;  ///< It lists only those.
   uint8_t* seen;
-  uint32_t row_length;  ///< From one viewer's answers to the next one's.
+  SightHints hints;
+  uint32_t row_length;  ///< From one target's answers and hints to the next one's.
   // Among those of all slices.
   uint32_t first;  ///< Pair.
   uint32_t first_viewer;
   uint32_t first_target;
 };
 
-struct Viewer {
-  Vec3 own_eye;
+struct Viewer : SightSubject {
   uint32_t eyes;  ///< A bit for each that counts.
 };
 
@@ -31,8 +32,8 @@ struct PointGroup {
   Sphere ball;               ///< Holds them all, from any view.
 };
 
-struct SightTarget {
-  Sphere ball;  ///< About the centre of its bounds. It holds all points, from any view.
+struct SightTarget : SightSubject {
+  float radius;  ///< About its position. It holds all points, from any view.
   PointGroup* groups;
   uint32_t point_count;
 
@@ -78,8 +79,8 @@ struct PoseForSight {
         viewer, work.slices.size, [&](uint32_t n) { return work.slices[n].first_viewer; })];
     const uint32_t id = ids_of(*slice.scene, slice.query.viewers)[viewer - slice.first_viewer];
     filters[viewer] = filter_of(*slice.scene, slice.query, id, 0);
-    const Vec3 eye = own_eye(find_entity(filters[viewer], id));
-    work.viewers[viewer] = {eye, 1};
+    work.viewers[viewer] = {as_viewer(find_entity(filters[viewer], id)), 1};
+    const Vec3 eye = work.viewers[viewer].position;
     for (uint32_t n = 1; n < eye_count(slice.query); ++n) {
       line_eyes[eye_lines.push(segment_between(eye, nth_eye(slice.query, eye, n)), viewer)] = n;
     }
@@ -95,11 +96,11 @@ struct PoseForSight {
     const PartPoints on_parts(entity, scene.rules.space);
     const uint32_t corners = corner_count(slice.query.margin);
     const uint32_t group_count = (corners + on_parts.count() - 1) / PointGroup::kSize + 1;
-    SightTarget target{{bounds_center(entity), 0}, work.groups.append(group_count), corners};
+    SightTarget target{as_target(entity), 0, work.groups.append(group_count), corners};
     if (target.groups == nullptr) return;
 
     const auto include = [&](const SightPoint& point) {
-      target.ball.radius = max(target.ball.radius, reach_of(point, target.ball.center));
+      target.radius = max(target.radius, reach_of(point, target.position));
     };
     SightPoint last{};
     for (uint32_t n = 0; n < corners; ++n) {
@@ -112,7 +113,7 @@ struct PoseForSight {
       include(target.point(target.point_count++) = last = point);
     });
     for (uint32_t n = target.point_count; n % PointGroup::kSize != 0; ++n) target.point(n) = last;
-    target.ball = padded(target.ball);
+    target.radius = padded({target.position, target.radius}).radius;
     work.targets[index] = target;
   }
 };

@@ -13,6 +13,7 @@ struct SightQuery {
   float margin;
   float eye_margin;
   float range;
+  bool enemies_only;
 };
 
 inline constexpr Roles kOccluderRoles = kObstacles | kVolumes;
@@ -29,15 +30,12 @@ inline constexpr Roles kOccluderRoles = kObstacles | kVolumes;
   return !material_at(scene, at).see_through;
 }
 
-/// Whether nothing occludes a segment. Too many panes count as a wall.
+[[nodiscard]] SALVO_HD inline Crossing first_occluder(CrossingList& segment) {
+  return first_crossing(segment, [&](const Crossing& at) { return occludes(segment.scene(), at); });
+}
+
 [[nodiscard]] SALVO_HD inline bool is_clear(CrossingList& segment) {
-  CrossingKey after = before_everything();
-  for (LookupBudget budget;;) {
-    const Crossing at = segment.next(after);
-    if (!at.exists()) return true;
-    if (!budget.take() || occludes(segment.scene(), at)) return false;
-    after = at;
-  }
+  return !first_occluder(segment).exists();
 }
 
 /// Eye 0 is the viewer's own. The others lie `eye_margin` from it along each axis, and count only
@@ -57,9 +55,27 @@ inline constexpr uint32_t kMaxEyes = 7;
   return own + along_axis((n - 1) / 2, n % 2 == 1 ? -query.eye_margin : query.eye_margin);
 }
 
-[[nodiscard]] SALVO_HD inline bool is_in_range(const SightQuery& query, Vec3 own_eye,
-                                               Vec3 target_center) {
-  return length(target_center - own_eye) <= query.range;
+/// A viewer with its own eye, or a target with the centre of its bounds.
+struct SightSubject {
+  Vec3 position;
+  uint32_t id;
+  uint32_t team;
+};
+
+[[nodiscard]] SALVO_HD inline SightSubject as_viewer(const PosedEntity& entity) {
+  return {own_eye(entity), entity.state().id, entity.state().team};
+}
+
+[[nodiscard]] SALVO_HD inline SightSubject as_target(const PosedEntity& entity) {
+  return {bounds_center(entity), entity.state().id, entity.state().team};
+}
+
+/// Whether a pair is asked about. Any other is not seen.
+[[nodiscard]] SALVO_HD inline bool is_tested(const SightQuery& query, const SightSubject& viewer,
+                                             const SightSubject& target) {
+  const bool is_left_out = query.enemies_only && viewer.team != 0 && viewer.team == target.team;
+  return viewer.id != target.id && !is_left_out &&
+         length(target.position - viewer.position) <= query.range;
 }
 
 }  // namespace salvo

@@ -21,12 +21,18 @@ struct alignas(16) SightPoint {
   return frame_of(space, direction_along(target_center - eye));
 }
 
-[[nodiscard]] SALVO_HD inline Vec3 seen_in(const AimFrame& view, const SightPoint& point) {
+/// `F` may be lanes of points.
+template <class F>
+[[nodiscard]] SALVO_HD inline Vector3<F> seen_in(const AimFrame& view, Vector3<F> position, F right,
+                                                 F above) {
   const auto along = [&](uint32_t axis) {
-    return fma(view.right[axis], point.right,
-               fma(view.above[axis], point.above, point.position[axis]));
+    return fma(F(view.right[axis]), right, fma(F(view.above[axis]), above, position[axis]));
   };
   return {along(0), along(1), along(2)};
+}
+
+[[nodiscard]] SALVO_HD inline Vec3 seen_in(const AimFrame& view, const SightPoint& point) {
+  return seen_in(view, point.position, point.right, point.above);
 }
 
 inline constexpr Roles kVisibleRoles = kHitboxes | kCosmetics;

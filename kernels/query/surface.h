@@ -42,14 +42,17 @@ inline constexpr float kCoincidentFraction = 1e-5F;
   return facing(rotate(pose.rotation, normal), ray.direction);
 }
 
+[[nodiscard]] SALVO_HD inline bool hinders(const Material& material) {
+  return material.passage == Passage::kStops || material.surface_cost > 0 ||
+         material.depth_cost > 0;
+}
+
 /// Whether a bullet would be stopped or slowed here. Leaves, smoke and capes do neither.
 [[nodiscard]] SALVO_HD inline bool hinders(const SceneView& scene, const Crossing& at) {
   const Role role = at.role();
   if (role == Role::kVolume || role == Role::kCosmetic) return false;
   if (at.only_blocks()) return true;
-  const Material material = material_at(scene, at);
-  return material.passage == Passage::kStops || material.surface_cost > 0 ||
-         material.depth_cost > 0;
+  return hinders(material_at(scene, at));
 }
 
 /// One ray looks at no more faces and parts than this, which bounds its cost in any mesh.
@@ -63,5 +66,22 @@ class LookupBudget {
  private:
   uint32_t used_ = 0;
 };
+
+/// The first crossing for which `counts(crossing)` holds, or the one that spends the budget: too
+/// many leaves or panes count as a wall.
+template <class Counts>
+[[nodiscard]] SALVO_HD inline Crossing first_crossing(CrossingList& line, Counts counts) {
+  CrossingKey after = before_everything();
+  for (LookupBudget budget;;) {
+    const Crossing at = line.next(after);
+    if (!at.exists() || !budget.take() || counts(at)) return at;
+    after = at;
+  }
+}
+
+/// The first that would stop or slow a bullet.
+[[nodiscard]] SALVO_HD inline Crossing first_hindrance(CrossingList& line) {
+  return first_crossing(line, [&](const Crossing& at) { return hinders(line.scene(), at); });
+}
 
 }  // namespace salvo

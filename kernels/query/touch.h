@@ -86,15 +86,8 @@ struct Touch {
   return filter;
 }
 
-/// Whether anything on a line would stop or slow a bullet. Too many leaves count as a wall.
 [[nodiscard]] SALVO_HD inline bool is_hindered(CrossingList& line) {
-  CrossingKey after = before_everything();
-  for (LookupBudget budget;;) {
-    const Crossing at = line.next(after);
-    if (!at.exists()) return false;
-    if (!budget.take() || hinders(line.scene(), at)) return true;
-    after = at;
-  }
+  return first_hindrance(line).exists();
 }
 
 /// A hitbox that is out of reach may still be hit by the centre, behind the wall.

@@ -1,8 +1,7 @@
 // All entities from one snapshot to the next, and how to find those near a ray.
 #pragma once
 
-#include "kernels/math/bits.h"
-#include "kernels/scene/entity.h"
+#include "kernels/scene/entity_bvh.h"
 
 namespace salvo {
 
@@ -18,24 +17,22 @@ inline constexpr float kLeastEntitySlack = 1e-12F;
   return fma(size, kEntitySlack, kLeastEntitySlack);
 }
 
-/// A node of a BVH over entities. Nodes are in depth-first order, so traversal needs no stack.
-struct alignas(16) EntityNode {
-  Aabb bounds;          ///< Over the whole interval.
-  uint32_t after;       ///< The first node that is not below this one. For a leaf, the next.
-  uint32_t roles : 4;   ///< Of all parts below it.
-  uint32_t track : 28;  ///< Of a leaf.
-};
-
+/// Entities that are sent with a snapshot, or that move.
 struct EntitySetView {
   Span<const Track> tracks;  ///< In order of id.
-  Span<const EntityNode> nodes;
+  const EntityNode* bvh = nullptr;
+};
+
+/// Persistent entities at rest. Intervals share every node that has not changed.
+struct StillSetView {
+  const IdNode* index = nullptr;
+  const EntityNode* bvh = nullptr;
 };
 
 struct IntervalView {
   EntitySetView listed;
-  /// Persistent entities at rest. Many intervals share one such set, so it costs a tick nothing.
-  EntitySetView still;
-  Span<const uint32_t> hidden;  ///< Sorted ids in `still` that were since removed or sent anew.
+  StillSetView still;
+  Span<const uint32_t> hidden;  ///< Sorted ids in `still` that are listed, since they set off.
 };
 
 /// A point in time.
@@ -54,36 +51,19 @@ struct Moment {
 /// Null if the entity does not exist then.
 [[nodiscard]] SALVO_HD inline const Track* find_track(const IntervalView& interval, uint32_t id) {
   if (const Track* track = find_track(interval.listed, id)) return track;
-  return contains(interval.hidden, id) ? nullptr : find_track(interval.still, id);
+  return find_track(interval.still.index, id);
 }
 
 /// Calls `visit(track, bounds)` for each entity with one of `roles` whose AABB passes `is_near`.
 template <class IsNear, class Visit>
-SALVO_HD inline void for_each_track(const IntervalView& interval, Roles roles, IsNear is_near,
-                                    Visit visit) {
+SALVO_HD inline void for_each_track(const IntervalView& interval, Roles roles,
+                                    const IsNear& is_near, Visit visit) {
   for (int still = 0; still < 2; ++still) {
-    const EntitySetView set = still != 0 ? interval.still : interval.listed;
-    for (uint32_t at = 0; at < set.nodes.size;) {
-      // Leaves are collected first, so that a warp's lanes traverse together and visit together.
-      constexpr uint32_t kMaxLeaves = 8;
-      uint32_t leaves[kMaxLeaves];
-      uint32_t count = 0;
-      do {
-        const EntityNode& node = load_global(set.nodes.data + at);
-        if (both((node.roles & roles) != 0, is_near(node.bounds))) {
-          leaves[count] = at++;
-          count += node.after == at ? 1 : 0;
-        } else {
-          at = node.after;
-        }
-      } while (both(at < set.nodes.size, count < kMaxLeaves));
-
-      while (count > 0) {
-        const EntityNode& leaf = set.nodes[leaves[--count]];
-        const Track track = set.tracks[leaf.track];
-        if (still == 0 || !contains(interval.hidden, track.from->id)) visit(track, leaf.bounds);
-      }
-    }
+    for_each_track(still != 0 ? interval.still.bvh : interval.listed.bvh, roles, is_near,
+                   [&](Track track, const Aabb& bounds) {
+                     if (still == 0 || !contains(interval.hidden, track.from->id))
+                       visit(track, bounds);
+                   });
   }
 }
 

@@ -1,6 +1,7 @@
 // Everything that one request's rays can meet, and the rules that they follow.
 #pragma once
 
+#include "kernels/geometry/patch.h"
 #include "kernels/scene/interval.h"
 #include "kernels/scene/weapon.h"
 
@@ -66,6 +67,7 @@ struct TimelineEntry {
 struct SceneView {
   Rules rules;
   const MeshView* level = nullptr;
+  PatchesView level_patches;  ///< They only spare rays, and a GPU does without them.
   Span<const Material> materials;  ///< In order of key.
   Span<const WeaponView> weapons;
   Span<const Voxel> voxels;  ///< In order of index.

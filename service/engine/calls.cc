@@ -10,7 +10,7 @@
 namespace salvo {
 namespace {
 
-/// One shot, viewer or trial may cost at most the work limit over this. It cannot be sliced, so
+/// One shot, target or trial may cost at most the work limit over this. It cannot be sliced, so
 /// other requests wait while it runs.
 constexpr size_t kLeastSteps = 128;
 
@@ -69,11 +69,11 @@ std::vector<LooseFlight> Call::read_flights(const FlightStates& states) const {
 }
 
 void Call::resume_flights(const std::vector<LooseFlight>& flights) {
-  if (flights.empty()) return;
+  if (job_.flight_count() + flights.size() == 0) return;
   const Field root;
   check_count(job_.flight_count() + flights.size(), limits_.flights, root.field("flights"));
   // With some room for this request's launches, so that they seldom move the rest.
-  job_.follow_ups.reserve(job_.flight_count() + flights.size() + flights.size() / 4);
+  job_.follow_ups.reserve(flights.size() + flights.size() / 4);
   for (const LooseFlight& flight : flights)
     job_.follow_ups.resume(job_.scene, placed_in(job_.scene, flight));
   check_work(root.field("flights"), "one step or blast");
@@ -175,12 +175,13 @@ void Call::add_sight(const v1::SightQuery& query, const Field& at) {
   if (query.has_view_time())
     spec.view_time = checked(query.view_time(), kTime, at.field("view_time"));
   if (query.has_range()) spec.range = checked(query.range(), kAmount, at.field("range"));
+  spec.enemies_only = query.enemies_only();
   job_.sight = SightWork(job_.scene, spec);
   if (job_.sight.pair_count() > limits_.sight_pairs) {
     at.refuse(fmt::format("has {} pairs of viewer and target, and the limit is {}",
                           job_.sight.pair_count(), limits_.sight_pairs));
   }
-  check_work(at, "one viewer");
+  check_work(at, "one target");
 }
 
 FireCall::FireCall(const Context& context, const v1::FireRequest& request,

@@ -168,15 +168,6 @@ std::span<const uint32_t> list_of(const Scene& scene, IndexRange range) {
 
 }  // namespace
 
-LooseFlight loosened(const Scene& scene, const FlightState& flight) {
-  const std::span<const uint32_t> ignore = list_of(scene, flight.ignore);
-  const std::span<const uint32_t> present = list_of(scene, flight.present);
-  return {flight,
-          scene.setup().weapon_name(flight.weapon),
-          {ignore.begin(), ignore.end()},
-          {present.begin(), present.end()}};
-}
-
 FlightState placed_in(Scene& scene, const LooseFlight& flight) {
   FlightState state = flight.state;
   state.ignore = flight.ignore.empty() ? IndexRange{} : scene.add_ids(flight.ignore);

@@ -1,4 +1,4 @@
-// A flight between requests: as a stream keeps it, and as the bytes of `Flight.state`.
+// A flight between requests: free of any scene, and as the bytes of `Flight.state`.
 #pragma once
 
 #include "host/scene/scene.h"
@@ -14,8 +14,6 @@ struct LooseFlight {
   std::vector<uint32_t> ignore;
   std::vector<uint32_t> present;
 };
-
-[[nodiscard]] LooseFlight loosened(const Scene& scene, const FlightState& flight);
 
 /// With its weapon as the scene has it. It is cancelled if that is gone, or fires no projectile.
 [[nodiscard]] FlightState placed_in(Scene& scene, const LooseFlight& flight);

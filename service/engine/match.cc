@@ -6,30 +6,18 @@
 namespace salvo {
 namespace {
 
-std::shared_ptr<const LoadedSetup> setup_for_tick(const Context& context, const Match& match,
-                                                  const v1::PlayRequest& request) {
+LoadedSetup setup_for_tick(const Context& context, const Match& match,
+                           const v1::PlayRequest& request) {
   const Field root;
-  if (!request.has_setup()) {
-    if (!match.loaded) root.field("setup").refuse("is needed, since this stream has none yet");
-    if (request.add_meshes().empty() && request.add_bodies().empty()) return match.loaded;
-  }
-  const auto loaded = request.has_setup() ? std::make_shared<LoadedSetup>(context, request.setup(),
-                                                                          match.loaded.get())
-                                          : std::make_shared<LoadedSetup>(*match.loaded);
-  loaded->add_meshes(context, request.add_meshes(), "add_meshes", root);
-  loaded->add_bodies(context, request.add_bodies(), "add_bodies", root, match.loaded.get());
+  if (!request.has_setup() && !match.loaded)
+    root.field("setup").refuse("is needed, since this stream has none yet");
+  LoadedSetup loaded = request.has_setup()
+                           ? LoadedSetup(context, request.setup(), match.loaded.get())
+                           : LoadedSetup(match.loaded.get());
+  if (request.add_meshes().empty() && request.add_bodies().empty()) return loaded;
+  loaded.add_meshes(context, request.add_meshes(), "add_meshes", root);
+  loaded.add_bodies(context, request.add_bodies(), "add_bodies", root, match.loaded.get());
   return loaded;
-}
-
-/// How far back a flight still has to look.
-double earliest_time_of(const std::vector<LooseFlight>& flights) {
-  double earliest = HUGE_VAL;
-  for (const auto& [state, weapon, ignore, present] : flights) {
-    earliest = std::min(
-        earliest, (present.empty() ? state.view_time : std::min(state.view_time, state.time)) +
-                      state.motion.age_seconds);
-  }
-  return earliest;
 }
 
 std::vector<ShotKey> read_shot_keys(
@@ -67,26 +55,28 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
     : TickCall(context, match, request, response, setup_for_tick(context, match, request)) {}
 
 TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
-                   v1::PlayResponse& response, std::shared_ptr<const LoadedSetup> loaded)
-    : Call(context.limits, Scene(loaded->setup(), match.history)),
+                   v1::PlayResponse& response, LoadedSetup loaded)
+    : Call(context.limits, Scene(loaded.setup(), match.history)),
       match_(match),
       response_(response),
       loaded_(std::move(loaded)) {
-  const Setup& setup = *loaded_->setup();
+  const Setup& setup = job_.scene.setup();
   History& history = job_.scene.history();
   response.set_tick(request.tick());
-  warn_of_tick(*loaded_, request, *response.mutable_warnings());
-  read_snapshots(request.snapshots(), *loaded_, limits_, history, response.mutable_rejected());
+  warn_of_tick(loaded_, request, *response.mutable_warnings());
+  read_snapshots(request.snapshots(), loaded_, limits_, history, response.mutable_rejected());
   const std::vector<LooseFlight> resumed = read_flights(request.flights());
   const double now = history.newest_time().value_or(-HUGE_VAL);
-  const double flight_lag =
-      now - std::min(earliest_time_of(match.flights), earliest_time_of(resumed));
+  double earliest = match.flights.earliest_time();
+  for (const LooseFlight& flight : resumed)
+    earliest = std::min(earliest, earliest_time_of(flight.state, !flight.present.empty()));
+  const double flight_lag = now - earliest;
   history.trim(std::max(setup.spec().max_rewind_seconds, flight_lag), limits_.snapshots,
                limits_.history_poses);
 
   begin_shots(request.detail(), now);
   job_.follow_ups.end_early(read_shot_keys(request.detonate()), read_shot_keys(request.cancel()));
-  resume_flights(match.flights);
+  match.flights.resume_in(job_);
   resume_flights(resumed);
   add_shots(request.shots(), *response.mutable_results(), [&](const ShotSpec& shot) {
     return match.recoil.find(shot.shooter, setup.weapon_name(shot.weapon));
@@ -97,6 +87,7 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
     add_cast(request.casts(i), root.item("casts", i), *response.add_casts());
   if (request.has_sight()) {
     add_sight(request.sight(), root.field("sight"));
+    job_.sight.use_hints(job_.scene, match.sight);
     response.mutable_sight();
   }
 }
@@ -109,7 +100,7 @@ void TickCall::respond() {
 }
 
 void TickCall::commit() {
-  const Setup& setup = *loaded_->setup();
+  const Setup& setup = job_.scene.setup();
   double latest_shot_time = kTime.low;
   job_.fire.for_each_report([&](const ShotReport& report) {
     const Shot& shot = report.shot;
@@ -123,12 +114,12 @@ void TickCall::commit() {
   });
   const double now = job_.scene.history().newest_time().value_or(latest_shot_time);
   match_.recoil.forget(now - setup.spec().max_rewind_seconds, limits_.entities);
-  match_.flights.clear();
-  for (size_t index = 0; index < job_.follow_ups.flight_count(); ++index) {
-    const FlightState& flight = job_.follow_ups.flight_state(index);
-    if (flight.goes_on()) match_.flights.push_back(loosened(job_.scene, flight));
+  match_.flights.take_from(job_);
+  if (loaded_.is_layer()) {
+    match_.loaded->absorb(loaded_);
+  } else {
+    match_.loaded = std::make_unique<LoadedSetup>(std::move(loaded_));
   }
-  match_.loaded = loaded_;
   match_.history = std::move(job_.scene.history());
 
   // Lag-compensated shots will soon query the interval that this tick closed.

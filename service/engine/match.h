@@ -2,6 +2,7 @@
 #pragma once
 
 #include "service/engine/calls.h"
+#include "service/engine/kept_flights.h"
 
 namespace salvo {
 
@@ -29,10 +30,11 @@ class RecoilMemory {
 
 /// Only one tick may use it at a time.
 struct Match {
-  std::shared_ptr<const LoadedSetup> loaded;
+  std::unique_ptr<LoadedSetup> loaded;
   History history;
   RecoilMemory recoil;
-  std::vector<LooseFlight> flights;  ///< In order of launch.
+  KeptFlights flights;
+  SightMemory sight;  ///< It changes no result, so a tick that fails may change it too.
 };
 
 /// It changes the match only when it is committed, so a tick that fails leaves no trace.
@@ -41,7 +43,7 @@ class TickCall final : public Call {
   TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
            v1::PlayResponse& response);
 
-  /// False if one shot or viewer is costly enough to delay other ticks: the tick then waits in the
+  /// False if one shot or target is costly enough to delay other ticks: the tick then waits in the
   /// bulk lane.
   [[nodiscard]] bool is_tick() const override { return job_.largest_step() <= kLargestTickStep; }
   void respond() override;
@@ -54,11 +56,11 @@ class TickCall final : public Call {
   static constexpr size_t kLargestTickStep = size_t{1} << 16U;
 
   TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
-           v1::PlayResponse& response, std::shared_ptr<const LoadedSetup> loaded);
+           v1::PlayResponse& response, LoadedSetup loaded);
 
   Match& match_;
   v1::PlayResponse& response_;
-  std::shared_ptr<const LoadedSetup> loaded_;
+  LoadedSetup loaded_;  ///< A new setup, or a layer over the match's.
 };
 
 /// Makes `response` the answer to a tick that failed.

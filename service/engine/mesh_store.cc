@@ -161,6 +161,7 @@ class MeshStore::Claim {
       entry_->second = bytes;
     }
     auto mesh = std::make_shared<const Mesh>(std::move(data));
+    (void)mesh->patches();  // So that no tick has to wait for them.
     store_.prepare_(mesh);
     const std::lock_guard lock(store_.mutex_);
     entry_->second = 0;

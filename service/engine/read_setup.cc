@@ -147,7 +147,8 @@ LoadedSetup::LoadedSetup(const Context& context, const v1::Setup& message,
 
 void LoadedSetup::add_meshes(const Context& context, const Meshes& meshes, const char* name,
                              const Field& at) {
-  check_count(meshes_.size() + meshes.size(), context.limits.names, at.field(name));
+  const size_t held = meshes_.size() + (is_layer() ? base_->meshes_.size() : 0);
+  check_count(held + meshes.size(), context.limits.names, at.field(name));
   for (int i = 0; i < meshes.size(); ++i) {
     StoredMesh stored = context.meshes.put(meshes[i], at.item(name, i));
     meshes_[stored.id] = std::move(stored.mesh);
@@ -168,12 +169,25 @@ void LoadedSetup::add_bodies(const Context& context, const Bodies& bodies, const
     bodies_[key] = std::move(known);
   };
   read_named(context, bodies, name, at, add);
-  check_count(bodies_.size(), context.limits.names, at.field(name));
+  size_t count = bodies_.size();
+  if (is_layer()) {
+    count = base_->bodies_.size() + std::ranges::count_if(bodies_, [&](const auto& entry) {
+              return !base_->bodies_.contains(entry.first);
+            });
+  }
+  check_count(count, context.limits.names, at.field(name));
+}
+
+void LoadedSetup::absorb(LoadedSetup& layer) noexcept {
+  for (const auto& [name, known] : layer.bodies_) bodies_.erase(name);
+  bodies_.merge(layer.bodies_);
+  meshes_.merge(layer.meshes_);
 }
 
 const SharedBody* LoadedSetup::find_body(const std::string& name) const {
   const auto found = bodies_.find(name);
-  return found != bodies_.end() ? &found->second.body : nullptr;
+  if (found != bodies_.end()) return &found->second.body;
+  return is_layer() ? base_->find_body(name) : nullptr;
 }
 
 }  // namespace salvo

@@ -23,6 +23,14 @@ class LoadedSetup {
   LoadedSetup(const Context& context, const v1::Setup& message,
               const LoadedSetup* earlier = nullptr);
 
+  /// An empty layer over `base`, which must outlive it and has no base itself. What is added to it
+  /// costs nothing for what `base` holds, and leaves that as it is.
+  explicit LoadedSetup(const LoadedSetup* base) : base_(base), setup_(base->setup_) {}
+
+  [[nodiscard]] bool is_layer() const { return base_ != nullptr; }
+  /// Takes over all that was added to a layer over this.
+  void absorb(LoadedSetup& layer) noexcept;
+
   void add_meshes(const Context& context, const Meshes& meshes, const char* name, const Field& at);
   void add_bodies(const Context& context, const Bodies& bodies, const char* name, const Field& at,
                   const LoadedSetup* earlier);
@@ -37,6 +45,7 @@ class LoadedSetup {
     std::string message_bytes;
   };
 
+  const LoadedSetup* base_ = nullptr;
   SharedSetup setup_;
   ByName<KnownBody> bodies_;
   ByName<SharedMesh> meshes_;  ///< Held, so that the store keeps them.

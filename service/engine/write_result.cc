@@ -155,13 +155,18 @@ void write_flight(const Scene& scene, const FlightReport& report, Detail detail,
 
 void write_views(const Scene& scene, const SightWork& work, v1::SightResponse& response) {
   const SceneView view = scene.view();
-  auto seen = work.seen().begin();
-  for (const uint32_t viewer : ids_of(view, work.query().viewers)) {
+  const Span<const uint32_t> viewers = ids_of(view, work.query().viewers);
+  const Span<const uint32_t> targets = ids_of(view, work.query().targets);
+  std::vector<uint32_t> visible(targets.size);
+  for (uint32_t viewer = 0; viewer < viewers.size; ++viewer) {
     v1::View& message = *response.add_views();
-    message.set_viewer(viewer);
-    for (const uint32_t target : ids_of(view, work.query().targets)) {
-      if (*seen++ != 0) message.add_visible(target);
+    message.set_viewer(viewers[viewer]);
+    auto end = visible.begin();
+    for (uint32_t target = 0; target < targets.size; ++target) {
+      *end = targets[target];
+      end += work.sees(viewer, target);  // Without a branch, which would mostly be guessed wrong.
     }
+    message.mutable_visible()->Add(visible.begin(), end);
   }
   response.mutable_absent()->Add(work.absent().begin(), work.absent().end());
   response.set_view_time(work.instant().time);

@@ -109,7 +109,7 @@ void Replay::run_snapshots_first(const RecordedTick& tick, v1::PlayResponse& res
   questions.set_allocated_sight(world.release_sight());
 
   RecoilMemory recoil = match_.recoil;
-  std::vector<LooseFlight> flights = std::exchange(match_.flights, {});
+  KeptFlights flights = std::exchange(match_.flights, {});
   run(world, world.snapshots_size(), response, nullptr);
   match_.recoil = std::move(recoil);
   match_.flights = std::move(flights);

@@ -69,8 +69,8 @@ TEST(History, StillEntitiesAreSharedBetweenTicksAndNotListedAgain) {
   for (uint32_t tick = 1; tick <= 9; ++tick)
     history.append({static_cast<double>(tick), {crate(9999, 0, false)}});
   EXPECT_EQ(history.interval(8)->listed.members().size(), 1U);
-  EXPECT_EQ(history.interval(8)->still->members().size(), 5000U);
-  EXPECT_EQ(history.interval(8)->still, history.interval(1)->still);
+  EXPECT_EQ(history.interval(8)->still.summary().count, 5000U);
+  EXPECT_EQ(history.interval(8)->still.bvh(), history.interval(1)->still.bvh());
 }
 
 TEST(History, KeepsItsWindowAndOneSnapshotMoreWithinItsLimits) {
@@ -101,7 +101,7 @@ TEST(History, BoundsHoldEveryPartAtEveryMomentOfATurn) {
       history.append({time, {std::make_shared<const Entity>(spec)}});
     }
     const EntitySetView set = history.interval(0)->listed.view();
-    const Aabb& bounds = set.nodes[0].bounds;
+    const Aabb bounds = set.bvh->bounds[0];
     const PosedEntity entity = posed(set.tracks[0], random.between(0, 1));
     for (uint32_t part = 0; part < body->parts.size; ++part) {
       Shape shape = part_shape(entity, part);

@@ -78,7 +78,7 @@ TEST(Shadow, TheLargestBallThatItCoversIsOccludedAllOver) {
     ++tested;
     const float radius = max(
         last_where(0.0F, shown.reach / 2, [&](float size) { return shadow.covers(center, size); }),
-        min(ShadowOfBalls(shadow).depth_of(center), shown.reach / 2));
+        min(ShadowOfBalls<3>(shadow).depth_of(center), shown.reach / 2));
     // The ball is nearest to each plane along that plane's normal.
     const Vec3 a = shown.triangle.a - shown.origin;
     const Vec3 b = shown.triangle.b - shown.origin;
@@ -102,7 +102,7 @@ TEST(Shadow, CoversNothingForARayThatStartsPastTheTriangle) {
 
 TEST(Shadow, GivesAwayOnlyMillimetresBehindAWall) {
   // From the origin, the edge at y = 1 casts its shadow to y = 2 at twice the distance.
-  const Shadow shadow({{5, 1, -3}, {5, 1, 3}, {5, -3, 0}}, {}, 0, 12);
+  const Shadow shadow(Triangle{{5, 1, -3}, {5, 1, 3}, {5, -3, 0}}, {}, 0, 12);
   EXPECT_TRUE(shadow.covers({10, 1.999F, 0}));
   EXPECT_FALSE(shadow.covers({10, 2, 0}));
   EXPECT_TRUE(shadow.covers({5.002F, 0, 0}));
@@ -110,7 +110,7 @@ TEST(Shadow, GivesAwayOnlyMillimetresBehindAWall) {
 }
 
 TEST(Shadow, GivesAwayLittleMoreBehindADistantTriangle) {
-  const Shadow shadow({{200, 1, -3}, {200, 1, 3}, {200, -3, 0}}, {}, 0, 400);
+  const Shadow shadow(Triangle{{200, 1, -3}, {200, 1, 3}, {200, -3, 0}}, {}, 0, 400);
   EXPECT_TRUE(shadow.covers({400, 1.98F, 0}));
   EXPECT_FALSE(shadow.covers({400, 2, 0}));
 }

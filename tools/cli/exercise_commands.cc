@@ -23,13 +23,8 @@ struct LoadArguments {
   Placement placement;
   LevelArgument level;
   uint32_t matches = 1;
-  uint32_t players = 10;
-  uint32_t obstacles = 0;
-  uint32_t projectiles = 0;
-  double tick_rate = 64;
+  BotOptions bots;
   double seconds = 10;
-  double churn_seconds = 0;
-  bool sight = false;
   bool json = false;
 };
 
@@ -82,12 +77,8 @@ int demo_command(const Placement& placement, const LevelArgument& level) {
 int load_command(const LoadArguments& arguments) {
   const SharedMesh level = std::make_shared<const Mesh>(level_or_arena(arguments.level));
   const ServerAtHand server(arguments.placement);
-  LoadOptions options{server.address(),
-                      arguments.matches,
-                      {arguments.players, arguments.obstacles, arguments.tick_rate,
-                       arguments.churn_seconds, arguments.sight, arguments.projectiles},
-                      arguments.seconds,
-                      arguments.churn_seconds};
+  LoadOptions options{server.address(), arguments.matches, arguments.bots, arguments.seconds,
+                      arguments.bots.life_seconds};
   options.access = server.access();
   const LoadReport load = run_load(level, options);
   options.parse_only = true;
@@ -108,16 +99,23 @@ void add_load_command(CommandLine& line) {
                   "A level in metres with Y up (default: the built-in arena)");
   add_selection_flags(load, given->level.selection);
   add_number(load, "--matches", given->matches, "Matches at once", 1, 1e5);
-  add_number(load, "--players", given->players, "Bots in each", 1, 65536);
-  add_number(load, "--obstacles", given->obstacles, "Persistent crates in each", 0, 65536);
-  add_number(load, "--projectiles", given->projectiles,
+  add_number(load, "--players", given->bots.players, "Bots in each", 1, 65536);
+  add_number(load, "--obstacles", given->bots.obstacles, "Persistent crates in each", 0, 65536);
+  add_number(load, "--projectiles", given->bots.projectiles,
              "Bullets to keep in the air in each, with a grenade for every 25", 0, 50000);
-  add_number(load, "--tick-rate", given->tick_rate, "Ticks a second", 1, 1e4);
+  add_number(load, "--tick-rate", given->bots.tick_rate, "Ticks a second", 1, 1e4);
   add_number(load, "--seconds", given->seconds, "How long to play; the floor takes as long again",
              0.001, 1e6);
-  add_number(load, "--churn-seconds", given->churn_seconds,
+  add_number(load, "--churn-seconds", given->bots.life_seconds,
              "Replace bots and streams this often; 0 for never", 0, 1e6);
-  load.add_flag("--sight", given->sight, "Ask who sees whom in every tick");
+  CLI::Option* const sight =
+      load.add_flag("--sight", given->bots.sight, "Ask who sees whom in every tick");
+  add_number(load, "--sight-margin", given->bots.sight_margin, "The query's margin", 0, 1e8)
+      ->needs(sight);
+  add_number(load, "--eye-margin", given->bots.eye_margin, "The query's eye_margin", 0, 1e8)
+      ->needs(sight);
+  load.add_flag("--enemies-only", given->bots.enemies_only, "Leave teammates out of the query")
+      ->needs(sight);
   load.add_flag("--json", given->json, "Print JSON");
   add_placement_flags(load, given->placement);
 }

@@ -118,7 +118,12 @@ const v1::PlayRequest& BotMatch::next_tick() {
   request_.clear_snapshots();
   request_.clear_shots();
   request_.set_tick(tick_);
-  if (options_.sight) request_.mutable_sight();
+  if (options_.sight) {
+    v1::SightQuery& sight = *request_.mutable_sight();
+    sight.set_margin(options_.sight_margin);
+    sight.set_eye_margin(options_.eye_margin);
+    sight.set_enemies_only(options_.enemies_only);
+  }
   const double time = static_cast<double>(tick_) / options_.tick_rate;
   v1::Snapshot& snapshot = *request_.add_snapshots();
   snapshot.set_time(time);

@@ -13,6 +13,10 @@ struct BotOptions {
   double life_seconds = 0;   ///< How long a bot stays before a new one takes its place; 0 for ever.
   bool sight = false;        ///< Whether each tick asks who sees whom.
   uint32_t projectiles = 0;  ///< Bullets to keep in the air, with a grenade for every 25.
+  // As in a SightQuery.
+  float sight_margin = 0;
+  float eye_margin = 0;
+  bool enemies_only = false;
 };
 
 /// The ticks of a seeded match: bots walk about a level, and fire at where they saw each other.

@@ -142,6 +142,7 @@ void describe_sight(const SightSpec& sight, v1::SightQuery& query) {
   query.set_margin(sight.margin);
   query.set_eye_margin(sight.eye_margin);
   query.set_range(sight.range);
+  query.set_enemies_only(sight.enemies_only);
 }
 
 v1::EstimateRequest bursts_from(const v1::FireRequest& fire) {

@@ -14,7 +14,8 @@ function(salvo_simd_worker set)
   target_compile_definitions(salvo_cpu_${set} PRIVATE
     SALVO_INSTRUCTION_SET="${set}" SALVO_SIMD=${set} HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES
     NDEBUG)
-  target_compile_options(salvo_cpu_${set} PRIVATE -O2 ${ARGN})
+  # Without traps the compiler may compute both sides of a choice in lanes. No value changes.
+  target_compile_options(salvo_cpu_${set} PRIVATE -O2 -fopenmp-simd -fno-trapping-math ${ARGN})
   if(SALVO_SANITIZE)
     # These checks take the address of every temporary vector, and minutes to compile.
     target_compile_options(salvo_cpu_${set} PRIVATE -fno-sanitize-address-use-after-scope

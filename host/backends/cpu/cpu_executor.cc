@@ -59,7 +59,7 @@ WorkSizes CpuExecutor::sizes() const {
           .mixes_tasks = false,
           .wave_rays = 2 * kPieceCost,
           .searches = 64,
-          .glances = 512};
+          .glances = kPieceCost};
 }
 
 const SceneView* CpuExecutor::place(const Scene& scene) {

@@ -21,6 +21,12 @@ class BlockWriter {
     return (bytes_for<T>(arrays.size) + ...);
   }
 
+  /// Where the next array will be on the device.
+  template <class T>
+  [[nodiscard]] const T* next_address() const {
+    return reinterpret_cast<const T*>(on_device_);
+  }
+
   /// Writes `make(index)` for each index, and returns where they will be on the device.
   template <class Make>
   [[nodiscard]] auto put_each(uint32_t count, Make make) {

@@ -4,6 +4,15 @@
 #include "host/span.h"
 
 namespace salvo {
+namespace {
+
+/// Moves a pointer into an array, or null, to the same place in the array's copy.
+template <class T>
+void rebase(const T*& item, const T* array, const T* copy) {
+  if (item != nullptr) item = copy + (item - array);
+}
+
+}  // namespace
 
 template <class View, class Bytes, class Write>
 View ScenePacker::resident(const DeviceCopies& copies, Bytes bytes, Write write) {
@@ -20,13 +29,31 @@ View ScenePacker::resident(const DeviceCopies& copies, Bytes bytes, Write write)
   return copy.view = write(writer);
 }
 
+template <class View>
+const View* ScenePacker::pack(const TreeNode<View>* node) {
+  if (node == nullptr) return nullptr;
+  const auto bytes = [] { return BlockWriter::bytes_for<View>(1); };
+  return resident<const View*>(node->device_copies, bytes, [&](BlockWriter& writer) {
+    View view = node->view;
+    for (uint32_t slot = 0; slot < node->count; ++slot) {
+      const Branch* const child = node->children[slot].get();
+      if (node->height == 0) {
+        view.children.tracks[slot] = pack(static_cast<const StillEntity&>(*child));
+      } else {
+        view.children.nodes[slot] = pack(static_cast<const TreeNode<View>*>(child));
+      }
+    }
+    return writer.put_one(view);
+  });
+}
+
 const SceneView* ScenePacker::pack(const Scene& scene) {
   if (const auto found = scenes_.find(&scene); found != scenes_.end()) return found->second;
   std::vector<IntervalView> intervals;
   intervals.reserve(scene.intervals().size());
   for (const auto& interval : scene.intervals()) {
-    intervals.push_back(
-        {pack(interval->listed), pack(*interval->still), upload_.put(span_of(interval->hidden))});
+    const StillSetView still{pack(interval->still.index().get()), pack(interval->still.bvh().get())};
+    intervals.push_back({pack(interval->listed), still, upload_.put(span_of(interval->hidden))});
   }
   SceneView view = pack(scene.setup());
   view.intervals = upload_.put(span_of(intervals));
@@ -55,6 +82,7 @@ SceneView ScenePacker::pack(const Setup& setup) {
   };
   return resident<SceneView>(setup.device_copies(), bytes, [&](BlockWriter& writer) {
     if (view.level != nullptr) view.level = resident_mesh(heap_, *setup.spec().level);
+    view.level_patches = {};
     view.materials = writer.put(view.materials);
     view.voxels = writer.put(view.voxels);
     view.weapons = writer.put_each(view.weapons.size, [&](uint32_t index) {
@@ -74,7 +102,8 @@ SceneView ScenePacker::pack(const Setup& setup) {
 EntitySetView ScenePacker::pack(const EntitySet& set) {
   const EntitySetView view = set.view();
   if (view.tracks.empty()) return {};
-  const auto bytes = [&] { return BlockWriter::bytes_for_all(view.tracks, view.nodes); };
+  const Span<const EntityNode> nodes = span_of(set.nodes());
+  const auto bytes = [&] { return BlockWriter::bytes_for_all(view.tracks, nodes); };
   return resident<EntitySetView>(set.device_copies(), bytes, [&](BlockWriter& writer) {
     const auto pack_track = [&](uint32_t index) {
       const Track track = view.tracks[index];
@@ -82,7 +111,28 @@ EntitySetView ScenePacker::pack(const EntitySet& set) {
       // An entity at rest must keep one address for both ends of its track: `posed` compares them.
       return Track{from, track.to == track.from ? from : pack(Entity::of(*track.to))};
     };
-    return EntitySetView{writer.put_each(view.tracks.size, pack_track), writer.put(view.nodes)};
+    const Span<const Track> tracks = writer.put_each(view.tracks.size, pack_track);
+    const EntityNode* const root = writer.next_address<EntityNode>();
+    const auto pack_node = [&](uint32_t index) {
+      EntityNode node = nodes[index];
+      for (uint32_t slot = 0; slot < kEntityTreeWidth; ++slot) {
+        if (node.is_leaf != 0) {
+          rebase(node.children.tracks[slot], view.tracks.data, tracks.data);
+        } else {
+          rebase(node.children.nodes[slot], nodes.data, root);
+        }
+      }
+      return node;
+    };
+    return EntitySetView{tracks, writer.put_each(nodes.size, pack_node).data};
+  });
+}
+
+const Track* ScenePacker::pack(const StillEntity& still) {
+  const auto bytes = [] { return BlockWriter::bytes_for<Track>(1); };
+  return resident<const Track*>(still.device_copies, bytes, [&](BlockWriter& writer) {
+    const EntityState* const state = pack(*still.entity);
+    return writer.put_one(Track{state, state});
   });
 }
 

@@ -27,6 +27,9 @@ class ScenePacker {
 
   [[nodiscard]] SceneView pack(const Setup& setup);
   [[nodiscard]] EntitySetView pack(const EntitySet& set);
+  template <class View>
+  [[nodiscard]] const View* pack(const TreeNode<View>* node);
+  [[nodiscard]] const Track* pack(const StillEntity& still);
   [[nodiscard]] const EntityState* pack(const Entity& entity);
   [[nodiscard]] const BodyView* pack(const Body& body);
 

@@ -193,29 +193,30 @@ void ReferenceBackend::sight(const SightTask& task) const {
                          is_clear);
   };
 
+  std::vector<SightSubject> subjects;
   std::vector<std::vector<Vec3>> eyes;
   for (const uint32_t viewer : viewers) {
-    std::vector<Vec3>& own = eyes.emplace_back(1, own_eye(pose(viewer)));
+    std::vector<Vec3>& own = eyes.emplace_back(1, subjects.emplace_back(as_viewer(pose(viewer))).position);
     for (uint32_t n = 1; n < eye_count(query); ++n) {
       const Vec3 eye = nth_eye(query, own[0], n);
       if (is_clear_between(viewer, 0, own[0], eye)) own.push_back(eye);
     }
   }
 
-  for (uint32_t column = 0; column < targets.size; ++column) {
-    const uint32_t target = targets[column];
-    const Vec3 center = bounds_center(pose(target));
-    const std::vector<SightPoint> points = sight_points(scene, query, pose(target));
-    for (uint32_t row = 0; row < viewers.size; ++row) {
+  uint8_t* seen = task.seen;
+  for (const uint32_t id : targets) {
+    const SightSubject target = as_target(pose(id));
+    const std::vector<SightPoint> points = sight_points(scene, query, pose(id));
+    for (uint32_t n = 0; n < viewers.size; ++n) {
       const auto sees_from = [&](Vec3 eye) {
-        const AimFrame view = view_frame(scene.rules.space, eye, center);
+        const AimFrame view = view_frame(scene.rules.space, eye, target.position);
         return std::ranges::any_of(points, [&](const SightPoint& point) {
-          return is_clear_between(viewers[row], target, eye, seen_in(view, point));
+          return is_clear_between(viewers[n], id, eye, seen_in(view, point));
         });
       };
-      const bool is_seen = viewers[row] != target && is_in_range(query, eyes[row][0], center) &&
-                           std::ranges::any_of(eyes[row], sees_from);
-      task.seen[size_t{row} * targets.size + column] = is_seen ? 1 : 0;
+      const bool is_seen =
+          is_tested(query, subjects[n], target) && std::ranges::any_of(eyes[n], sees_from);
+      *seen++ = is_seen ? 1 : 0;
     }
   }
 }

@@ -16,7 +16,7 @@ class Fan {
   struct NearEntity {
     Track track;
     float fraction;
-    const Aabb* bounds;
+    Aabb bounds;
   };
 
   /// A bit for each ray that, with no level in its way, would reach an entity's AABB. It calls
@@ -27,7 +27,7 @@ class Fan {
     spread(rays, count, [](uint32_t /*ray*/, Floats end) { return end; });
     uint32_t near = 0;
     for_each_candidate(filter, [&](const NearEntity& entity) {
-      const uint32_t reaching = rays_reaching(*entity.bounds);
+      const uint32_t reaching = rays_reaching(entity.bounds);
       near |= reaching;
       if (reaching != 0) note(entity);
     });
@@ -51,7 +51,7 @@ class Fan {
     indices_ = indices;
     const QueryFilter& filter = wave.rays.filter(indices[0]);
     const auto enter = [&](const NearEntity& entity) {
-      const uint32_t reaching = rays_reaching(*entity.bounds);
+      const uint32_t reaching = rays_reaching(entity.bounds);
       if (reaching != 0) enter_entity(filter, posed(entity.track, entity.fraction), reaching);
     };
     if (known.data == nullptr) return for_each_candidate(filter, enter);
@@ -88,9 +88,9 @@ class Fan {
   /// Calls `visit(near_entity)` for each entity whose AABB the fan as a whole may reach.
   template <class Visit>
   SALVO_INLINE void for_each_candidate(const QueryFilter& filter, Visit visit) {
-    for_each_unposed(
-        filter, [&](const Aabb& box) { return bounds_.may_intersect(box); },
-        [&](Track track, float fraction, const Aabb& box) { visit({track, fraction, &box}); });
+    for_each_unposed(filter, bounds_, [&](Track track, float fraction, const Aabb& box) {
+      visit({track, fraction, box});
+    });
   }
 
   [[nodiscard]] SALVO_INLINE uint32_t rays_reaching(const Aabb& box) const {

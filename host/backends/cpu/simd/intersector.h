@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/backends/cpu/simd/fan.h"
-#include "host/backends/cpu/simd/level_search.h"
+#include "host/backends/cpu/simd/sight_culler.h"
 
 namespace salvo::SALVO_SIMD {
 
@@ -31,6 +31,11 @@ class Intersector {
       }
       if (wave.parts != nullptr) list_parts(wave);
     }
+  }
+
+  /// BeginGlances, which borrows the search of the level.
+  void begin_glances(const BeginGlances& stage, uint32_t count) {
+    sight_.run(stage, count, search_, block_);
   }
 
   /// The last that was searched.
@@ -125,7 +130,7 @@ class Intersector {
     for (const FanRays& fan : Span<FanRays>{fans_, fan_count_}) {
       const bool is_occluded = wave.kind != RayKind::kClosestHit && fan.count == 1 &&
                                block_.triangles[fan.first] != kNone;
-      if (!is_occluded)
+      if (!is_occluded && wave.rays.filter(indices_[fan.first]).roles != 0)
         fan_.list_parts(wave, block_, fan.first, fan.count, indices_ + fan.first, fan.near);
     }
   }
@@ -133,6 +138,7 @@ class Intersector {
   RayBlock block_;
   LevelSearch search_;
   Fan fan_;
+  SightCuller sight_;
   Ray kept_rays_[RayBlock::kRoom];
   uint32_t indices_[RayBlock::kRoom];  ///< In the wave, of each ray of the block.
   Fan::NearEntity near_entities_[kMaxNearEntities];

@@ -6,13 +6,13 @@
 
 namespace salvo::SALVO_SIMD {
 
-/// A MeshSearch.
-inline TriangleHit search_one_ray(const MeshView& mesh, const MeshQuery& query) {
-  const Ray& ray = query.ray;
+/// Calls `visit(leaf, intersection, end)` for each leaf in which the ray hits something, nearer ones
+/// first. That may lower `end`, and returns whether to stop.
+template <class Visit>
+SALVO_INLINE void for_each_hit_leaf(const MeshView& mesh, const Ray& ray, Visit visit) {
   PreparedRays<kLanes> prepared;
   prepared.put(0, {widen(ray.origin), Floats(ray.start), widen(ray.direction), Floats(ray.end)});
-  const Ints last_excluded(static_cast<int32_t>(fewer(query.first_triangle, INT32_MAX)) - 1);
-  uint64_t best = hit_key(prepared.end[0], kNone);
+
   ChildStacks<1> stack;
   stack.children[0] = 0;
   uint32_t top = 1;
@@ -25,19 +25,30 @@ inline TriangleHit search_one_ray(const MeshView& mesh, const MeshQuery& query) 
       top = stack.push(top, ranked, ranked.met());
     } else {
       const WideLeaf& leaf = mesh.wide_leaves[child & ~kLeafBit];
-      const auto [distance, met, flat_area] = prepared.intersect_leaf(0, leaf);
-      const Mask counts = both(met, either(distance > Floats(ray.start),
-                                           as<int32_t>(load(leaf.triangles)) > last_excluded));
-      if (bits_of(counts) != 0) {
-        const uint64_t key = nearest_in(leaf, distance_bits_where(counts, distance)).key;
-        best = key < best ? key : best;
-        if (query.any_hit) break;
-        prepared.end[0] = distance_of(best);
+      const auto intersection = prepared.intersect_leaf(0, leaf);
+      if (is_any(intersection.met)) {
+        if (visit(leaf, intersection, prepared.end[0])) return;
         top = stack.drop_beyond(0, top, Floats(prepared.end[0]));
       }
     }
     child = stack.children[--top];
   } while (child != 0);
+}
+
+/// A MeshSearch.
+inline TriangleHit search_one_ray(const MeshView& mesh, const MeshQuery& query) {
+  const Ray& ray = query.ray;
+  const Ints last_excluded(static_cast<int32_t>(fewer(query.first_triangle, INT32_MAX)) - 1);
+  uint64_t best = hit_key(without_negative_zero(ray.end), kNone);
+  for_each_hit_leaf(mesh, ray, [&](const WideLeaf& leaf, const auto& hits, float& end) {
+    const Mask counts = both(hits.met, either(hits.distance > Floats(ray.start),
+                                              as<int32_t>(load(leaf.triangles)) > last_excluded));
+    if (!is_any(counts)) return false;
+    const uint64_t key = nearest_in(leaf, distance_bits_where(counts, hits.distance)).key;
+    best = key < best ? key : best;
+    end = distance_of(best);
+    return query.any_hit;
+  });
   const auto triangle = static_cast<uint32_t>(best);
   return {triangle == kNone ? ray.end : distance_of(best), triangle};
 }

@@ -52,6 +52,7 @@ class SimdWorker final : public Worker {
   // These stages have a faster way to the same bytes.
 
   void run(const TraceOccluders& /*stage*/, uint32_t /*count*/) {}  // `intersect` does its work.
+  void run(const BeginGlances& stage, uint32_t count) { intersector_.begin_glances(stage, count); }
   void run(const SpawnRays& stage, uint32_t /*count*/) { spawner_.run(stage); }
   void run(const SpawnCasts& stage, uint32_t count) { spawn_casts(stage, count); }
 
