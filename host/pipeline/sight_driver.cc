@@ -136,8 +136,10 @@ void run_sights(Executor& executor, Headroom& headroom, const std::vector<SightT
     const uint32_t targets = task.query.targets.count;
     if (viewers == 0 || targets == 0) continue;
     const SceneView* const scene = executor.place(*task.scene);
-    const uint32_t height =
-        std::min(targets, std::clamp(sizes.glances / viewers, kLeastTileTargets, kMostTileTargets));
+    const uint32_t most_height = std::clamp(sizes.glances / viewers / eye_count(task.query),
+                                            kLeastTileTargets, kMostTileTargets);
+    // Tiles of one height keep threads equally busy.
+    const uint32_t height = (targets - 1) / ((targets - 1) / most_height + 1) + 1;
     const uint32_t width = std::max(sizes.glances / height, 1U);
     for (uint32_t row = 0; row < targets; row += height) {
       for (uint32_t column = 0; column < viewers; column += width) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "host/span.h"
 
@@ -42,13 +43,11 @@ void sort_unique(std::vector<uint32_t>& ids) {
 
 /// Its entities are those of `sent`, `riding` and `still`, and none is in two of them.
 struct History::Snapshot {
-  double time = 0;
   std::vector<SharedEntity> sent;
   std::vector<uint32_t> removed;
   // Persistent, and not sent in this one.
   std::vector<SharedEntity> riding;  ///< With a parent.
   StillSet still;                    ///< Without.
-  size_t poses_so_far = 0;  ///< Sent or riding in this snapshot and all before it.
 
   // An interval is kept with its later end, so that a tick that fails takes it away with it.
   std::shared_ptr<const Interval> since_previous;
@@ -81,7 +80,6 @@ struct History::Snapshot {
       }
     }
     std::ranges::sort(riding, {}, [](const SharedEntity& entity) { return entity->id; });
-    poses_so_far = previous.poses_so_far;
 
     std::vector<uint32_t> gone;
     previous.add_woken_by(*this, gone);
@@ -191,8 +189,8 @@ std::vector<std::pair<uint32_t, AncestryFault>> History::ancestry_faults(
   sort_unique(removed);
   const auto find = [&](uint32_t id) -> const SharedEntity* {
     if (const SharedEntity* sent = find_by_id(spec.entities, id)) return sent;
-    if (snapshots_.empty() || contains(span_of(removed), id)) return nullptr;
-    const SharedEntity* earlier = snapshots_.back()->find(id);
+    if (count_ == 0 || contains(span_of(removed), id)) return nullptr;
+    const SharedEntity* earlier = newest().find(id);
     return earlier != nullptr && (*earlier)->persistent() ? earlier : nullptr;
   };
   for (const SharedEntity& entity : spec.entities) {
@@ -204,73 +202,84 @@ std::vector<std::pair<uint32_t, AncestryFault>> History::ancestry_faults(
 
 void History::append(SnapshotSpec spec) {
   auto snapshot = std::make_shared<Snapshot>();
-  snapshot->time = spec.time;
   snapshot->sent = std::move(spec.entities);
   snapshot->removed = std::move(spec.removed);
   sort_unique(snapshot->removed);
-  if (!snapshots_.empty()) snapshot->inherit(*snapshots_.back());
-  snapshot->poses_so_far += pose_count_of(snapshot->sent) + pose_count_of(snapshot->riding);
-  snapshots_.push_back(std::move(snapshot));
+  if (count_ > 0) snapshot->inherit(newest());
+  const size_t poses = pose_count_of(snapshot->sent) + pose_count_of(snapshot->riding) +
+                       (count_ > 0 ? entry(count_ - 1).poses_so_far : 0);
+
+  if (count_ == 0 || first_ + count_ != log_->size()) {
+    auto own = std::make_shared<std::vector<Entry>>();
+    for (size_t n = 0; n < count_; ++n) own->push_back(entry(n));
+    log_ = std::move(own);
+    first_ = 0;
+  }
+  log_->push_back({spec.time, poses, std::move(snapshot)});
+  ++count_;
 }
 
 void History::trim(double seconds, size_t max_count, size_t max_poses) {
-  if (snapshots_.empty()) return;
-  const Snapshot& newest = *snapshots_.back();
-  size_t first = 0;
-  while (first + 1 < snapshots_.size() &&
-         (snapshots_[first + 1]->time < newest.time - seconds ||
-          snapshots_.size() - first > max_count ||
-          newest.poses_so_far - snapshots_[first]->poses_so_far > max_poses)) {
-    ++first;
+  if (count_ == 0) return;
+  const Entry& last = entry(count_ - 1);
+  while (count_ > 1 && (entry(1).time < last.time - seconds || count_ > max_count ||
+                        last.poses_so_far - entry(0).poses_so_far > max_poses)) {
+    ++first_;
+    --count_;
   }
-  snapshots_.erase(snapshots_.begin(), snapshots_.begin() + static_cast<ptrdiff_t>(first));
+  free_trimmed();
+}
+
+void History::free_trimmed() {
+  if (log_.use_count() != 1) return;
+  log_->resize(first_ + count_);
+  log_->erase(log_->begin(), log_->begin() + static_cast<ptrdiff_t>(std::exchange(first_, 0)));
 }
 
 std::optional<double> History::newest_time() const {
-  if (snapshots_.empty()) return std::nullopt;
-  return snapshots_.back()->time;
+  if (count_ == 0) return std::nullopt;
+  return entry(count_ - 1).time;
 }
 
-double History::time_of(uint32_t snapshot) const { return snapshots_[snapshot]->time; }
+double History::time_of(uint32_t snapshot) const { return entry(snapshot).time; }
 
 size_t History::entity_count() const {
-  if (snapshots_.empty()) return 0;
-  const Snapshot& newest = *snapshots_.back();
-  return newest.sent.size() + newest.riding.size() + newest.still.summary().count;
+  if (count_ == 0) return 0;
+  return newest().sent.size() + newest().riding.size() + newest().still.summary().count;
 }
 
 size_t History::carried_rider_poses(uint32_t snapshot) const {
-  return snapshots_.empty() ? 0 : pose_count_of(snapshots_[snapshot]->riding);
+  return count_ == 0 ? 0 : pose_count_of(at(snapshot).riding);
 }
 
 bool History::has_entity(uint32_t snapshot, uint32_t id) const {
-  return snapshots_[snapshot]->find(id) != nullptr;
+  return at(snapshot).find(id) != nullptr;
 }
 
 Instant History::locate(std::optional<double> time, double max_rewind_seconds) const {
-  if (snapshots_.empty()) return {0, 0, time.value_or(0), false};
-  const double newest = snapshots_.back()->time;
-  const double oldest = std::max(snapshots_.front()->time, newest - max_rewind_seconds);
-  const double wanted = time.value_or(newest);
-  const double used = std::clamp(wanted, oldest, newest);
-  const auto count = static_cast<uint32_t>(snapshots_.size());
-  const uint32_t at =
-      partition_point(count, [&](uint32_t i) { return snapshots_[i]->time <= used; }) - 1;
+  if (count_ == 0) return {0, 0, time.value_or(0), false};
+  const double latest = time_of(static_cast<uint32_t>(count_ - 1));
+  const double oldest = std::max(time_of(0), latest - max_rewind_seconds);
+  const double wanted = time.value_or(latest);
+  const double used = std::clamp(wanted, oldest, latest);
+  const auto count = static_cast<uint32_t>(count_);
+  const uint32_t before =
+      partition_point(count, [&](uint32_t i) { return time_of(i) <= used; }) - 1;
   double fraction = 0;
-  if (at + 1 < count) {
-    fraction = (used - snapshots_[at]->time) / (snapshots_[at + 1]->time - snapshots_[at]->time);
+  if (before + 1 < count) {
+    fraction = (used - time_of(before)) / (time_of(before + 1) - time_of(before));
   }
-  return {at, static_cast<float>(fraction), used, used != wanted};
+  return {before, static_cast<float>(fraction), used, used != wanted};
 }
 
 Instant History::locate(std::optional<double> time, const ViewBlend& blend,
                         double max_rewind_seconds) const {
   const double wanted = time.value_or(blend.to_time);
-  if (snapshots_.empty()) return locate(wanted, max_rewind_seconds);
+  if (count_ == 0) return locate(wanted, max_rewind_seconds);
   // A stream drops what lies before this, and a Fire must give the same result.
   const Instant oldest = locate(-std::numeric_limits<double>::infinity(), max_rewind_seconds);
   const auto nearest = [&](double stamp) {
-    const auto last = static_cast<uint32_t>(snapshots_.size() - 1);
+    const auto last = static_cast<uint32_t>(count_ - 1);
     return std::max(oldest.snapshot, partition_point(last, [&](uint32_t i) {
                       return stamp - time_of(i) > time_of(i + 1) - stamp;
                     }));
@@ -293,30 +302,30 @@ Instant History::locate(std::optional<double> time, const ViewBlend& blend,
 }
 
 std::shared_ptr<const Interval> History::interval(uint32_t snapshot) const {
-  if (snapshots_.empty()) return Snapshot{}.interval_to({});
-  Snapshot& from = *snapshots_[snapshot];
-  if (snapshot + 1 == snapshots_.size()) {
+  if (count_ == 0) return Snapshot{}.interval_to({});
+  Snapshot& from = at(snapshot);
+  if (snapshot + 1 == count_) {
     if (!from.alone) from.alone = from.interval_to({});
     return from.alone;
   }
-  Snapshot& to = *snapshots_[snapshot + 1];
+  Snapshot& to = at(snapshot + 1);
   if (!to.since_previous) to.since_previous = from.interval_to(to);
   return to.since_previous;
 }
 
 std::shared_ptr<const Interval> History::interval_skipping(uint32_t snapshot, uint32_t skipped,
                                                            size_t& visited) const {
-  const Snapshot& from = *snapshots_[snapshot];
+  const Snapshot& from = at(snapshot);
   const uint32_t last = snapshot + skipped + 1;
   std::vector<uint32_t> woken;
   std::vector<uint32_t> broken;
-  for (uint32_t at = snapshot + 1; at <= last; ++at) {
-    from.add_woken_by(*snapshots_[at], woken);
-    broken.insert(broken.end(), breaks(at).begin(), breaks(at).end());
-    visited += 1 + snapshots_[at]->sent.size() + breaks(at).size();
+  for (uint32_t n = snapshot + 1; n <= last; ++n) {
+    from.add_woken_by(at(n), woken);
+    broken.insert(broken.end(), breaks(n).begin(), breaks(n).end());
+    visited += 1 + at(n).sent.size() + breaks(n).size();
   }
   sort_unique(broken);
-  const Snapshot& to = *snapshots_[last];
+  const Snapshot& to = at(last);
   return from.interval_to(to, std::move(woken), [&](const Entity& entity) {
     const SharedEntity* next = contains(span_of(broken), entity.id) ? nullptr : to.find(entity.id);
     const bool moves = next != nullptr && next->get() != &entity && (*next)->body == entity.body;
@@ -325,14 +334,14 @@ std::shared_ptr<const Interval> History::interval_skipping(uint32_t snapshot, ui
 }
 
 const std::vector<uint32_t>& History::breaks(uint32_t snapshot) const {
-  Snapshot& now = *snapshots_[snapshot];
-  if (!now.breaks) now.breaks = now.breaks_since(*snapshots_[snapshot - 1]);
+  Snapshot& now = at(snapshot);
+  if (!now.breaks) now.breaks = now.breaks_since(at(snapshot - 1));
   return *now.breaks;
 }
 
 uint32_t History::team_of(uint32_t id) const {
-  for (size_t at = snapshots_.size(); at-- > 0;) {
-    if (const SharedEntity* entity = snapshots_[at]->find(id)) return (*entity)->team;
+  for (size_t n = count_; n-- > 0;) {
+    if (const SharedEntity* entity = at(n).find(id)) return (*entity)->team;
   }
   return 0;
 }

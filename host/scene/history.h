@@ -27,10 +27,14 @@ struct Instant {
   uint32_t skipped = 0;  ///< Snapshots between `snapshot` and the one that counts as the next.
 };
 
-/// A copy is cheap and shares the snapshots, so a tick can work on one and drop it if it fails.
+/// A copy takes constant time and shares the snapshots, so a tick can work on one and drop it if it fails.
 /// Copies must stay with one thread at a time.
 class History {
  public:
+  History() = default;
+  History(const History&) = default;
+  History& operator=(const History&) = default;
+
   /// Its entities whose ancestry would not be sound if it were appended, in order of id.
   [[nodiscard]] std::vector<std::pair<uint32_t, AncestryFault>> ancestry_faults(
       const SnapshotSpec& spec) const;
@@ -43,7 +47,10 @@ class History {
   /// `max_poses` entities and animated parts in all, it drops the oldest.
   void trim(double seconds, size_t max_count, size_t max_poses);
 
-  [[nodiscard]] size_t size() const { return snapshots_.size(); }
+  /// Frees what has been trimmed, unless a copy is left.
+  void free_trimmed();
+
+  [[nodiscard]] size_t size() const { return count_; }
   [[nodiscard]] std::optional<double> newest_time() const;
   [[nodiscard]] double time_of(uint32_t snapshot) const;
 
@@ -79,7 +86,21 @@ class History {
 
  private:
   struct Snapshot;
-  std::vector<std::shared_ptr<Snapshot>> snapshots_;
+  /// With what every tick looks up, so that it touches few snapshots.
+  struct Entry {
+    double time;
+    size_t poses_so_far;  ///< Sent or riding in this snapshot and all before it.
+    std::shared_ptr<Snapshot> snapshot;
+  };
+
+  [[nodiscard]] const Entry& entry(size_t snapshot) const { return (*log_)[first_ + snapshot]; }
+  [[nodiscard]] Snapshot& at(size_t snapshot) const { return *entry(snapshot).snapshot; }
+  [[nodiscard]] Snapshot& newest() const { return at(count_ - 1); }
+
+  /// Copies share it, and each sees a range of it. The first to append to that range extends it.
+  std::shared_ptr<std::vector<Entry>> log_;
+  size_t first_ = 0;
+  size_t count_ = 0;
 };
 
 }  // namespace salvo

@@ -1,5 +1,7 @@
 #include "host/scene/mesh.h"
 
+#include <algorithm>
+
 #include "host/bvh/overlap.h"
 
 namespace salvo {
@@ -19,6 +21,8 @@ Aabb bounds_of(const MeshData& data) {
 
 Mesh::Mesh(MeshData data) : data_(std::move(data)), bounds_(bounds_of(data_)) {
   for (const std::string& name : data_.materials) material_keys_.push_back(material_key_of(name));
+  sorted_keys_ = material_keys_;
+  std::ranges::sort(sorted_keys_);
   std::vector<bool> is_used(data_.materials.size());
   for (const uint32_t index : data_.material_indices) is_used[index] = true;
   for (uint32_t index = 0; index < is_used.size(); ++index) {
@@ -42,6 +46,10 @@ std::string_view material_name(const MeshData& data, uint32_t triangle) {
   return data.materials[data.material_indices[triangle]];
 }
 
+bool Mesh::has_material(MaterialKey key) const {
+  return std::ranges::binary_search(sorted_keys_, key);
+}
+
 PatchesView Mesh::patches() const {
   const std::lock_guard lock(patching_);
   if (!patches_) patches_.emplace(view_);
@@ -52,7 +60,7 @@ size_t Mesh::bytes() const {
   const auto bytes_of = [](const auto& items) { return items.capacity() * sizeof(items[0]); };
   size_t total = sizeof(Mesh) + bytes_of(data_.positions) + bytes_of(data_.indices) +
                  bytes_of(data_.material_indices) + bytes_of(data_.materials) +
-                 bytes_of(material_keys_) + bytes_of(used_materials_) + bytes_of(bvh_.nodes) +
+                 bytes_of(material_keys_) + bytes_of(sorted_keys_) + bytes_of(used_materials_) + bytes_of(bvh_.nodes) +
                  bytes_of(bvh_.leaves) + Patches::kMostBytesPerTriangle * view_.triangle_count;
   for (const std::string& name : data_.materials) total += name.size();
   return total;

@@ -34,6 +34,7 @@ class Mesh {
   [[nodiscard]] const Aabb& bounds() const { return bounds_; }
   /// The indices of the named materials that some triangle has, in order.
   [[nodiscard]] const std::vector<uint32_t>& used_materials() const { return used_materials_; }
+  [[nodiscard]] bool has_material(MaterialKey key) const;
   /// They are built when they are first asked for, since only a level needs them.
   [[nodiscard]] PatchesView patches() const;
   /// With room for its patches.
@@ -50,6 +51,7 @@ class Mesh {
   mutable std::mutex copying_;
   MeshData data_;
   std::vector<MaterialKey> material_keys_;
+  std::vector<MaterialKey> sorted_keys_;
   std::vector<uint32_t> used_materials_;
   WideBvh bvh_;
   Aabb bounds_;

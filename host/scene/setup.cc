@@ -49,7 +49,12 @@ Setup::Setup(SetupSpec spec) : spec_(std::move(spec)), voxels_(sorted_and_merged
 
   view_.rules = spec_.rules;
   view_.level = spec_.level ? &spec_.level->view() : nullptr;
-  if (spec_.level) view_.level_patches = spec_.level->patches();
+  if (spec_.level) {
+    view_.level_patches = spec_.level->patches();
+    view_.level_has_panes = std::ranges::any_of(materials_, [&](const Material& material) {
+      return material.see_through && spec_.level->has_material(material.key);
+    });
+  }
   view_.materials = span_of(materials_);
   view_.weapons = span_of(weapons_);
   view_.voxels = span_of(voxels_);

@@ -6,7 +6,7 @@ namespace salvo {
 namespace {
 
 // A slice is a millisecond or a few of work: long enough to hide the cost of starting it.
-constexpr size_t kUrgentSliceCost = 4096;
+constexpr size_t kUrgentSliceCost = 8192;
 constexpr size_t kBulkSliceCostPerCore = 65536;
 constexpr size_t kOffloadedSliceCost = size_t{1} << 20U;
 

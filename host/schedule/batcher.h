@@ -42,7 +42,7 @@ struct Submission {
 struct BatcherOptions {
   uint32_t cores = 1;
   size_t max_waiting = 4096;  ///< In each lane.
-  size_t small_cost = 4096;   ///< A job up to this cost counts as urgent, as ticks do.
+  size_t small_cost = 8192;   ///< A job up to this cost counts as urgent, as ticks do.
   size_t slice_cost = 0;      ///< 0 picks one that suits the backend.
   uint32_t gpus = 1;          ///< How many GPUs an offloaded backend has.
   /// Called on any thread with how long each job waited for its first slice.

@@ -125,6 +125,7 @@ inline constexpr uint32_t kOutlinePoints = 17;
 [[nodiscard]] SALVO_HD inline Vec3 last_within(const Circle& circle, const Ray& line, Vec3 from,
                                                Vec3 to) {
   if (circle.touches(approach_to_point(to, line))) return to;
+  SALVO_UNROLL_IN_LANES
   for (int halving = 0; halving < 10; ++halving) {
     const Vec3 middle = lerp(from, to, 0.5F);
     const bool is_inside = circle.touches(approach_to_point(middle, line));

@@ -1,4 +1,4 @@
-// Cover that stopped one line from an aim's origin, remembered so that assist need not try others.
+// Whatever stopped one line from an aim's origin, remembered so that assist need not try others.
 #pragma once
 
 #include "kernels/geometry/shadow.h"
@@ -6,14 +6,19 @@
 
 namespace salvo {
 
-/// The level or an obstacle, of a material that would stop or slow a bullet.
-[[nodiscard]] SALVO_HD inline bool is_cover(const SceneView& scene, const Crossing& at) {
-  return at.exists() && at.role() == Role::kObstacle && hinders(scene, at);
+/// Stands for every entity.
+inline constexpr uint32_t kAnyEntity = 0;
+
+/// Whether a crossing stops a probe to an entity, whichever of its parts that is for.
+[[nodiscard]] SALVO_HD inline bool blocks(const SceneView& scene, const Crossing& at,
+                                          uint32_t entity) {
+  if (!at.exists() || !hinders(scene, at)) return false;
+  return at.role() == Role::kObstacle || (entity != kAnyEntity && at.entity != entity);
 }
 
-/// The first cover on a line, as far as the line is known. It asks for no further search.
-[[nodiscard]] SALVO_HD inline Crossing first_known_cover(CrossingList line) {
-  return first_crossing(line, [&](const Crossing& at) { return is_cover(line.scene(), at); });
+/// The first such crossing, as far as the line is known. It asks for no further search.
+[[nodiscard]] SALVO_HD inline Crossing first_known_block(CrossingList line, uint32_t entity) {
+  return first_crossing(line, [&](const Crossing& at) { return blocks(line.scene(), at, entity); });
 }
 
 class Blocker {
@@ -27,9 +32,14 @@ class Blocker {
     return blocker;
   }
 
-  /// `at` is cover on `ray`. Nothing is hidden that is farther than `reach` along any axis.
+  /// `at` blocks `ray`. Nothing is hidden that is farther than `reach` along any axis.
   SALVO_HD Blocker(const SceneView& scene, const Crossing& at, const Ray& ray, float reach)
-      : reach_(reach), patch_(kNone), encloses_(encloses_start(at, ray)) {
+      : reach_(reach),
+        patch_(kNone),
+        owner_(at.role() == Role::kHitbox ? at.entity : 0),
+        encloses_(encloses_start(at, ray)) {
+    // A teammate does not block a ray that starts inside it.
+    if (at.only_blocks() && (at.is_face() || starts_against(at, ray) != Starts::kOutside)) reach_ = -1;
     const Screen screen = screen_at(scene, at, ray.origin);
     if (at.is_face()) {
       shadow_ = ShadowOfBalls<4>(
@@ -42,6 +52,9 @@ class Blocker {
     const auto is_hindrance = [&](MaterialKey key) { return hinders(find_material(scene, key)); };
     if (patch != kNone && scene.level_patches.all_materials(patch, is_hindrance)) patch_ = patch;
   }
+
+  /// Its own entity's hitboxes follow other rules.
+  [[nodiscard]] SALVO_HD bool applies_to(uint32_t entity) const { return entity != owner_; }
 
   /// Whether it stops every ray that starts as `ray` does, and ends in a ball. The ball's centre is
   /// relative to the origin.
@@ -74,6 +87,7 @@ class Blocker {
   ShadowOfBalls<4> shadow_;
   float reach_;
   uint32_t patch_;
+  uint32_t owner_;  ///< Of a hitbox; or else 0.
   bool encloses_;
 };
 

@@ -121,10 +121,14 @@ struct FlightHit {
 }
 
 /// The age at the end of the step that begins at `age_seconds`.
+[[nodiscard]] SALVO_HD inline double end_of_step(double step_seconds, double lifetime_seconds,
+                                                 double age_seconds) {
+  return min((floor(age_seconds / step_seconds + 1e-6) + 1) * step_seconds, lifetime_seconds);
+}
+
 [[nodiscard]] SALVO_HD inline double end_of_step(const Projectile& projectile,
                                                  const FlightState& flight, double age_seconds) {
-  const double step = projectile.step_seconds;
-  return min((floor(age_seconds / step + 1e-6) + 1) * step, flight.lifetime_seconds);
+  return end_of_step(projectile.step_seconds, flight.lifetime_seconds, age_seconds);
 }
 
 /// How far one batch may take a flight. A flight has the same bits wherever it is cut.

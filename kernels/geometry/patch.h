@@ -53,7 +53,7 @@ struct PatchesView {
   uint32_t crossings = 0;
   for (const PatchEdges& edges : boundary) {
     uint32_t bits = 0;
-    SALVO_IN_LANES(bits)
+    SALVO_IN_LANES
     for (uint32_t n = 0; n < PatchEdges::kSize; ++n) {
       const float from_x = edges.from[0][n] - center.x;
       const float from_y = edges.from[1][n] - center.y;

@@ -20,12 +20,14 @@
 #define SALVO_UNROLL
 #endif
 
-// Precedes a short loop whose turns are independent, but for the bits that each sets in `word`.
-#define SALVO_PRAGMA(text) _Pragma(#text)
-#if defined(SALVO_INSTRUCTION_SET)
-#define SALVO_IN_LANES(word) SALVO_PRAGMA(omp simd simdlen(8) reduction(| : word))
+// Precedes a loop of eight independent turns. g++ puts those in SIMD lanes, unless it is unrolled.
+// The second precedes a loop within such a turn, which then must be.
+#if defined(__CUDACC__)
+#define SALVO_IN_LANES SALVO_UNROLL
+#define SALVO_UNROLL_IN_LANES
 #else
-#define SALVO_IN_LANES(word) SALVO_UNROLL
+#define SALVO_IN_LANES
+#define SALVO_UNROLL_IN_LANES SALVO_UNROLL
 #endif
 
 namespace salvo {

@@ -105,7 +105,9 @@ template <class F>
   return {axis == 0 ? size : 0, axis == 1 ? size : 0, axis == 2 ? size : 0};
 }
 
-[[nodiscard]] SALVO_HD inline Vec3 lerp(Vec3 from, Vec3 to, float fraction) {
+template <class F>
+[[nodiscard]] SALVO_HD inline Vector3<F> lerp(Vector3<F> from, Vector3<F> to,
+                                              typename Vector3<F>::Element fraction) {
   return from + (to - from) * fraction;
 }
 

@@ -62,8 +62,8 @@ struct TryAimLine {
     }
     aim.searches |= magnetism_searches(victims);
     const float farthest = aim.weapon->assist.falloff_range;
-    const Crossing cover = first_known_cover(crossings);
-    if (cover.distance < farthest && is_cover(*aim.scene, cover))
+    const Crossing cover = first_known_block(crossings, kAnyEntity);
+    if (cover.distance < farthest && blocks(*aim.scene, cover, kAnyEntity))
       aim.on_line = {*aim.scene, cover, aim.line, 2 * min(farthest, aim.line.end)};
   }
 };

@@ -138,9 +138,12 @@ struct Aims {
   Queue<Candidate> candidates;
   Queue<Blocker> blockers;
 
-  /// For a ball relative to the aim's origin. `blocker` may be kNone.
-  [[nodiscard]] SALVO_HD bool hides(uint32_t blocker, const Aim& aim, Sphere ball) const {
-    return blocker != kNone && blockers[blocker].hides(*aim.scene, aim.line, ball);
+  /// For probes to a candidate that end in a ball, relative to the aim's origin. `blocker` may be
+  /// kNone.
+  [[nodiscard]] SALVO_HD bool hides(uint32_t blocker, const Candidate& candidate, Sphere ball) const {
+    const Aim& aim = aims[candidate.aim];
+    return blocker != kNone && blockers[blocker].applies_to(candidate.rank.entity) &&
+           blockers[blocker].hides(*aim.scene, aim.line, ball);
   }
 };
 

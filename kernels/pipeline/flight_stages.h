@@ -117,7 +117,16 @@ struct ScoutLegs {
   uint32_t most_scouts;
 
   SALVO_HD void operator()(uint32_t item) const {
-    const uint32_t index = live[item];
+    const FlightPath& path = paths[live[item]];
+    scout(live[item], [&](uint32_t place, const Motion& start, double end_seconds) {
+      if (place == 0) return next_leg(*path.scene, *path.state, path.step);
+      return free_leg(*path.scene, *path.state, start, end_seconds);
+    });
+  }
+
+  /// `leg_at(place, start, end_seconds)` gives each of the flight's legs in turn.
+  template <class LegAt>
+  SALVO_HD void scout(uint32_t index, LegAt leg_at) const {
     FlightPath& path = paths[index];
     const FlightState& flight = *path.state;
     // In a solid, or in smoke, the next leg is surely not clear.
@@ -128,7 +137,7 @@ struct ScoutLegs {
     const ScoutQueue& queue = queues.of(path);
     Motion start = flight.motion;
     double middle = path.step.middle_seconds;
-    Leg leg = next_leg(*path.scene, flight, path.step);
+    Leg leg = leg_at(0, start, path.step.end_seconds);
     const uint32_t first = queue.rays.reserve();
     uint32_t last = first;
     for (uint32_t place = 0, previous = kNone;; previous = last, last = queue.rays.reserve()) {
@@ -142,7 +151,7 @@ struct ScoutLegs {
       const double end = end_of_step(path.weapon().projectile, flight, start.age_seconds);
       if (!path.limit.allows(flight, end)) break;
       middle = 0.5 * (start.age_seconds + end);
-      leg = free_leg(*path.scene, flight, start, end);
+      leg = leg_at(place, start, end);
     }
     path.scouted_end = start;
     path.ends_out_of_range = leg.is_out_of_range;

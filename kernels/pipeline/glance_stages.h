@@ -82,9 +82,6 @@ struct GlanceQueue {
 
 /// For each pair from `first_pair` on.
 struct BeginGlances {
-  /// A shadow of this many times the square of a target's radius is likely to hide most of it.
-  static constexpr float kOccluderAreaInRadii = 4;
-
   SightSubjects work;
   uint32_t first_pair;
   QueryFilter* filters;  ///< For each of those pairs.
@@ -109,10 +106,15 @@ struct BeginGlances {
     }
   }
 
+  /// A shadow of this area is likely to hide most of a target.
+  [[nodiscard]] SALVO_HD static float occluder_area_for(const SightTarget& target) {
+    return 4 * target.radius * target.radius;
+  }
+
   SALVO_HD void write_filter(const SightSlice& slice, const Viewer& viewer,
                              const SightTarget& target, uint32_t pair) const {
     QueryFilter filter = filter_of(*slice.scene, slice.query, viewer.id, target.id);
-    filter.occluder_area = kOccluderAreaInRadii * target.radius * target.radius;
+    filter.occluder_area = occluder_area_for(target);
     filters[pair] = filter;
   }
 };

@@ -27,7 +27,7 @@ struct SiftCandidates {
                                     aim.blockers.of_round[round.number - 1]};
       uint32_t tried = kNone;
       for (const uint32_t blocker : blockers) {
-        if (blocker != tried && work.hides(blocker, aim, candidate.bounds)) return;
+        if (blocker != tried && work.hides(blocker, candidate, candidate.bounds)) return;
         tried = blocker;
       }
     }
@@ -123,7 +123,7 @@ struct ProbeQueue {
     if (aim.on_line.hides(*aim.scene, ray, end)) return;
     for (uint32_t n = 0; n <= round.number; ++n) {
       const uint32_t blocker = n == 0 ? candidate.blocker : foe.blockers.of_round[n - 1];
-      if ((n == 0 || blocker != candidate.blocker) && work.hides(blocker, aim, end)) return;
+      if ((n == 0 || blocker != candidate.blocker) && work.hides(blocker, candidate, end)) return;
     }
     if (const uint32_t index = rays.push(ray, candidate.aim); index != kNone) probes[index] = probe;
   }
@@ -182,14 +182,29 @@ struct ProbeOutlines {
   ProbeQueue queue;
   const OutlinePoint* points;
 
+  /// What `last_within` takes for one of them.
+  struct Way {
+    Circle circle;
+    Ray line;
+    Vec3 from, to;
+  };
+
   SALVO_HD void operator()(uint32_t index) const {
+    const Way way = way_to(index);
+    probe(index, way, last_within(way.circle, way.line, way.from, way.to));
+  }
+
+  [[nodiscard]] SALVO_HD Way way_to(uint32_t index) const {
     const OutlinePoint outline = points[index];
     const Candidate& candidate = queue.work.candidates[outline.candidate];
-    const Ray line = queue.work.foes[candidate.foe].local_line;
-    const Circle circle = queue.work.aims[candidate.aim].circles[lowest_bit(outline.searches)];
-    const Vec3 point = last_within(circle, line, candidate.anchor, outline.point);
-    const Approach approach = approach_to_point(point, line);
-    if (!circle.touches(approach)) return;
+    return {queue.work.aims[candidate.aim].circles[lowest_bit(outline.searches)],
+            queue.work.foes[candidate.foe].local_line, candidate.anchor, outline.point};
+  }
+
+  SALVO_HD void probe(uint32_t index, const Way& way, Vec3 point) const {
+    const OutlinePoint outline = points[index];
+    const Approach approach = approach_to_point(point, way.line);
+    if (!way.circle.touches(approach)) return;
     queue.add({point_key(approach.gap, outline.n), outline.candidate, outline.searches}, point);
   }
 };
@@ -208,9 +223,9 @@ struct SettleProbe {
       const Searches open = searches_reaching(crossings, candidate.rank.entity, candidate.rank.part);
       if (crossings.ran_out()) return;
       if (open != 0) return note_reached(probe, probe.searches & open);
-      cover = first_known_cover(crossings);
+      cover = first_known_block(crossings, candidate.rank.entity);
     }
-    if (round == kNone || !is_cover(crossings.scene(), cover)) return;
+    if (round == kNone || !blocks(crossings.scene(), cover, candidate.rank.entity)) return;
 
     // It is of use for parts up to a few times as far as this one.
     constexpr float kReachInProbes = 4;

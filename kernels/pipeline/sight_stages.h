@@ -99,19 +99,20 @@ struct PoseForSight {
     SightTarget target{as_target(entity), 0, work.groups.append(group_count), corners};
     if (target.groups == nullptr) return;
 
-    const auto include = [&](const SightPoint& point) {
-      target.radius = max(target.radius, reach_of(point, target.position));
+    const auto include = [&](Vec3 center, float radius) {
+      target.radius = max(target.radius, length(center - target.position) + radius);
     };
+
     SightPoint last{};
     for (uint32_t n = 0; n < corners; ++n) {
       const Ray line = line_to_corner(entity, slice.query.margin, n);
       line_points[corner_lines.push(line, viewer_count + index)] = &target.point(n);
-      include(last = {line.origin});
-      include({point_at(line, line.end)});
+      last = {line.origin};
+      include(point_at(line, line.end), 0);
     }
-    on_parts.for_each([&](const SightPoint& point) {
-      include(target.point(target.point_count++) = last = point);
-    });
+    // A corner's line starts at one of these parts, or at the centre.
+    on_parts.for_each([&](const SightPoint& point) { target.point(target.point_count++) = last = point; },
+                      [&](const Shape& shape) { include(shape.pose.position, bounding_radius(shape)); });
     for (uint32_t n = target.point_count; n % PointGroup::kSize != 0; ++n) target.point(n) = last;
     target.radius = padded({target.position, target.radius}).radius;
     work.targets[index] = target;

@@ -76,12 +76,19 @@ struct Parallelogram {
   return screen;
 }
 
-/// Whether every ray from this one's origin surely starts inside the shape that it crosses here.
-[[nodiscard]] SALVO_HD inline bool encloses_start(const Crossing& at, const Ray& ray) {
-  if (at.is_face() || at.distance > ray.start) return false;
+/// Where the starts of all rays from this one's origin surely lie, against the shape that it crosses.
+enum class Starts : uint8_t { kInside, kOutside, kUnsure };
+
+[[nodiscard]] SALVO_HD inline Starts starts_against(const Crossing& at, const Ray& ray) {
   const Standoff standoff = standoff_from(part_shape(at.owner(), at.part),
                                           to_local(at.owner().pose, ray.origin), ray.direction);
-  return standoff.gap < -ray.start - entity_slack(world_size_at(at, ray.origin));
+  if (abs(standoff.gap) <= ray.start + entity_slack(world_size_at(at, ray.origin)))
+    return Starts::kUnsure;
+  return standoff.gap < 0 ? Starts::kInside : Starts::kOutside;
+}
+
+[[nodiscard]] SALVO_HD inline bool encloses_start(const Crossing& at, const Ray& ray) {
+  return !at.is_face() && at.distance <= ray.start && starts_against(at, ray) == Starts::kInside;
 }
 
 }  // namespace salvo

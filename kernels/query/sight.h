@@ -27,7 +27,7 @@ inline constexpr Roles kOccluderRoles = kObstacles | kVolumes;
 }
 
 [[nodiscard]] SALVO_HD inline bool occludes(const SceneView& scene, const Crossing& at) {
-  return !material_at(scene, at).see_through;
+  return (at.is_level() && !scene.level_has_panes) || !material_at(scene, at).see_through;
 }
 
 [[nodiscard]] SALVO_HD inline Crossing first_occluder(CrossingList& segment) {

@@ -16,7 +16,7 @@ struct SightHint {
 };
 
 /// Occluding triangles of the level that hid a target between them. Few pairs need these.
-struct HintedTriangles {
+struct alignas(64) HintedTriangles {
   static constexpr uint32_t kCapacity = 15;
 
   uint32_t triangles[kCapacity];

@@ -57,16 +57,20 @@ class PartPoints {
     return total;
   }
 
-  template <class Visit>
-  SALVO_HD void for_each(Visit visit) const {
+  /// Also calls `visit_part(shape)` for each part, which holds its points from any view.
+  template <class Visit, class VisitPart>
+  SALVO_HD void for_each(Visit visit, VisitPart visit_part) const {
     for (uint32_t part = 0; part < target_.body().parts.size; ++part) {
       if (!has_part(target_, part, kVisibleRoles)) continue;
       Shape shape = part_shape(target_, part);
       shape.pose = target_.pose * shape.pose;
       shape = inset(shape, max_abs(shape.pose.position));
+      visit_part(shape);
+      Vec3 axis = half_axis(shape);
+      if (dot(axis, up_) < 0) axis = -axis;
       const uint32_t count = count_for(part);
       for (uint32_t n = 0; n <= count; ++n) {
-        visit(n == count ? SightPoint{shape.pose.position} : nth_point(part, shape, n, count));
+        visit(n == count ? SightPoint{shape.pose.position} : nth_point(part, shape, axis, n, count));
       }
     }
   }
@@ -97,7 +101,8 @@ class PartPoints {
     return {along(0xd1b54a32U), along(0xabc98388U), along(0x8cb92ba7U)};
   }
 
-  [[nodiscard]] SALVO_HD SightPoint nth_point(uint32_t part, const Shape& shape, uint32_t n,
+  /// `axis` leads to a capsule's upper end.
+  [[nodiscard]] SALVO_HD SightPoint nth_point(uint32_t part, const Shape& shape, Vec3 axis, uint32_t n,
                                               uint32_t count) const {
     if (shape.kind == ShapeKind::kMesh) return {on_mesh(part, n, count)};
     if (shape.kind == ShapeKind::kBox) {
@@ -109,8 +114,6 @@ class PartPoints {
                        Vec3{unit_point.x * half.x, unit_point.y * half.y, unit_point.z * half.z})};
     }
 
-    Vec3 axis = half_axis(shape);
-    if (dot(axis, up_) < 0) axis = -axis;
     const uint32_t rim_count = count <= 6 ? count : 6 + (count - 6) / 12 * 2;
     if (n >= rim_count) {
       // A helix of golden angles about the axis leaves no large gap from any side.

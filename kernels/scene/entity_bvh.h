@@ -75,7 +75,7 @@ template <class IsNear>
   } else {
     const ChildAabbs& own = load_global(&boxes);
     uint32_t slots = 0;
-    SALVO_IN_LANES(slots)
+    SALVO_IN_LANES
     for (uint32_t slot = 0; slot < kEntityTreeWidth; ++slot)
       slots |= static_cast<uint32_t>(is_near(own[slot])) << slot;
     return slots;

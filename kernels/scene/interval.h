@@ -13,8 +13,9 @@ inline constexpr float kEntitySlack = 0x1p-16F;
 inline constexpr float kLeastEntitySlack = 1e-12F;
 
 /// The padding for coordinates of up to `size`.
-[[nodiscard]] SALVO_HD inline float entity_slack(float size) {
-  return fma(size, kEntitySlack, kLeastEntitySlack);
+template <class F>
+[[nodiscard]] SALVO_HD inline F entity_slack(F size) {
+  return fma(size, F(kEntitySlack), F(kLeastEntitySlack));
 }
 
 /// Entities that are sent with a snapshot, or that move.
@@ -94,13 +95,13 @@ class RayAabbTest {
   Vector3<F> inverse_direction_;
 };
 
-/// Whether a line through zero may come within `radius` of `center`. `F` may be lanes of lines.
+/// Whether a line through zero may come within `radius` of `center`.
 template <class F>
-[[nodiscard]] SALVO_HD inline auto may_pass_within(Vec3 center, Vector3<F> direction,
-                                                   float radius) {
-  const float padded = radius + entity_slack(radius + max_abs(center));
-  const Vector3<F> miss = across(Vector3<F>{F(center.x), F(center.y), F(center.z)}, direction);
-  return dot(miss, miss) <= F(padded * padded);
+[[nodiscard]] SALVO_HD inline auto may_pass_within(Vector3<F> center, Vector3<F> direction,
+                                                   F radius) {
+  const F padded = radius + entity_slack(radius + max_abs(center));
+  const Vector3<F> miss = across(center, direction);
+  return dot(miss, miss) <= padded * padded;
 }
 
 }  // namespace salvo

@@ -120,7 +120,8 @@ void TickCall::commit() {
   } else {
     match_.loaded = std::make_unique<LoadedSetup>(std::move(loaded_));
   }
-  match_.history = std::move(job_.scene.history());
+  match_.history = std::exchange(job_.scene.history(), {});
+  match_.history.free_trimmed();
 
   // Lag-compensated shots will soon query the interval that this tick closed.
   const auto snapshots = static_cast<uint32_t>(match_.history.size());

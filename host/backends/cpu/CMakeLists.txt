@@ -15,7 +15,7 @@ function(salvo_simd_worker set)
     SALVO_INSTRUCTION_SET="${set}" SALVO_SIMD=${set} HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES
     NDEBUG)
   # Without traps the compiler may compute both sides of a choice in lanes. No value changes.
-  target_compile_options(salvo_cpu_${set} PRIVATE -O2 -fopenmp-simd -fno-trapping-math ${ARGN})
+  target_compile_options(salvo_cpu_${set} PRIVATE -O2 -fno-trapping-math ${ARGN})
   if(SALVO_SANITIZE)
     # These checks take the address of every temporary vector, and minutes to compile.
     target_compile_options(salvo_cpu_${set} PRIVATE -fno-sanitize-address-use-after-scope

@@ -59,7 +59,7 @@ WorkSizes CpuExecutor::sizes() const {
           .mixes_tasks = false,
           .wave_rays = 2 * kPieceCost,
           .searches = 64,
-          .glances = kPieceCost};
+          .glances = 720};
 }
 
 const SceneView* CpuExecutor::place(const Scene& scene) {

@@ -176,9 +176,8 @@ std::vector<SightPoint> ReferenceBackend::sight_points(const SceneView& scene,
     points.push_back(
         tracer_.trace(filter, line_to_corner(target, query.margin, n), stopped_corner));
   }
-  PartPoints(target, scene.rules.space).for_each([&](const SightPoint& point) {
-    points.push_back(point);
-  });
+  PartPoints(target, scene.rules.space)
+      .for_each([&](const SightPoint& point) { points.push_back(point); }, [](const Shape&) {});
   return points;
 }
 

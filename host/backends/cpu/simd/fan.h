@@ -2,7 +2,10 @@
 // once for them all.
 #pragma once
 
+#include <new>
+
 #include "host/backends/cpu/simd/fan_bounds.h"
+#include "host/backends/cpu/simd/part_lanes.h"
 #include "host/backends/cpu/simd/ray_block.h"
 #include "kernels/pipeline/wave.h"
 
@@ -10,7 +13,7 @@ namespace salvo::SALVO_SIMD {
 
 class Fan {
  public:
-  static constexpr uint32_t kMaxRays = 32;
+  static constexpr uint32_t kMaxRays = PartLanes::kMaxRays;
 
   /// An entity whose AABB some rays reach.
   struct NearEntity {
@@ -77,14 +80,6 @@ class Fan {
     bounds_ = {rays[0].origin, directions.box(), first_lane(greatest_lane(farthest))};
   }
 
-  /// A bit for each of `count` rays. `test` gives the lanes from a ray on.
-  template <class Test>
-  [[nodiscard]] static SALVO_INLINE uint32_t rays_where(uint32_t count, Test test) {
-    uint32_t bits = 0;
-    for (uint32_t ray = 0; ray < count; ray += kLanes) bits |= bits_of(test(ray)) << ray;
-    return bits & first_bits(count);
-  }
-
   /// Calls `visit(near_entity)` for each entity whose AABB the fan as a whole may reach.
   template <class Visit>
   SALVO_INLINE void for_each_candidate(const QueryFilter& filter, Visit visit) {
@@ -94,87 +89,91 @@ class Fan {
   }
 
   [[nodiscard]] SALVO_INLINE uint32_t rays_reaching(const Aabb& box) const {
-    return rays_where(count_, [&](uint32_t ray) {
-      return RayAabbTest<Floats>(rays_->origin, inverse_directions_.from(ray))
-          .reaches(box, Floats(rays_->start), load(ends_ + ray));
-    });
+    uint32_t bits = 0;
+    for (uint32_t ray = 0; ray < count_; ray += kLanes) {
+      const RayAabbTest<Floats> test(rays_->origin, inverse_directions_.from(ray));
+      bits |= bits_of(test.reaches(box, Floats(rays_->start), load(ends_ + ray))) << ray;
+    }
+    return bits & first_bits(count_);
   }
 
   __attribute__((noinline, flatten)) void enter_entity(const QueryFilter& filter,
                                                        const PosedEntity& entity,
                                                        uint32_t reaching) {
-    const uint32_t count = choose_rays(entity.pose, reaching);
+    choose_rays(entity.pose, reaching);
     has_owner_ = 0;
     const Exposure exposure = exposure_of(filter, entity.state());
-    if (exposure.as_bounds) enter_part(entity, exposure, kBoundsPart, first_bits(count));
+    if (exposure.as_bounds) {
+      enter_part(entity, exposure, kBoundsPart, bounds_shape(entity.body(), 1),
+                 first_bits(local_.count));
+    }
 
-    const PartSpheres spheres(entity);
-    for (uint32_t part = entity.body().parts.size; part-- > 0;) {
-      const Sphere sphere = spheres[part];
-      const uint32_t near = rays_where(count, [&](uint32_t ray) {
-        return may_pass_within(sphere.center - local_origin_, local_directions_.from(ray),
-                               sphere.radius);
-      });
-      if (near != 0 && has_part(entity, part, exposure.roles)) {
-        enter_part(entity, exposure, part, near);
+    // The last ones first, since a ray's list grows at its front.
+    for (uint32_t end = entity.body().parts.size; end > 0;) {
+      const uint32_t size = fewer(end, PartLanes::kMaxParts);
+      end -= size;
+      parts_.cull(entity, {end, size}, local_);
+      parts_.pose(entity, local_);
+      for (uint32_t n = parts_.count(); n-- > 0;) {
+        if (parts_.near_rays(n) != 0 && has_part(entity, parts_.part(n), exposure.roles))
+          enter_part(entity, exposure, parts_.part(n), parts_.shape(entity, n), parts_.near_rays(n));
       }
     }
   }
 
-  /// Packs some rays together, in an entity's frame. Returns how many.
-  SALVO_INLINE uint32_t choose_rays(const Pose& pose, uint32_t rays) {
+  /// Packs some rays together, in an entity's frame.
+  SALVO_INLINE void choose_rays(const Pose& pose, uint32_t rays) {
     uint32_t count = 0;
     for (uint32_t ray = 0; ray < count_; ray += kLanes) {
       const uint32_t bits = rays >> ray & first_bits(kLanes);
       count = append(chosen_, count, lane_numbers() + Uints(ray), bits);
     }
     store(Uints(0), chosen_ + count);
-    local_origin_ = to_local(pose, rays_->origin);
+    local_.origin = to_local(pose, rays_->origin);
     for (uint32_t at = 0; at < count; at += kLanes) {
       const Words<Floats> along =
           load_records([&](uint32_t lane) { return &rays_[chosen_[at + lane]].direction; });
-      local_directions_.put(at, rotate(inverse(pose.rotation), Vec3s{along.a, along.b, along.c}));
+      local_.directions.put(at, rotate(inverse(pose.rotation), Vec3s{along.a, along.b, along.c}));
     }
-    return count;
+    local_.count = count;
   }
 
   /// `near` has a bit for each of the chosen rays.
   __attribute__((noinline, flatten)) void enter_part(const PosedEntity& entity, Exposure exposure,
-                                                     uint32_t part, uint32_t near) {
-    const Shape shape = part_or_bounds_shape(entity, part);
-    if (shape.kind == ShapeKind::kCapsule) {
-      near &= rays_where(kMaxRays - __builtin_clz(near), [&](uint32_t ray) {
-        return may_pass_capsule(shape.pose.position - local_origin_, shape,
-                                entity.body().parts[part].reach, local_directions_.from(ray));
-      });
-    }
+uint32_t part, const Shape& shape, uint32_t near) {
     for (; near != 0; near &= near - 1) {
       const uint32_t at = lowest_bit(near);
       const uint32_t index = chosen_[at];
-      const Ray ray{local_origin_, rays_[index].start, local_directions_[at], rays_[index].end};
-      const RayPart found = intersect_part(entity, exposure, part, shape, ray);
-      if (found.is_mesh || found.interval.entry <= found.interval.exit) keep(entity, at, found);
+      const Ray ray{local_.origin, rays_[index].start, local_.directions[at], rays_[index].end};
+      // Made in its place, because copying what was just written stalls the CPU.
+      void* const room = wave_->ray_parts.append();
+      if (room == nullptr) return;
+      auto* const found = new (room) RayPart(intersect_part(entity, exposure, part, shape, ray));
+      if (found->is_mesh || found->interval.entry <= found->interval.exit) {
+        keep(entity, at, *found);
+      } else {
+        --*wave_->ray_parts.size;
+      }
     }
   }
 
   /// Adds a part to the lists of one of the chosen rays.
-  SALVO_INLINE void keep(const PosedEntity& entity, uint32_t at, const RayPart& found) {
+  SALVO_INLINE void keep(const PosedEntity& entity, uint32_t at, RayPart& part) {
     const uint32_t ray = indices_[chosen_[at]];
     if (!has_bit(has_owner_, at)) {
-      owners_[at] = wave_->entities.append();
-      if (owners_[at] == nullptr) return;
-      *owners_[at] = {entity, nullptr, ray};
+      RayEntity* const owner = owners_[at] = wave_->entities.append();
+      if (owner == nullptr) return;
+      static_cast<PosedEntity&>(*owner) = entity;
+      owner->parts = nullptr;
+      owner->ray = ray;
       has_owner_ |= 1U << at;
     }
-    RayPart* const part = wave_->ray_parts.append();
-    if (part == nullptr) return;
-    *part = found;
-    part->owner = owners_[at];
-    if (found.part != kBoundsPart) {
-      part->next_of_owner = owners_[at]->parts;
-      owners_[at]->parts = part;
+    part.owner = owners_[at];
+    if (part.part != kBoundsPart) {
+      part.next_of_owner = owners_[at]->parts;
+      owners_[at]->parts = &part;
     }
-    if (may_be_hit(found)) link_in(&wave_->parts[ray], part);
+    if (may_be_hit(part)) link_in(&wave_->parts[ray], &part);
   }
 
   FanBounds bounds_;
@@ -186,11 +185,11 @@ class Fan {
   uint32_t count_;
 
   // The rays that reach the entity being entered.
-  Vec3Rows<kMaxRays> local_directions_;
+  PartLanes::Rays local_;
   uint32_t chosen_[kMaxRays + kLanes];
   RayEntity* owners_[kMaxRays];
   uint32_t has_owner_;  ///< A bit for each of those that is set.
-  Vec3 local_origin_;
+  PartLanes parts_;
 };
 
 }  // namespace salvo::SALVO_SIMD

@@ -1,4 +1,4 @@
-// Culling for rays from one origin, against entities' bounds and parts. Like any box test it may
+// Culling for rays from one origin, against entities' bounds. Like any box test it may
 // let too much through, but never too little.
 #pragma once
 
@@ -46,17 +46,5 @@ class FanBounds {
   float cap_[kLanes];  ///< Infinity where a plane bounds the entry; minus that for the exit.
   float end_;
 };
-
-/// Covers squares that underflow.
-inline constexpr float kLeastCapsuleSlack = 1e-9F;
-
-/// Whether lines through zero may come within a capsule's radius of the line through its axis.
-SALVO_INLINE Mask may_pass_capsule(Vec3 center, const Shape& capsule, float reach,
-                                   const Vec3s& direction) {
-  const Vec3s normal = cross(direction, widen(half_axis(capsule)));
-  const float slack = reach * (reach + max_abs(center)) * kEntitySlack;
-  return abs(dot(widen(center), normal)) <=
-         length(normal) * Floats(capsule.radius) + Floats(slack + kLeastCapsuleSlack);
-}
 
 }  // namespace salvo::SALVO_SIMD

@@ -8,7 +8,7 @@ namespace salvo::SALVO_SIMD {
 
 /// Calls `visit(leaf, intersection, end)` for each leaf in which the ray hits something, nearer ones
 /// first. That may lower `end`, and returns whether to stop.
-template <class Visit>
+template <bool kPrefetches = false, class Visit>
 SALVO_INLINE void for_each_hit_leaf(const MeshView& mesh, const Ray& ray, Visit visit) {
   PreparedRays<kLanes> prepared;
   prepared.put(0, {widen(ray.origin), Floats(ray.start), widen(ray.direction), Floats(ray.end)});
@@ -22,7 +22,11 @@ SALVO_INLINE void for_each_hit_leaf(const MeshView& mesh, const Ray& ray, Visit 
       const WideNode& node = mesh.wide_nodes[child];
       const auto [entry, met] = prepared.intersect_children(0, node);
       const RankedChildren ranked = RankedChildren::of(node, prepared.octant[0], entry, met);
+      const uint32_t before = top;
       top = stack.push(top, ranked, ranked.met());
+      if constexpr (kPrefetches) {
+        for (uint32_t n = top; n-- > before;) prefetch_child(mesh, stack.children[n]);
+      }
     } else {
       const WideLeaf& leaf = mesh.wide_leaves[child & ~kLeafBit];
       const auto intersection = prepared.intersect_leaf(0, leaf);

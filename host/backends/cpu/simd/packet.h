@@ -43,14 +43,6 @@ class Packet {
   /// More rays than this take a node together, and are told apart only if a child is visited.
   static constexpr uint32_t kMostRaysAlone = 12;
 
-  /// A leaf's worth, also for a node, which needs no branch.
-  static SALVO_INLINE void prefetch_child(const MeshView& mesh, uint32_t child) {
-    const void* const addresses[] = {
-        &mesh.wide_nodes[pick((child & kLeafBit) != 0, 0, child)],
-        &mesh.wide_leaves[pick((child & kLeafBit) != 0, child & ~kLeafBit, 0)]};
-    prefetch(static_cast<const WideLeaf*>(addresses[child / kLeafBit]));
-  }
-
   SALVO_INLINE void launch(const Ray* rays, uint32_t count) {
     LaneAabb directions(rays[0].direction);
     for (uint32_t ray = 0; ray < count; ray += kLanes) {

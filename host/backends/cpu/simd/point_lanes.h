@@ -21,7 +21,7 @@ class PointLanes {
       low = {min(low.x, x - reach), min(low.y, y - reach), min(low.z, z - reach)};
       high = {max(high.x, x + reach), max(high.y, y + reach), max(high.z, z + reach)};
       if (first >= count_) continue;
-      positions_.put(first, {x, y, z});
+      positions_.put(first, Vec3s{x, y, z});
       store(right, rights_ + first);
       store(above, aboves_ + first);
     }
@@ -141,12 +141,9 @@ class TriangleLanes {
 
   SALVO_INLINE void put(const MeshView& level, uint32_t slot, uint32_t index) {
     const auto [a, b, c] = triangle_of(level, index);
-#pragma GCC unroll 3
-    for (uint32_t axis = 0; axis < 3; ++axis) {
-      corners_[0].rows[axis][slot] = a[axis];
-      corners_[1].rows[axis][slot] = b[axis];
-      corners_[2].rows[axis][slot] = c[axis];
-    }
+    corners_[0].put(slot, a);
+    corners_[1].put(slot, b);
+    corners_[2].put(slot, c);
     indices_[newest_ = slot] = index;
   }
 

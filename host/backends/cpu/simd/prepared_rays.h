@@ -36,6 +36,14 @@ SALVO_INLINE void prefetch(const T* item) {
   }
 }
 
+  /// A leaf's worth, also for a node, which needs no branch.
+  SALVO_INLINE void prefetch_child(const MeshView& mesh, uint32_t child) {
+    const void* const addresses[] = {
+        &mesh.wide_nodes[pick((child & kLeafBit) != 0, 0, child)],
+        &mesh.wide_leaves[pick((child & kLeafBit) != 0, child & ~kLeafBit, 0)]};
+    prefetch(static_cast<const WideLeaf*>(addresses[child / kLeafBit]));
+  }
+
 struct AabbInLanes {
   Vec3s low, high;
 };
@@ -68,7 +76,7 @@ struct alignas(32) PreparedRays {
     const Vec3s inverse = finite_inverse(rays.direction);
     inverse_direction.put(first, inverse);
     const Vec3s back = -rays.origin;
-    to_zero.put(first, {back.x * inverse.x, back.y * inverse.y, back.z * inverse.z});
+    to_zero.put(first, Vec3s{back.x * inverse.x, back.y * inverse.y, back.z * inverse.z});
     Uints octants(0);
 #pragma GCC unroll 3
     for (uint32_t axis = 0; axis < 3; ++axis) {

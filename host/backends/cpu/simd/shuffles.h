@@ -208,6 +208,12 @@ struct alignas(32) Vec3Rows {
     store(v.z, rows[2] + first);
   }
 
+  SALVO_INLINE void put(size_t index, Vec3 v) {
+    rows[0][index] = v.x;
+    rows[1][index] = v.y;
+    rows[2][index] = v.z;
+  }
+
   [[nodiscard]] SALVO_INLINE Vec3s from(uint32_t first) const {
     return {load(rows[0] + first), load(rows[1] + first), load(rows[2] + first)};
   }

@@ -31,7 +31,7 @@ class SightCuller {
 
  private:
   /// A pair for which no patch was found looks again after this many queries, and up to 7 more.
-  static constexpr uint32_t kLeastSearchDelay = 8;
+  static constexpr uint32_t kLeastSearchDelay = 12;
 
   struct Pair {
     const Viewer* viewer;
@@ -51,25 +51,60 @@ class SightCuller {
                                                     uint32_t first_column, uint32_t count) {
     const SightTarget& target = stage_->work.targets[row];
     load_target(target);
-    for (uint32_t n = 0; n < count; ++n) {
-      const uint32_t column = first_column + n;
-      const Pair pair{&stage_->work.viewers[column], &target, first_index + n,
-                      row * slice_.row_length + column};
-      slice_.seen[pair.place] = 0;
-      if (!is_tested(slice_.query, *pair.viewer, target)) continue;
-      if (slice_.hints.pairs == nullptr) {
+    const auto pair_at = [&](uint32_t n) {
+      return Pair{&stage_->work.viewers[first_column + n], &target, first_index + n,
+                  row * slice_.row_length + first_column + n};
+    };
+    __builtin_memset(slice_.seen + pair_at(0).place, 0, count);
+    if (slice_.hints.pairs == nullptr) {
+      for (uint32_t n = 0; n < count; ++n) {
         SightHint hint;
         HintedTriangles triangles;
-        decide(pair, hint, triangles);
-        continue;
+        if (is_tested(slice_.query, *pair_at(n).viewer, target)) decide(pair_at(n), hint, triangles);
       }
-      SightHint& hint = slice_.hints.pairs[pair.place];
-      if (hint.point < target.point_count && has_bit(pair.viewer->eyes, hint.eye)) {
+      return;
+    }
+
+    // A tick finds the caches cold, so each pass asks for all that the next one will read.
+    const SightHints hints = slice_.hints.from(pair_at(0).place);
+    const PatchesView& patches = scene_->level_patches;
+    uint32_t patched = 0;
+    uint32_t open = 0;
+    for (uint32_t n = 0; n < count; ++n) {
+      const Pair pair = pair_at(n);
+      const SightHint hint = hints.pairs[n];
+      if (!is_tested(slice_.query, *pair.viewer, target)) continue;
+      if (hint.patch != kNone) {
+        __builtin_prefetch(&patches.patches[hint.patch]);
+        patched_[patched++] = n;
+      } else if (hint.point < target.point_count && has_bit(pair.viewer->eyes, hint.eye)) {
         add_witness(pair, hint);
-      } else if (hint.patch == kNone || !hides(hint.patch, pair)) {
-        decide(pair, hint, slice_.hints.triangles[pair.place]);
+      } else {
+        __builtin_prefetch(&hints.triangles[n]);
+        open_[open++] = n;
       }
     }
+    for (const uint32_t n : Span<uint32_t>{patched_, patched}) {
+      const IndexRange edges = patches.patches[hints.pairs[n].patch].edges;
+      prefetch(&patches.edges[edges.first]);
+      prefetch(&patches.edges[edges.first + edges.count / 2]);
+    }
+    const auto for_each_hinted = [&, hinted = open](auto visit) {
+      for (const uint32_t n : Span<uint32_t>{open_, hinted}) {
+        for (uint32_t k = 0; k < hints.triangles[n].count; ++k)
+          visit(scene_->level->indices + 3 * size_t{hints.triangles[n].triangles[k]});
+      }
+    };
+    for_each_hinted([](const uint32_t* corners) { __builtin_prefetch(corners); });
+    for (const uint32_t n : Span<uint32_t>{patched_, patched}) {
+      open_[open] = n;
+      open += hides(hints.pairs[n].patch, pair_at(n)) ? 0 : 1;
+    }
+    for_each_hinted([&](const uint32_t* corners) {
+      for (uint32_t n = 0; n < 3; ++n) __builtin_prefetch(&scene_->level->positions[corners[n]]);
+    });
+    for (const uint32_t n : Span<uint32_t>{open_, open})
+      decide(pair_at(n), hints.pairs[n], hints.triangles[n]);
   }
 
   SALVO_INLINE void load_target(const SightTarget& target) {
@@ -133,12 +168,13 @@ class SightCuller {
     return is_near;
   }
 
-  /// With `seeks_patch` it looks at every hit until it has a patch, and otherwise stops at the first.
+  /// With `seeks_patch` it looks at every hit until it has a patch, and otherwise until it has a large shadow.
   [[nodiscard]] __attribute__((noinline, flatten)) Probe probe(const Pair& pair, const Ray& segment,
                                                                bool seeks_patch) const {
     Probe found;
     if (LevelSearch::is_absent(scene_->level)) return found;
     float largest = -1;
+    const float enough_area = BeginGlances::occluder_area_for(*pair.target);
     const auto try_hit = [&](uint32_t triangle, float area) {
       if (!occludes(*scene_, level_crossing({0, triangle}))) {
         found.has_panes = true;
@@ -148,15 +184,15 @@ class SightCuller {
         largest = area;
         found.occluder = triangle;
       }
-      if (!seeks_patch) return true;
+      if (!seeks_patch) return area >= enough_area;
       const uint32_t patch = scene_->level_patches.patch_of(triangle);
       const auto is_opaque = [&](MaterialKey key) { return !find_material(*scene_, key).see_through; };
       if (patch != kNone && hides(patch, pair) &&
-          scene_->level_patches.all_materials(patch, is_opaque))
+          (!scene_->level_has_panes || scene_->level_patches.all_materials(patch, is_opaque)))
         found.patch = patch;
       return found.patch != kNone;
     };
-    for_each_hit_leaf(*scene_->level, segment, [&](const WideLeaf& leaf, const auto& hits, float&) {
+    for_each_hit_leaf<true>(*scene_->level, segment, [&](const WideLeaf& leaf, const auto& hits, float&) {
       float areas[kLanes];
       store(shadow_area(hits.flat_area, hits.distance, segment.end), areas);
       uint32_t last = kNone;
@@ -247,6 +283,10 @@ class SightCuller {
   const SightTarget* loaded_target_;
   PointLanes points_;
   TriangleLanes triangles_;
+
+  // Pairs of one row.
+  uint32_t patched_[RayBlock::kCapacity];
+  uint32_t open_[RayBlock::kCapacity];
 
   Pair witnesses_[RayBlock::kCapacity];
   Ray witness_rays_[RayBlock::kRoom];

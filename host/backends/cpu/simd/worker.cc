@@ -3,8 +3,10 @@
 #include "host/backends/cpu/worker.h"
 
 #include "host/backends/cpu/simd/caster.h"
+#include "host/backends/cpu/simd/flight_lanes.h"
 #include "host/backends/cpu/simd/intersector.h"
 #include "host/backends/cpu/simd/one_ray.h"
+#include "host/backends/cpu/simd/outline_lanes.h"
 #include "host/backends/cpu/simd/spawner.h"
 #include "host/backends/cpu/simd/sweep_stream.h"
 
@@ -53,6 +55,8 @@ class SimdWorker final : public Worker {
 
   void run(const TraceOccluders& /*stage*/, uint32_t /*count*/) {}  // `intersect` does its work.
   void run(const BeginGlances& stage, uint32_t count) { intersector_.begin_glances(stage, count); }
+  void run(const ScoutLegs& stage, uint32_t count) { flights_.run(stage, count); }
+  void run(const ProbeOutlines& stage, uint32_t count) { outlines_.run(stage, count); }
   void run(const SpawnRays& stage, uint32_t /*count*/) { spawner_.run(stage); }
   void run(const SpawnCasts& stage, uint32_t count) { spawn_casts(stage, count); }
 
@@ -107,6 +111,8 @@ class SimdWorker final : public Worker {
   Intersector intersector_;
   SweepStream sweeps_;
   Spawner spawner_;
+  OutlineLanes outlines_;
+  FlightLanes flights_;
 };
 
 }  // namespace
