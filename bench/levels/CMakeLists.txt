@@ -1,4 +1,4 @@
-salvo_library(salvo_bench_levels level.cc workloads.cc)
+salvo_library(salvo_bench_levels level.cc valley.cc workloads.cc)
 target_link_libraries(salvo_bench_levels PUBLIC salvo_core)
 if(SALVO_SERVICE)
   target_link_libraries(salvo_bench_levels PRIVATE salvo_files)

@@ -1,5 +1,6 @@
 #include "bench/levels/level.h"
 
+#include "bench/levels/valley.h"
 #include "host/conformance/arena.h"
 
 #if defined(SALVO_LEVEL_FILES)
@@ -10,8 +11,9 @@
 namespace salvo::bench {
 namespace {
 
+constexpr size_t kEyeCount = 256;
+
 std::vector<Vec3> find_eyes(const Mesh& level) {
-  constexpr size_t kEyeCount = 256;
   SeededRandom random(1);
   std::vector<Vec3> eyes(kEyeCount);
   for (Vec3& eye : eyes) eye = find_standing_place(level, random) + Vec3{0, kPlayerEyeHeight, 0};
@@ -23,6 +25,16 @@ std::vector<Vec3> find_eyes(const Mesh& level) {
 Level make_arena_level() {
   const auto mesh = std::make_shared<const Mesh>(make_arena());
   return {"arena", mesh, find_eyes(*mesh)};
+}
+
+Level make_valley_level() {
+  SeededRandom random(1);
+  std::vector<Vec3> eyes(kEyeCount);
+  for (Vec3& eye : eyes) {
+    eye = random.within(kValleyHalfSize - 8);
+    eye.y = valley_height(eye.x, eye.z) + kPlayerEyeHeight;
+  }
+  return {"valley", std::make_shared<const Mesh>(make_valley()), eyes};
 }
 
 #if defined(SALVO_LEVEL_FILES)

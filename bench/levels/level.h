@@ -19,4 +19,7 @@ struct Level {
 /// The built-in arena, which needs no file.
 [[nodiscard]] Level make_arena_level();
 
+/// The built-in open level, with eyes all over its ground.
+[[nodiscard]] Level make_valley_level();
+
 }  // namespace salvo::bench

@@ -10,8 +10,8 @@ namespace {
 constexpr const char* kUsage = R"(Usage: scripts/bench [OPTION...] [LEVEL...]
        scripts/bench --service ARGUMENT...
 Rays start near the points of NAME.eyes.csv if that is beside a level, and otherwise near standing
-places found in it. With no level it uses the built-in arena. With no measure named, Salvo's rays
-race Embree's.
+places found in it. With no level it uses two built-in ones: a walled arena and an open valley.
+With no measure named, Salvo's rays race Embree's.
 
   --sweeps                swept spheres against Jolt's
   --threads               two threads against one
@@ -84,7 +84,7 @@ void run_benchmarks(std::span<char*> arguments) {
   };
   if (settings.json && !std::ranges::all_of(reports, has_json))
     throw std::invalid_argument("--json goes with neither --threads nor --builds");
-  if (levels.empty()) levels.push_back(make_arena_level());
+  if (levels.empty()) levels = {make_arena_level(), make_valley_level()};
   if (reports.empty()) reports.push_back(report_rays);
   for (const Report report : reports) report(levels, settings);
 }

@@ -36,7 +36,13 @@ class FlightWork {
     borrowed_ = flights;
     output_.flights = std::move(room);
     waiting_.reserve(flights.size());
-    for (uint32_t n = 0; n < flights.size(); ++n) plan(scene, n, step_cost_of(flights[n]));
+    for (uint32_t n = 0; n < flights.size(); ++n) {
+      // They are too far apart for the CPU to fetch ahead by itself.
+      const FlightState& ahead = flights[std::min<size_t>(n + 8, flights.size() - 1)];
+      for (const void* field : std::initializer_list<const void*>{&ahead, &ahead.view_time, &ahead.status})
+        __builtin_prefetch(field);
+      plan(scene, n, step_cost_of(flights[n]));
+    }
   }
 
   /// An upper bound, which is 0 once nothing is left to run.

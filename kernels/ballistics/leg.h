@@ -82,11 +82,11 @@ struct Leg {
 }
 
 /// Where a move leads, or where the weapon's range or the world ends on it.
-[[nodiscard]] SALVO_HD inline Leg leg_to(const WeaponView& weapon, const Motion& from,
+[[nodiscard]] SALVO_HD inline Leg leg_to(float range, const Motion& from,
                                          const Move& move, double end_seconds) {
   Leg leg{};
   const double distance = length(move.displacement);
-  const double range_left = max(weapon.range - from.travelled, 0.0);
+  const double range_left = max(range - from.travelled, 0.0);
   leg.end = {from.position + move.displacement, move.velocity, end_seconds,
              from.travelled + distance};
   double share = distance > range_left ? range_left / distance : 1;
@@ -113,7 +113,7 @@ struct Leg {
 [[nodiscard]] SALVO_HD inline Leg leg_in_the_open(const WeaponView& weapon,
                                                   const FlightState& flight, const Motion& from,
                                                   const Move& move, double end_seconds) {
-  Leg leg = leg_to(weapon, from, move, end_seconds);
+  Leg leg = leg_to(weapon.range, from, move, end_seconds);
   const Vec3 origin = to_float(from.position);
   const Vec3 apart = to_float(leg.end.position) - origin;
   leg.length = length(apart);
@@ -158,7 +158,7 @@ struct Leg {
     return leg_in_the_open(weapon, flight, from, move, step.end_seconds);
   }
   move.displacement = to_double(passing.direction) * length(move.displacement);
-  Leg leg = leg_to(weapon, from, move, step.end_seconds);
+  Leg leg = leg_to(weapon.range, from, move, step.end_seconds);
   leg.offset = passing.distance;
   leg.length = static_cast<float>(leg.end.travelled - from.travelled);
   leg.ray = {passing.origin,

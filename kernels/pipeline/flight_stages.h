@@ -3,6 +3,7 @@
 // first that is not.
 #pragma once
 
+#include "kernels/ballistics/corridor.h"
 #include "kernels/ballistics/impact.h"
 #include "kernels/pipeline/wave.h"
 
@@ -39,6 +40,11 @@ struct FlightPath {
   bool ends_out_of_range;
 
   [[nodiscard]] SALVO_HD const WeaponView& weapon() const { return scene->weapons[state->weapon]; }
+
+  /// In a solid, or in smoke, the next leg is surely not clear.
+  [[nodiscard]] SALVO_HD bool is_enclosed() const {
+    return state->passing.traced > 0 || state->enclosing_count > 0;
+  }
 };
 
 /// Legs, with room for a filter for each.
@@ -129,10 +135,8 @@ struct ScoutLegs {
   SALVO_HD void scout(uint32_t index, LegAt leg_at) const {
     FlightPath& path = paths[index];
     const FlightState& flight = *path.state;
-    // In a solid, or in smoke, the next leg is surely not clear.
-    const bool is_enclosed = flight.passing.traced > 0 || flight.enclosing_count > 0;
-    path.blocked = is_enclosed ? 0 : FlightPath::kAllClear;
-    if (is_enclosed) return;
+    path.blocked = path.is_enclosed() ? 0 : FlightPath::kAllClear;
+    if (path.is_enclosed()) return;
 
     const ScoutQueue& queue = queues.of(path);
     Motion start = flight.motion;
@@ -156,7 +160,7 @@ struct ScoutLegs {
     path.scouted_end = start;
     path.ends_out_of_range = leg.is_out_of_range;
 
-    if (may_meet_entities(path, queue, first, last)) {
+    if (may_meet_entities(path, queue.scouts, first, last)) {
       for (uint32_t n = last; n != kNone; n = queue.scouts[n].previous)
         queue.set_filter(path, n, queue.scouts[n].middle_seconds);
     } else {
@@ -164,42 +168,14 @@ struct ScoutLegs {
     }
   }
 
-  /// Most flights are near no one, so one capsule round all of their scouts spares each its search.
-  [[nodiscard]] SALVO_HD static bool may_meet_entities(const FlightPath& path,
-                                                       const ScoutQueue& queue, uint32_t first,
-                                                       uint32_t last) {
-    const FlightState& flight = *path.state;
-    if (flight.present.count > 0 || needs_skin(path.weapon().projectile.bounce, flight)) return true;
-    const Span<const TimelineEntry> entries =
-        entries_between(*path.scene, flight.view_time + queue.scouts[first].middle_seconds,
-                        flight.view_time + queue.scouts[last].middle_seconds);
-    if (entries.size > queue.scouts[last].place + 1) return true;
-
-    const Ray* const legs = queue.rays.rays;
-    const Ray chord = segment_between(legs[first].origin, point_at(legs[last], legs[last].end));
-    const auto squared_gap = [&](Vec3 point) {
-      const float along = clamp(dot(point - chord.origin, chord.direction), 0, chord.end);
-      const Vec3 gap = point - point_at(chord, along);
-      return dot(gap, gap);
-    };
-    float bulge = 0;
-    for (uint32_t n = last; n != kNone; n = queue.scouts[n].previous) {
-      bulge = max(bulge, max(squared_gap(legs[n].origin), squared_gap(point_at(legs[n], legs[n].end))));
-    }
-    const RayAabbTest<float> capsule(
-        chord.origin, finite_inverse(chord.direction),
-        square_root(bulge) + entity_slack(chord.end) + path.weapon().thickness.largest());
-
-    bool is_near = false;
-    for (const TimelineEntry& entry : entries) {
-      for_each_track(
-          path.scene->intervals[entry.interval], kAllRoles,
-          [&](const Aabb& box) { return capsule.reaches(box, 0, chord.end); },
-          [&](Track track, const Aabb& /*bounds*/) {
-            is_near = is_near || track.from->id != flight.shooter;
-          });
-    }
-    return is_near;
+  [[nodiscard]] SALVO_HD static bool may_meet_entities(const FlightPath& path, const Scout* scouts,
+                                                       uint32_t first, uint32_t last) {
+    if (!suits_corridor(path.weapon(), *path.state)) return true;
+    Corridor corridor(scouts[first].start.position, path.scouted_end.position, scouts[last].place + 1);
+    for (uint32_t n = last; n != first; n = scouts[n].previous)
+      corridor.add(scouts[n].place, scouts[n].start.position);
+    return corridor.may_meet_entities(*path.scene, *path.state, scouts[first].middle_seconds,
+                                      scouts[last].middle_seconds);
   }
 };
 

@@ -111,7 +111,7 @@ void Call::add_shots(const Shots& shots, Results& results, const InheritedRecoil
   }
 }
 
-void Call::write_results(Results& results, Flights& flights) const {
+void Call::write_results(Results& results, Flights& flights, FlightMessages* reused) const {
   if (const size_t entries = job_.fire.hit_count() + job_.follow_ups.hit_count();
       entries > limits_.hits) {
     throw RequestError(
@@ -130,9 +130,10 @@ void Call::write_results(Results& results, Flights& flights) const {
     write_result(job_, report, explosions, staleness, *result++);
   });
   flights.Reserve(static_cast<int>(job_.follow_ups.flight_count()));
-  for (size_t index = 0; index < job_.follow_ups.flight_count(); ++index) {
+  if (reused != nullptr) reused->lend(job_.follow_ups.flight_count(), flights);
+  for (int index = 0; index < static_cast<int>(job_.follow_ups.flight_count()); ++index) {
     write_flight(job_.scene, job_.follow_ups.flight(index), job_.fire.detail(), staleness,
-                 *flights.Add());
+                 reused != nullptr ? flights[index] : *flights.Add());
   }
 }
 

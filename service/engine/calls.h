@@ -3,6 +3,7 @@
 
 #include "host/schedule/job.h"
 #include "service/engine/flight_codec.h"
+#include "service/engine/flight_messages.h"
 #include "service/engine/read_snapshots.h"
 #include "service/engine/setup_warnings.h"
 
@@ -41,7 +42,8 @@ class Call {
   /// Adds a result for each shot, and completes those of invalid ones. A shot past the limit of
   /// flights is invalid, so that a match goes on.
   void add_shots(const Shots& shots, Results& results, const InheritedRecoil& inherited = nullptr);
-  void write_results(Results& results, Flights& flights) const;
+  /// `reused` may be null.
+  void write_results(Results& results, Flights& flights, FlightMessages* reused = nullptr) const;
 
   /// For a v1::CastRequest or a v1::CastQuery.
   template <class Query>

@@ -93,7 +93,8 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
 }
 
 void TickCall::respond() {
-  write_results(*response_.mutable_results(), *response_.mutable_flights());
+  write_results(*response_.mutable_results(), *response_.mutable_flights(),
+                response_.GetArena() != nullptr ? &match_.flight_messages : nullptr);
   write_casts();
   if (response_.has_sight()) write_views(job_.scene, job_.sight, *response_.mutable_sight());
   response_.set_results_version(kResultsVersion);

@@ -34,10 +34,13 @@ struct Match {
   History history;
   RecoilMemory recoil;
   KeptFlights flights;
+  FlightMessages flight_messages;
   SightMemory sight;  ///< It changes no result, so a tick that fails may change it too.
 };
 
 /// It changes the match only when it is committed, so a tick that fails leaves no trace.
+///
+/// A response on an arena borrows its flights from the match, so it lasts only until the next tick.
 class TickCall final : public Call {
  public:
   TickCall(const Context& context, Match& match, const v1::PlayRequest& request,

@@ -45,11 +45,15 @@ class LevelSearch {
 
   /// Most lines of sight are blocked, and what blocks one mostly blocks its neighbours. So of rays
   /// that share an origin, one leads: the others try its triangle, or go as a beam if it is clear.
+  /// Where leaders have lately been clear, each joins its beam at once.
   void find_any(const MeshView* level, RayBlock& block) {
     block.miss_all();
     if (is_absent(level)) return;
     beams_.begin(*level);
     form_groups(block);
+    const uint32_t all_groups = group_count_;
+    for (uint32_t n = 0; n < all_groups; ++n) first_leaders_[n] = groups_[n].leader;
+    if (were_leaders_clear_) beam_whole_groups(*level, block);
     const bool mostly_groups = 2 * group_count_ > leader_count_;
     stream_.search(*level, block, {leaders_, leader_count_},
                    mostly_groups ? RayStream::Goal::kAnyNearHit : RayStream::Goal::kAnyHit);
@@ -59,6 +63,10 @@ class LevelSearch {
       stream_.search(*level, block, {leaders_, leader_count_}, RayStream::Goal::kAnyHit, true);
     }
     beams_.finish(*level, block);
+
+    uint32_t clear = 0;
+    for (uint32_t n = 0; n < all_groups; ++n) clear += block.triangles[first_leaders_[n]] == kNone ? 1 : 0;
+    were_leaders_clear_ = 3 * clear > 2 * all_groups;
   }
 
  private:
@@ -103,6 +111,22 @@ class LevelSearch {
     }
     leader_count_ = leaders;
     group_count_ = groups;
+  }
+
+  /// Leaves the groups that are too wide, and the rays that are in none.
+  __attribute__((flatten)) void beam_whole_groups(const MeshView& level, RayBlock& block) {
+    const Group* group = groups_;
+    const Group* const end = groups_ + group_count_;
+    const Span<uint32_t> all{leaders_, leader_count_};
+    leader_count_ = group_count_ = 0;
+    for (const uint32_t ray : all) {
+      if (group != end && group->leader == ray) {
+        const Group own = *group++;
+        if (beams_.add(level, block, own.first_follower, own.live | Beams::kLeaderBit)) continue;
+        groups_[group_count_++] = own;
+      }
+      leaders_[leader_count_++] = ray;
+    }
   }
 
   __attribute__((flatten)) void try_leaders_triangles(const MeshView& level, RayBlock& block) {
@@ -156,6 +180,8 @@ class LevelSearch {
   Beams beams_;
   Group groups_[RayBlock::kCapacity / 2];
   uint32_t leaders_[RayBlock::kRoom];  ///< The next stream's rays, also those that lead no others.
+  uint32_t first_leaders_[RayBlock::kCapacity / 2];
+  bool were_leaders_clear_;  ///< Most of them, in the last block.
   uint32_t group_count_;
   uint32_t leader_count_;
 };

@@ -53,7 +53,6 @@ class SimdWorker final : public Worker {
 
   // These stages have a faster way to the same bytes.
 
-  void run(const TraceOccluders& /*stage*/, uint32_t /*count*/) {}  // `intersect` does its work.
   void run(const BeginGlances& stage, uint32_t count) { intersector_.begin_glances(stage, count); }
   void run(const ScoutLegs& stage, uint32_t count) { flights_.run(stage, count); }
   void run(const ProbeOutlines& stage, uint32_t count) { outlines_.run(stage, count); }
