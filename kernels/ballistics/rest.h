@@ -18,14 +18,14 @@ inline constexpr float kLeastRestingCosine = 0.5F;
   const Track track = entity.track;
   if (track.from == track.to) return {};
   // The entity's own position moves in a line. Only the rest needs a finite difference.
-  const float fractions[2] = {max(entity.fraction - 0.0625F, 0), min(entity.fraction + 0.0625F, 1)};
-  Vec3 turned{};
-  for (const float fraction : fractions) {
+  const auto turned_at = [&](float fraction) {
     const PosedEntity then = posed(track, fraction);
-    turned = rotate(then.pose.rotation, to_world(part_shape(then, part).pose, point)) - turned;
-  }
+    return rotate(then.pose.rotation, to_world(part_shape(then, part).pose, point));
+  };
+  const float before = max(entity.fraction - 0.0625F, 0);
+  const float after = min(entity.fraction + 0.0625F, 1);
   const Vec3d moved = to_double(track.to->pose.position) - to_double(track.from->pose.position) +
-                      to_double(turned / (fractions[1] - fractions[0]));
+                      to_double((turned_at(after) - turned_at(before)) / (after - before));
   const double fastest = max_abs(moved) / kMaxThrownSpeed;
   return moved / max(max(fastest, double{seconds}), 1e-30);
 }

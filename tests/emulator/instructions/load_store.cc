@@ -114,10 +114,10 @@ bool decode_space_test(const Opcode& op, Instruction& ins) {
 
 bool decode_space_conversion(const Opcode& op, Instruction& ins) {
   const u64 window = window_of(op);
-  const u64 base = op.has("to") ? 0 : window;
   ins.counted = window != 0;  // The others cost a GPU nothing.
+  // Both ways keep the window, as a variable's address has it: a loop may compare the two.
   return lanewise<u64, u64>(
-      ins, [=](u64 address) { return window != 0 ? base + from_bits<u32>(address) : address; });
+      ins, [=](u64 address) { return window != 0 ? window + from_bits<u32>(address) : address; });
 }
 
 size_t vector_length(const Opcode& op) {

@@ -82,6 +82,15 @@ __global__ void check_function_pointers() {
   assert(function(5) == (is_odd ? 10 : 25));
 }
 
+__global__ void check_local_addresses() {
+  uint64_t own = 0;
+  uint64_t converted = 0;
+  asm volatile(
+      "{ .local .b32 word; mov.u64 %0, word; cvta.local.u64 %1, %0; cvta.to.local.u64 %1, %1; }"
+      : "=l"(own), "=l"(converted));
+  assert(own == converted);
+}
+
 __global__ void read_unwritten(int* out, int index) {
   volatile int stack[8];
   out[blockIdx.x] = stack[index];
@@ -97,6 +106,7 @@ int main() {
   check_groups<<<1, 32>>>(results);
   check_block<<<1, dim3(16, 4), 64 * sizeof(uint32_t)>>>(results + 2);
   check_function_pointers<<<1, 32>>>();
+  check_local_addresses<<<1, 1>>>();
   check_cuda(cudaGetLastError());
   check(download(results, 3) == std::vector{16, 30, 31 * 32});
   read_unwritten<<<2, 1>>>(results, 3);
