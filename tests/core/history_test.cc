@@ -87,6 +87,35 @@ TEST(History, KeepsItsWindowAndOneSnapshotMoreWithinItsLimits) {
   EXPECT_EQ(kept(0.95, 1000, 6), 4U);  // The oldest, and three more of two poses each.
 }
 
+TEST(History, CopiesGoOnIndependently) {
+  History original;
+  for (const double time : {0, 1, 2}) original.append({time, {crate(1, 0, true)}});
+  History copy = original;
+  copy.append({3, {crate(2, 0, false)}});
+  copy.trim(0, 1, 1000);
+  ASSERT_EQ(original.size(), 3U);
+  original.append({4, {crate(3, 0, false)}});
+  copy.free_trimmed();
+  EXPECT_EQ(copy.newest_time(), 3);
+  EXPECT_TRUE(copy.has_entity(0, 2) && !copy.has_entity(0, 3));
+  EXPECT_EQ(original.time_of(0), 0);
+  EXPECT_TRUE(original.has_entity(3, 3) && !original.has_entity(3, 2));
+}
+
+TEST(History, FreesATrimmedSnapshotOnceNoCopyHasIt) {
+  History history;
+  SharedEntity entity = crate(1, 0, false);
+  const std::weak_ptr<const Entity> watched = entity;
+  history.append({0, {std::move(entity)}});
+  History tick = history;
+  tick.append({1});
+  tick.trim(0, 1, 1000);
+  EXPECT_FALSE(watched.expired());
+  history = std::exchange(tick, {});
+  history.free_trimmed();
+  EXPECT_TRUE(watched.expired());
+}
+
 TEST(History, BoundsHoldEveryPartAtEveryMomentOfATurn) {
   SeededRandom random(9);
   const SharedBody body = make_player_body();

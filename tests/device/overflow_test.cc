@@ -30,6 +30,20 @@ class HardScenes : public OnDevice {
     return std::make_shared<const Body>(std::move(parts), bounds);
   }
 
+  /// A square wall across x, of tiles so small that no one's shadow spares many rays.
+  static SharedBody tiled_wall(float half_width) {
+    constexpr int kTilesEachWay = 20;
+    const float step = half_width / kTilesEachWay;
+    MeshData tiles;
+    for (int y = -kTilesEachWay; y <= kTilesEachWay; ++y) {
+      for (int z = -kTilesEachWay; z <= kTilesEachWay; ++z) {
+        const Vec3 middle = Vec3{0, static_cast<float>(y), static_cast<float>(z)} * step;
+        add_box(tiles, {middle, no_rotation()}, splat(0.6F * step), "stone");
+      }
+    }
+    return body_of({{.mesh = std::make_shared<const Mesh>(tiles), .role = Role::kObstacle}});
+  }
+
   /// Returns how many hits each shot has.
   std::vector<size_t> expect_reference_bytes(Detail detail = Detail::kHits) {
     ReferenceBackend reference;
@@ -97,9 +111,7 @@ TEST_P(HardScenes, EveryPelletWithTheMostHits) {
 }
 
 TEST_P(HardScenes, AnAimAtThousandsOfPartsBehindAnObstacle) {
-  // No shadow is taken from an obstacle, so every outline point is probed.
-  place(body_of({{.shape = box_shape({}, {0.1F, 0.2F, 0.2F}), .role = Role::kObstacle}}),
-        {5, 0, 0});
+  place(tiled_wall(0.2F), {5, 0, 0});
   SeededRandom random(1);
   std::vector<PartSpec> hidden(1000);
   for (PartSpec& part : hidden) part.shape = sphere_shape(random.within(0.6F), 0.002F);
@@ -132,7 +144,7 @@ TEST_P(HardScenes, SightOfBodiesWithAThousandPointsBehindAnObstacle) {
   std::vector<PartSpec> parts(1000);
   for (PartSpec& part : parts) part.shape = sphere_shape(random.within(1), 0.01F);
   for (const float x : {0.0F, 10.0F, 13.0F}) place(body_of(parts), {x, 0, 0});
-  place(body_of({{.shape = box_shape({}, {0.1F, 9, 9}), .role = Role::kObstacle}}), {5, 0, 0});
+  place(tiled_wall(1.5F), {5, 0, 0});
   scene_.sight = {};
   expect_reference_bytes();
   EXPECT_EQ(seen_, (std::vector<uint8_t>{0, 0, 0, 0, 0, 1, 0, 1, 0}));

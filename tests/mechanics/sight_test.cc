@@ -24,6 +24,15 @@ TEST(Sight, IsBlockedByWallsObstaclesAndVolumesUnlessTheyAreSeeThrough) {
   EXPECT_EQ(facing_off().entity(3, slab(2, 3)).views("viewers: 1 targets: [3, 2, 1]"), "1: 2 3");
 }
 
+TEST(Sight, EnemiesOnlyLeavesOutTeammatesAndNoOneWithoutATeam) {
+  Yard yard;
+  for (const int id : {1, 2, 3, 4, 5})
+    yard.entity(id, ball(0, 0, 0, 0.1), "team: " + std::to_string(id <= 2 ? 7 : (id == 3 ? 8 : 0)));
+  EXPECT_EQ(yard.views("viewers: [1, 3, 4]"), "1: 2 3 4 5, 3: 1 2 4 5, 4: 1 2 3 5");
+  EXPECT_EQ(yard.views("viewers: [1, 3, 4] enemies_only: true"),
+            "1: 3 4 5, 3: 1 2 4 5, 4: 1 2 3 5");
+}
+
 TEST(Sight, PassesTheTwoEntitiesOwnParts) {
   Yard yard;
   yard.entity(1, slab(2, 3, "role: ROLE_OBSTACLE"))

@@ -32,7 +32,7 @@ TEST(Metrics, CountWhatWasAskedFor) {
                                                      "health on 127.0.0.1:[0-9]+\n"));
   Client client(server.address);
   (void)client.fire(volley(3, 7));
-  (void)client.cast(fan_of_rays(5000));
+  (void)client.cast(fan_of_rays(10000));
   (void)client.estimate(trials_at_ball(100));
   (void)refusal_of([&] { return client.fire(volley(1, 0)); });
   PlayStream stream(server.address);
@@ -45,7 +45,7 @@ TEST(Metrics, CountWhatWasAskedFor) {
       {R"(salvo_requests_total{code="OK",method="Fire"})", 1},
       {R"(salvo_requests_total{code="INVALID_ARGUMENT",method="Fire"})", 1},
       {R"(salvo_request_duration_seconds_count{method="Cast"})", 1},
-      {R"(salvo_rays_total{backend="cpu"})", 21 + 5000 + 100 + 1},
+      {R"(salvo_rays_total{backend="cpu"})", 21 + 10000 + 100 + 1},
       {R"(salvo_batch_size_rays_bucket{backend="cpu",le="4096"})", 3},
       {R"(salvo_compute_duration_seconds_count{backend="cpu"})", 4},
       {R"(salvo_queue_duration_seconds_count{lane="urgent"})", 3},

@@ -60,6 +60,26 @@ TEST_F(FlightsOnAStream, OutliveATickThatFails) {
   EXPECT_EQ(response.flights(0).position().z(), -4);
 }
 
+TEST_F(FlightsOnAStream, OutliveATickThatFailsAfterTheyWereTakenUp) {
+  (void)launch(engine_);
+  EXPECT_EQ(play(0.25, R"(, "sight": {"margin": -1})").code(), 3);
+  EXPECT_EQ(play(0.5).flights().at(1).position().z(), -4);
+}
+
+TEST_F(FlightsOnAStream, KeepTheirOwnListsWhileOthersEndAndSetupsChange) {
+  // The ball is 5. The first rocket's list is dropped long before the others reach it.
+  const std::string rest = R"("id": 1, "weapon": "gun", "aim": {"z": -1}})";
+  (void)engine_.play(
+      match_, tick_of(setup_with(kRocket) + "," + ball_snapshot(0, 0) +
+                      R"(, "shots": [{"ignore": [1, 2, 3], "fuse_seconds": 0.1, )" + rest +
+                      R"(, {"ignore": [5], )" + rest + R"(, {"ignore": [6], )" + rest + "]"));
+  (void)play(0.25);
+  (void)play(0.5, "," + setup_with(kRocket));
+  const v1::PlayResponse response = play(1.5, "," + one_shot(R"("ignore": [4])"));
+  EXPECT_EQ(response.flights().at(0).position().z(), -12);
+  EXPECT_EQ(response.flights().at(1).status(), v1::FLIGHT_STATUS_HIT);
+}
+
 TEST_F(FlightsOnAStream, PastTheLimitMakeOnlyTheirShotInvalid) {
   Limits limits;
   limits.flights = 1;

@@ -51,6 +51,35 @@ TEST_F(Stream, AFailedTickLeavesNoTrace) {
   EXPECT_EQ(after.results(0).state().round(), 1U);
 }
 
+TEST_F(Stream, AFailedTickAddsAndReplacesNoBody) {
+  (void)play(kRangeSetup);
+  const std::string bodies = R"("add_bodies": {"ball": {"parts": [{"sphere": {"radius": 3}}]},
+                                               "other": {}})";
+  EXPECT_EQ(play(bodies + R"(, "sight": {"margin": -1})").code(), 3);
+  EXPECT_FALSE(hits(play(ball_snapshot(0, 2) + "," + one_shot())));
+  const auto wear_other = [&](int time) {
+    return play(R"("snapshots": [{"entities": [{"id": 1, "body": "other"}], "time": )" +
+                std::to_string(time) + "}]");
+  };
+  EXPECT_EQ(wear_other(1).rejected_size(), 1);
+
+  (void)play(bodies);
+  EXPECT_TRUE(hits(play(ball_snapshot(2, 2) + "," + one_shot())));
+  EXPECT_EQ(wear_other(3).rejected_size(), 0);
+}
+
+TEST(StreamLimits, CountEachNameOfABodyOnce) {
+  Engine engine(make_cpu_backend(), {.names = 2});
+  Match match;
+  const auto add = [&](const std::string& name) {
+    return engine.play(match, tick_of(R"("add_bodies": {")" + name + R"(": {}})")).error();
+  };
+  ASSERT_EQ(engine.play(match, tick_of(kRangeSetup)).error(), "");
+  EXPECT_EQ(add("second"), "");
+  EXPECT_EQ(add("ball"), "");
+  EXPECT_THAT(add("third"), HasSubstr("add_bodies"));
+}
+
 TEST_F(Stream, ABadEntityIsLeftOutAndTheTickAnswered) {
   const v1::PlayResponse response =
       play(kRangeSetup + "," + one_shot() + R"(, "snapshots": [{"entities": [

@@ -3,10 +3,13 @@ salvo_test(salvo_trace_test
     closed_room_test.cc
     cpu_backend_test.cc
     meshes.cc
+    occluder_test.cc
     search_test.cc
+    shortcut_test.cc
     slide_test.cc
     sweep_test.cc
     thread_pool_test.cc
+    town.cc
     bvh_test.cc
     watertight_test.cc
   LIBRARIES salvo_core salvo_cpu $<$<BOOL:${SALVO_SERVICE}>:salvo_files>)
