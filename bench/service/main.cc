@@ -19,6 +19,8 @@ int main(int count, char** arguments) {
       measure_cast(level());
     } else if (measure == "ticks") {
       measure_ticks(level(), file);
+    } else if (measure == "worlds") {
+      measure_worlds();
     } else if (measure == "capacity") {
       measure_capacity(level());
     } else if (measure == "soak") {
@@ -26,7 +28,7 @@ int main(int count, char** arguments) {
     } else if (measure == "flood" && count == 4) {
       flood(level(), arguments[3]);
     } else {
-      std::cerr << "usage: scripts/bench --service cast|ticks|capacity|soak [LEVEL]\n";
+      std::cerr << "usage: scripts/bench --service cast|ticks|worlds|capacity|soak [LEVEL]\n";
       return 2;
     }
     return 0;

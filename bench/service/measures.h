@@ -21,6 +21,9 @@ void flood(const SharedMesh& level, const std::string& address);
 /// An empty `level_file` stands for the built-in arena.
 void measure_ticks(const SharedMesh& level, const std::string& level_file);
 
+/// A tick that adds a body or moves some obstacles, in a large world against a small one.
+void measure_worlds();
+
 /// How many matches one core holds at 64 Hz.
 void measure_capacity(const SharedMesh& level);
 
