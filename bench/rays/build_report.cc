@@ -43,7 +43,8 @@ struct BuildRace {
     });
   }
 
-  void print(const std::string& name, double salvo_seconds, double embree_seconds, double patch_seconds) const {
+  void print(const std::string& name, double salvo_seconds, double embree_seconds,
+             double patch_seconds) const {
     const size_t triangles = data->indices.size() / 3;
     std::printf("%-16s %9zu %9.1f %9.1f %6.2f %12zu %12zu %11.1f\n", name.c_str(), triangles,
                 1e3 * salvo_seconds, 1e3 * embree_seconds, salvo_seconds / embree_seconds,
@@ -55,8 +56,8 @@ struct BuildRace {
 
 void report_builds(std::span<const Level> levels, const Settings& settings) {
   std::printf("Builds; bytes are for each triangle, with vertices and indices\n");
-  std::printf("%-16s %9s %9s %9s %6s %12s %12s %11s\n", "level", "triangles", "Salvo ms", "Embree ms",
-              "ratio", "Salvo bytes", "Embree bytes", "patches ms");
+  std::printf("%-16s %9s %9s %9s %6s %12s %12s %11s\n", "level", "triangles", "Salvo ms",
+              "Embree ms", "ratio", "Salvo bytes", "Embree bytes", "patches ms");
   for (const Level& level : levels) {
     const Mesh tiled_mesh(tiled(*level.mesh));
     EmbreePeer peers[] = {EmbreePeer(settings.set), EmbreePeer(settings.set)};

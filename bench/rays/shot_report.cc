@@ -138,11 +138,12 @@ void report_weapons(const Level& level, Backend& backend, uint32_t turn_shots, b
   FireOutput output;
   const auto add = [&](const char* name, const Scene& scene, const char* weapon, auto target_of) {
     names.push_back(name);
-    contenders.emplace_back([&, shots = crowd_shots(crowd, scene.setup(), weapon,
-                                                    turn_shots * kTurns, target_of)](uint32_t turn) {
-      const Span<const Shot> own = span_of(shots).slice(turn * turn_shots, turn_shots);
-      backend.run({.fires = {{&scene, own, Detail::kDamage, &output}}});
-    });
+    contenders.emplace_back(
+        [&, shots = crowd_shots(crowd, scene.setup(), weapon, turn_shots * kTurns, target_of)](
+            uint32_t turn) {
+          const Span<const Shot> own = span_of(shots).slice(turn * turn_shots, turn_shots);
+          backend.run({.fires = {{&scene, own, Detail::kDamage, &output}}});
+        });
   };
   for (const char* weapon : {"rifle", "shotgun", "assisted"}) {
     add(weapon, open.scene, weapon,

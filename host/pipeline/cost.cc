@@ -81,8 +81,8 @@ double voxel_steps(const SceneView& scene, const Shot& shot, const TargetVoxels&
 size_t ray_cost_in(const Scene& scene, Moment moment, Thickness thickness) {
   const Interval& interval = *scene.intervals()[moment.interval];
   const SharedMesh& level = scene.setup().spec().level;
-  double visits =
-      (level ? level->overlap() : 0) + interval.listed.summary().overlap + interval.still.summary().overlap;
+  double visits = (level ? level->overlap() : 0) + interval.listed.summary().overlap +
+                  interval.still.summary().overlap;
   if (is_thick(thickness)) {
     visits += spanned_parts(interval, thickness.largest());
     if (level)

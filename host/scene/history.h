@@ -27,8 +27,8 @@ struct Instant {
   uint32_t skipped = 0;  ///< Snapshots between `snapshot` and the one that counts as the next.
 };
 
-/// A copy takes constant time and shares the snapshots, so a tick can work on one and drop it if it fails.
-/// Copies must stay with one thread at a time.
+/// A copy takes constant time and shares the snapshots, so a tick can work on one and drop it if it
+/// fails. Copies must stay with one thread at a time.
 class History {
  public:
   History() = default;

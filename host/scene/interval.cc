@@ -107,8 +107,7 @@ class RiderPath {
 }  // namespace
 
 Interval::Interval(std::vector<EntitySet::Member> members, std::vector<Rider> riders,
-                   StillSet still_set, std::vector<uint32_t> hidden_ids,
-                   uint32_t piece)
+                   StillSet still_set, std::vector<uint32_t> hidden_ids, uint32_t piece)
     : riders_(std::move(riders)),
       listed(with_riders(std::move(members), still_set, piece)),
       still(std::move(still_set)),

@@ -21,9 +21,8 @@ struct Rider {
 class Interval {
  public:
   /// `members` have no parent. They and `riders` are in order of id, and `hidden_ids` are sorted.
-  Interval(std::vector<EntitySet::Member> members, std::vector<Rider> riders,
-           StillSet still_set, std::vector<uint32_t> hidden_ids,
-           uint32_t piece = kNone);
+  Interval(std::vector<EntitySet::Member> members, std::vector<Rider> riders, StillSet still_set,
+           std::vector<uint32_t> hidden_ids, uint32_t piece = kNone);
 
   [[nodiscard]] IntervalView view() const;
   /// Of `listed` and of `still`.

@@ -60,8 +60,9 @@ size_t Mesh::bytes() const {
   const auto bytes_of = [](const auto& items) { return items.capacity() * sizeof(items[0]); };
   size_t total = sizeof(Mesh) + bytes_of(data_.positions) + bytes_of(data_.indices) +
                  bytes_of(data_.material_indices) + bytes_of(data_.materials) +
-                 bytes_of(material_keys_) + bytes_of(sorted_keys_) + bytes_of(used_materials_) + bytes_of(bvh_.nodes) +
-                 bytes_of(bvh_.leaves) + Patches::kMostBytesPerTriangle * view_.triangle_count;
+                 bytes_of(material_keys_) + bytes_of(sorted_keys_) + bytes_of(used_materials_) +
+                 bytes_of(bvh_.nodes) + bytes_of(bvh_.leaves) +
+                 Patches::kMostBytesPerTriangle * view_.triangle_count;
   for (const std::string& name : data_.materials) total += name.size();
   return total;
 }

@@ -76,7 +76,9 @@ class Patches::Builder {
   }
 
   [[nodiscard]] Vec3 start_of(uint32_t edge) const { return mesh_.positions[mesh_.indices[edge]]; }
-  [[nodiscard]] Vec3 end_of(uint32_t edge) const { return start_of(edge % 3 == 2 ? edge - 2 : edge + 1); }
+  [[nodiscard]] Vec3 end_of(uint32_t edge) const {
+    return start_of(edge % 3 == 2 ? edge - 2 : edge + 1);
+  }
 
   [[nodiscard]] bool are_coplanar(uint32_t triangle, uint32_t other) const {
     return dot(normals_[triangle], normals_[other]) >= kLeastPatchCosine;

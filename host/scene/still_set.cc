@@ -21,9 +21,10 @@ uint64_t every_third_bit(uint64_t bits) {
 TreeKey morton_code(Vec3 point) {
   TreeKey code = 0;
   for (uint32_t axis = 0; axis < 3; ++axis) {
-    const auto cell = static_cast<uint32_t>(
-        16.0 * clamp(point[axis], -kMaxCoordinate, kMaxCoordinate) + 0x1p31);
-    code |= (TreeKey{every_third_bit(cell >> 16U)} << 48U | every_third_bit(cell & 0xffffU)) << axis;
+    const auto cell =
+        static_cast<uint32_t>(16.0 * clamp(point[axis], -kMaxCoordinate, kMaxCoordinate) + 0x1p31);
+    code |= (TreeKey{every_third_bit(cell >> 16U)} << 48U | every_third_bit(cell & 0xffffU))
+            << axis;
   }
   return code;
 }
@@ -120,8 +121,9 @@ class TreeEditor {
     const TreeKey last = key_of(*children[children.size() - least]);
     const auto cut = std::partition_point(
         children.begin() + static_cast<ptrdiff_t>(least),
-        children.end() - static_cast<ptrdiff_t>(least),
-        [&](const SharedBranch& child) { return (key_of(*child) ^ first) < (key_of(*child) ^ last); });
+        children.end() - static_cast<ptrdiff_t>(least), [&](const SharedBranch& child) {
+          return (key_of(*child) ^ first) < (key_of(*child) ^ last);
+        });
     add_parents({children.begin(), cut}, height, out);
     add_parents({cut, children.end()}, height, out);
   }
@@ -137,7 +139,9 @@ StillEntity::StillEntity(SharedEntity own) : track{own.get(), own.get()}, entity
 
 template <class View>
 TreeNode<View>::TreeNode(std::span<SharedBranch> own, uint32_t own_height)
-    : Branch{own[0]->place, own[0]->id}, height(own_height), count(static_cast<uint32_t>(own.size())) {
+    : Branch{own[0]->place, own[0]->id},
+      height(own_height),
+      count(static_cast<uint32_t>(own.size())) {
   std::ranges::move(own, children);
   view.is_leaf = height == 0 ? 1 : 0;
   for (uint32_t slot = 0; slot < count; ++slot) {

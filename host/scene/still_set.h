@@ -1,5 +1,6 @@
 // Persistent entities at rest, in two copy-on-write B-trees: one by id, and one along a Morton
-// curve, which is their BVH. A change copies only the nodes on its path, and versions share the rest.
+// curve, which is their BVH. A change copies only the nodes on its path, and versions share the
+// rest.
 #pragma once
 
 #include "host/scene/entity_summary.h"

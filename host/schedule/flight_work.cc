@@ -74,8 +74,12 @@ size_t FlightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
   const size_t steps =
       std::min(most_steps, std::clamp(budget / step_cost, kLeastSliceSteps, kMostSliceSteps));
   const FlightState* const slice = is_all ? states().data() : gathered_.data();
-  batch.flights.push_back({&scene, {slice, static_cast<uint32_t>(slice_size_)}, until_,
-                           static_cast<uint32_t>(steps), detail_, &output_});
+  batch.flights.push_back({&scene,
+                           {slice, static_cast<uint32_t>(slice_size_)},
+                           until_,
+                           static_cast<uint32_t>(steps),
+                           detail_,
+                           &output_});
   cost = 0;
   for (Waiting& waiting : taken) {
     const size_t own = std::min(waiting.steps, steps);

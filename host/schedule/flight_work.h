@@ -28,8 +28,8 @@ class FlightWork {
   /// The scene's timeline must cover it. `step_cost` is that of one step.
   void add(const Scene& scene, const FlightState& flight, size_t step_cost);
 
-  /// In place of `add`: flies the caller's flights, and neither copies nor changes them. The results
-  /// go into `room`, whatever it holds. `step_cost_of(flight)` is as for `add`.
+  /// In place of `add`: flies the caller's flights, and neither copies nor changes them. The
+  /// results go into `room`, whatever it holds. `step_cost_of(flight)` is as for `add`.
   template <class StepCostOf>
   void borrow(const Scene& scene, std::span<const FlightState> flights,
               std::vector<FlightState> room, StepCostOf step_cost_of) {
@@ -39,7 +39,8 @@ class FlightWork {
     for (uint32_t n = 0; n < flights.size(); ++n) {
       // They are too far apart for the CPU to fetch ahead by itself.
       const FlightState& ahead = flights[std::min<size_t>(n + 8, flights.size() - 1)];
-      for (const void* field : std::initializer_list<const void*>{&ahead, &ahead.view_time, &ahead.status})
+      for (const void* field :
+           std::initializer_list<const void*>{&ahead, &ahead.view_time, &ahead.status})
         __builtin_prefetch(field);
       plan(scene, n, step_cost_of(flights[n]));
     }

@@ -46,7 +46,9 @@ void FollowUpWork::resume(Scene& scene, const FlightState& flight) {
 
 void FollowUpWork::resume_kept(Scene& scene, std::span<const FlightState> flights,
                                std::vector<FlightState> room) {
-  const auto is_cancelled = [&](const FlightState& flight) { return is_listed(cancelled_, flight); };
+  const auto is_cancelled = [&](const FlightState& flight) {
+    return is_listed(cancelled_, flight);
+  };
   if (!cancelled_.empty() && std::ranges::any_of(flights, is_cancelled)) {
     for (const FlightState& flight : flights) resume(scene, flight);
     return;

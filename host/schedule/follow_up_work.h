@@ -48,8 +48,8 @@ class FollowUpWork {
   /// cancelled before. It must be called before any is added.
   void end_early(std::vector<ShotKey> detonated, std::vector<ShotKey> cancelled);
 
-  /// The flights that a stream has kept, which must come before all others. It reads them where they
-  /// are, and they must outlive it. `room` is memory to reuse.
+  /// The flights that a stream has kept, which must come before all others. It reads them where
+  /// they are, and they must outlive it. `room` is memory to reuse.
   void resume_kept(Scene& scene, std::span<const FlightState> flights,
                    std::vector<FlightState> room);
 
@@ -61,7 +61,7 @@ class FollowUpWork {
   /// An upper bound. It is not 0 until all results are ready, which may take an empty slice more.
   [[nodiscard]] size_t cost_left() const;
   [[nodiscard]] size_t largest_step() const { return largest_step_; }
-  [[nodiscard]] size_t hit_count() const { 
+  [[nodiscard]] size_t hit_count() const {
     return kept_.hit_count() + added_.hit_count() + victims_.size();
   }
 

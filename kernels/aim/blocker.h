@@ -39,7 +39,8 @@ class Blocker {
         owner_(at.role() == Role::kHitbox ? at.entity : 0),
         encloses_(encloses_start(at, ray)) {
     // A teammate does not block a ray that starts inside it.
-    if (at.only_blocks() && (at.is_face() || starts_against(at, ray) != Starts::kOutside)) reach_ = -1;
+    if (at.only_blocks() && (at.is_face() || starts_against(at, ray) != Starts::kOutside))
+      reach_ = -1;
     const Screen screen = screen_at(scene, at, ray.origin);
     if (at.is_face()) {
       shadow_ = ShadowOfBalls<4>(

@@ -82,8 +82,8 @@ struct Leg {
 }
 
 /// Where a move leads, or where the weapon's range or the world ends on it.
-[[nodiscard]] SALVO_HD inline Leg leg_to(float range, const Motion& from,
-                                         const Move& move, double end_seconds) {
+[[nodiscard]] SALVO_HD inline Leg leg_to(float range, const Motion& from, const Move& move,
+                                         double end_seconds) {
   Leg leg{};
   const double distance = length(move.displacement);
   const double range_left = max(range - from.travelled, 0.0);

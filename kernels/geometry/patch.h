@@ -1,5 +1,5 @@
-// Flat, connected patches of a level: a wall, however it is cut into triangles. One test shows that a
-// patch hides a whole box from another, where no single triangle would.
+// Flat, connected patches of a level: a wall, however it is cut into triangles. One test shows that
+// a patch hides a whole box from another, where no single triangle would.
 #pragma once
 
 #include "kernels/geometry/aabb.h"
@@ -66,8 +66,10 @@ struct PatchesView {
       const float gap = max(max(max(min(from_x, to_x), -max(from_x, to_x)) - half.x,
                                 max(min(from_y, to_y), -max(from_y, to_y)) - half.y),
                             abs(side) - (half.x * abs(along_y) + half.y * abs(along_x)));
-      const uint32_t straddles = static_cast<uint32_t>(from_y > 0) ^ static_cast<uint32_t>(to_y > 0);
-      const uint32_t is_right = static_cast<uint32_t>(side > 0) ^ static_cast<uint32_t>(along_y < 0);
+      const uint32_t straddles =
+          static_cast<uint32_t>(from_y > 0) ^ static_cast<uint32_t>(to_y > 0);
+      const uint32_t is_right =
+          static_cast<uint32_t>(side > 0) ^ static_cast<uint32_t>(along_y < 0);
       bits |= ((straddles & is_right) | static_cast<uint32_t>(gap <= 0) << PatchEdges::kSize) << n;
     }
     if (bits >> PatchEdges::kSize != 0) return false;
@@ -83,8 +85,7 @@ struct PatchesView {
 [[nodiscard]] SALVO_HD inline bool separates(const PatchesView& all, uint32_t index,
                                              const Aabb& from, const Aabb& to) {
   const Patch& patch = all.patches[index];
-  const float padding =
-      0x1p-15F * (all.reach + max_abs(reach_from(merged(from, to), {}))) + 1e-9F;
+  const float padding = 0x1p-15F * (all.reach + max_abs(reach_from(merged(from, to), {}))) + 1e-9F;
   const Vec3 from_center = center(from);
   const Vec3 to_center = center(to);
   const Vec3 from_half = half_extents(from) + splat(padding);

@@ -14,7 +14,8 @@
 //   and with the rounding here, that is less than 300u E E (R + L). The margin is 512u E E (R + L).
 //
 // An entity's corners are also rounded on their way into the world, as is a ray on its way into the
-// entity's frame. R is then raised by four times `world_size`, which covers errors of 128u times it.
+// entity's frame. R is then raised by four times `world_size`, which covers errors of 128u times
+// it.
 #pragma once
 
 #include "kernels/geometry/aabb.h"
@@ -52,15 +53,15 @@ class ShadowOf {
     const F depth = dot(normals_[kSides], corners[0]);
     const F depth_margin = F(0x1p-15F) * edge * edge * (size + F(reach)) + F(kUnderflowMargin);
     const auto starts_in_front = depth > depth_margin + F(1.001F * start) * length(normal);
-    side_margin_ =
-        F(0x1p-15F * reach) * size * (edge + F(0x1p-16F) * size) + F(kUnderflowMargin);
+    side_margin_ = F(0x1p-15F * reach) * size * (edge + F(0x1p-16F) * size) + F(kUnderflowMargin);
     least_depth_ = choose(starts_in_front, depth + depth_margin, F(kInfinity));
   }
 
   SALVO_HD ShadowOf(const TriangleOf<F>& triangle, Vector3<F> origin, float start, float reach,
                     float world_size = 0)
     requires(kSides == 3)
-      : ShadowOf({triangle.a, triangle.b, triangle.c}, origin, start, reach, world_size) {}
+      : ShadowOf(Corners{{triangle.a, triangle.b, triangle.c}}.all, origin, start, reach,
+                 world_size) {}
 
   /// Whether the segment to a point, given relative to the origin, surely hits the polygon.
   [[nodiscard]] SALVO_HD auto covers(Vector3<F> point) const {
@@ -69,7 +70,8 @@ class ShadowOf {
 
   /// The same for every segment that ends in a ball.
   [[nodiscard]] SALVO_HD auto covers(Vector3<F> center, F radius) const {
-    return holds([&](Vector3<F> normal) { return along(normal, center) - radius * length(normal); });
+    return holds(
+        [&](Vector3<F> normal) { return along(normal, center) - radius * length(normal); });
   }
 
   /// The same for a box. With negative half extents: false only if it covers none of the box.
@@ -94,6 +96,10 @@ class ShadowOf {
  private:
   template <uint32_t>
   friend class ShadowOfBalls;
+
+  struct Corners {
+    Vector3<F> all[kSides];
+  };
 
   /// Keeps every product that matters, and the square of a normal, clear of underflow.
   static constexpr float kUnderflowMargin = 1e-9F;

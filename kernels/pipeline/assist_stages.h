@@ -79,17 +79,17 @@ struct FindFoes {
     const QueryFilter& filter = work.filters[index];
     const Circle circle = aim.widest_circle(aim.searches);
     if (circle.slope == 0) return;
-    for_each_unposed(filter, CircleAabbTest(circle, aim.line.origin, aim.line.direction),
-                     [&](Track track, float fraction, const Aabb& bounds) {
-                       if (is_teammate(filter, *track.from) ||
-                           aim.on_line.hides(*aim.scene, aim.line, bounds))
-                         return;
-                       if (Foe* foe = work.foes.append()) {
-                         foe->entity.track = track;
-                         foe->entity.fraction = fraction;
-                         foe->aim = index;
-                       }
-                     });
+    for_each_unposed(
+        filter, CircleAabbTest(circle, aim.line.origin, aim.line.direction),
+        [&](Track track, float fraction, const Aabb& bounds) {
+          if (is_teammate(filter, *track.from) || aim.on_line.hides(*aim.scene, aim.line, bounds))
+            return;
+          if (Foe* foe = work.foes.append()) {
+            foe->entity.track = track;
+            foe->entity.fraction = fraction;
+            foe->aim = index;
+          }
+        });
   }
 };
 
@@ -145,7 +145,8 @@ struct PoseFoes {
     SALVO_UNROLL
     for (uint32_t search = 0; search < kSearchCount; ++search) {
       const Circle& circle = aim.circles[search];
-      if (circle.slope == 0 || least_gap > circle.widest_within(farthest)) searches &= ~(1U << search);
+      if (circle.slope == 0 || least_gap > circle.widest_within(farthest))
+        searches &= ~(1U << search);
     }
     if (searches == 0 || aim.on_line.hides(*aim.scene, aim.line, bounds)) return;
 

@@ -140,7 +140,8 @@ struct Aims {
 
   /// For probes to a candidate that end in a ball, relative to the aim's origin. `blocker` may be
   /// kNone.
-  [[nodiscard]] SALVO_HD bool hides(uint32_t blocker, const Candidate& candidate, Sphere ball) const {
+  [[nodiscard]] SALVO_HD bool hides(uint32_t blocker, const Candidate& candidate,
+                                    Sphere ball) const {
     const Aim& aim = aims[candidate.aim];
     return blocker != kNone && blockers[blocker].applies_to(candidate.rank.entity) &&
            blockers[blocker].hides(*aim.scene, aim.line, ball);

@@ -164,14 +164,16 @@ struct ScoutLegs {
       for (uint32_t n = last; n != kNone; n = queue.scouts[n].previous)
         queue.set_filter(path, n, queue.scouts[n].middle_seconds);
     } else {
-      queue.filters[first] = {.scene = path.scene, .roles = 0, .thickness = path.weapon().thickness};
+      queue.filters[first] = {
+          .scene = path.scene, .roles = 0, .thickness = path.weapon().thickness};
     }
   }
 
   [[nodiscard]] SALVO_HD static bool may_meet_entities(const FlightPath& path, const Scout* scouts,
                                                        uint32_t first, uint32_t last) {
     if (!suits_corridor(path.weapon(), *path.state)) return true;
-    Corridor corridor(scouts[first].start.position, path.scouted_end.position, scouts[last].place + 1);
+    Corridor corridor(scouts[first].start.position, path.scouted_end.position,
+                      scouts[last].place + 1);
     for (uint32_t n = last; n != first; n = scouts[n].previous)
       corridor.add(scouts[n].place, scouts[n].start.position);
     return corridor.may_meet_entities(*path.scene, *path.state, scouts[first].middle_seconds,

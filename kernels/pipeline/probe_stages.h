@@ -1,5 +1,5 @@
-// One round of aim assist's probes. Ranking a part and probing it are both dear, so each waits until
-// the part might win.
+// One round of aim assist's probes. Ranking a part and probing it are both dear, so each waits
+// until the part might win.
 #pragma once
 
 #include "kernels/pipeline/assist_work.h"
@@ -52,8 +52,7 @@ struct ChooseToRank {
 
   SALVO_HD void operator()(uint32_t at) const {
     const Candidate& candidate = work.candidates[kept[at]];
-    if (candidate.is_ranked ||
-        !candidate.is_due(round, work.aims[candidate.aim].likely_ranks))
+    if (candidate.is_ranked || !candidate.is_due(round, work.aims[candidate.aim].likely_ranks))
       return;
     const Part& part = work.foes[candidate.foe].entity.body().parts[candidate.rank.part];
     if (part.shape.kind == ShapeKind::kBox) return boxes.push(kept[at]);
@@ -220,7 +219,8 @@ struct SettleProbe {
     Candidate& candidate = work.candidates[probe.candidate];
     Crossing cover = level_crossing(level);
     if (level.triangle == kNone || !hinders(crossings.scene(), cover)) {
-      const Searches open = searches_reaching(crossings, candidate.rank.entity, candidate.rank.part);
+      const Searches open =
+          searches_reaching(crossings, candidate.rank.entity, candidate.rank.part);
       if (crossings.ran_out()) return;
       if (open != 0) return note_reached(probe, probe.searches & open);
       cover = first_known_block(crossings, candidate.rank.entity);

@@ -111,8 +111,9 @@ struct PoseForSight {
       include(point_at(line, line.end), 0);
     }
     // A corner's line starts at one of these parts, or at the centre.
-    on_parts.for_each([&](const SightPoint& point) { target.point(target.point_count++) = last = point; },
-                      [&](const Shape& shape) { include(shape.pose.position, bounding_radius(shape)); });
+    on_parts.for_each(
+        [&](const SightPoint& point) { target.point(target.point_count++) = last = point; },
+        [&](const Shape& shape) { include(shape.pose.position, bounding_radius(shape)); });
     for (uint32_t n = target.point_count; n % PointGroup::kSize != 0; ++n) target.point(n) = last;
     target.radius = padded({target.position, target.radius}).radius;
     work.targets[index] = target;

@@ -12,8 +12,12 @@ struct Screen {
   Vec3 corners[4];   ///< A triangle's last is there twice.
   float world_size;  ///< As a shadow takes it.
 
-  [[nodiscard]] SALVO_HD Triangle first_half() const { return {corners[0], corners[1], corners[2]}; }
-  [[nodiscard]] SALVO_HD Triangle second_half() const { return {corners[2], corners[3], corners[0]}; }
+  [[nodiscard]] SALVO_HD Triangle first_half() const {
+    return {corners[0], corners[1], corners[2]};
+  }
+  [[nodiscard]] SALVO_HD Triangle second_half() const {
+    return {corners[2], corners[3], corners[0]};
+  }
 };
 
 /// `center` plus or minus each of two vectors.
@@ -29,7 +33,8 @@ struct Parallelogram {
   const auto toward_eye = [&](uint32_t n) { return along_axis(n, copysignf(half[n], eye[n])); };
   const uint32_t j = (axis + 1) % 3;
   const uint32_t k = (axis + 2) % 3;
-  if (outside[j] > 0 && outside[k] > 0) return {{}, toward_eye(axis), toward_eye(j) - toward_eye(k)};
+  if (outside[j] > 0 && outside[k] > 0)
+    return {{}, toward_eye(axis), toward_eye(j) - toward_eye(k)};
   const bool faces_j = outside[j] > 0;
   return {toward_eye(faces_j ? j : k), toward_eye(axis), toward_eye(faces_j ? k : j)};
 }
@@ -44,8 +49,8 @@ struct Parallelogram {
 
 /// The size of the numbers that are rounded between an entity's part and the world.
 [[nodiscard]] SALVO_HD inline float world_size_at(const Crossing& at, Vec3 origin) {
-  const float in_body = max(max_abs(part_center(at.owner(), at.part)),
-                            max_abs(at.body_part()->shape.pose.position));
+  const float in_body =
+      max(max_abs(part_center(at.owner(), at.part)), max_abs(at.body_part()->shape.pose.position));
   return max_abs(origin) + max_abs(at.owner().pose.position) + in_body + at.body_part()->reach;
 }
 
@@ -76,7 +81,8 @@ struct Parallelogram {
   return screen;
 }
 
-/// Where the starts of all rays from this one's origin surely lie, against the shape that it crosses.
+/// Where the starts of all rays from this one's origin surely lie, against the shape that it
+/// crosses.
 enum class Starts : uint8_t { kInside, kOutside, kUnsure };
 
 [[nodiscard]] SALVO_HD inline Starts starts_against(const Crossing& at, const Ray& ray) {

@@ -70,7 +70,8 @@ class PartPoints {
       if (dot(axis, up_) < 0) axis = -axis;
       const uint32_t count = count_for(part);
       for (uint32_t n = 0; n <= count; ++n) {
-        visit(n == count ? SightPoint{shape.pose.position} : nth_point(part, shape, axis, n, count));
+        visit(n == count ? SightPoint{shape.pose.position}
+                         : nth_point(part, shape, axis, n, count));
       }
     }
   }
@@ -102,8 +103,8 @@ class PartPoints {
   }
 
   /// `axis` leads to a capsule's upper end.
-  [[nodiscard]] SALVO_HD SightPoint nth_point(uint32_t part, const Shape& shape, Vec3 axis, uint32_t n,
-                                              uint32_t count) const {
+  [[nodiscard]] SALVO_HD SightPoint nth_point(uint32_t part, const Shape& shape, Vec3 axis,
+                                              uint32_t n, uint32_t count) const {
     if (shape.kind == ShapeKind::kMesh) return {on_mesh(part, n, count)};
     if (shape.kind == ShapeKind::kBox) {
       // Opposite corners come in pairs.

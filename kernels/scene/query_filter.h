@@ -60,7 +60,8 @@ struct UnposedEntity {
 /// Calls `visit(track, fraction, bounds)` for each entity that is not ignored and whose AABB passes
 /// `is_near`, in no particular order.
 template <class IsNear, class Visit>
-SALVO_HD inline void for_each_unposed(const QueryFilter& filter, const IsNear& is_near, Visit visit) {
+SALVO_HD inline void for_each_unposed(const QueryFilter& filter, const IsNear& is_near,
+                                      Visit visit) {
   const int moments = filter.present.empty() ? 1 : 2;
   for (int now = 0; now < moments; ++now) {
     const Moment moment = now != 0 ? filter.present_moment : filter.moment;

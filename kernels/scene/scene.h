@@ -67,8 +67,8 @@ struct TimelineEntry {
 struct SceneView {
   Rules rules;
   const MeshView* level = nullptr;
-  PatchesView level_patches;  ///< They only spare rays, and a GPU does without them.
-  bool level_has_panes = false;  ///< Whether any of its triangles is see-through.
+  PatchesView level_patches;       ///< They only spare rays, and a GPU does without them.
+  bool level_has_panes = false;    ///< Whether any of its triangles is see-through.
   Span<const Material> materials;  ///< In order of key.
   Span<const WeaponView> weapons;
   Span<const Voxel> voxels;  ///< In order of index.

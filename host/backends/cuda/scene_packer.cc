@@ -52,7 +52,8 @@ const SceneView* ScenePacker::pack(const Scene& scene) {
   std::vector<IntervalView> intervals;
   intervals.reserve(scene.intervals().size());
   for (const auto& interval : scene.intervals()) {
-    const StillSetView still{pack(interval->still.index().get()), pack(interval->still.bvh().get())};
+    const StillSetView still{pack(interval->still.index().get()),
+                             pack(interval->still.bvh().get())};
     intervals.push_back({pack(interval->listed), still, upload_.put(span_of(interval->hidden))});
   }
   SceneView view = pack(scene.setup());

@@ -195,7 +195,8 @@ void ReferenceBackend::sight(const SightTask& task) const {
   std::vector<SightSubject> subjects;
   std::vector<std::vector<Vec3>> eyes;
   for (const uint32_t viewer : viewers) {
-    std::vector<Vec3>& own = eyes.emplace_back(1, subjects.emplace_back(as_viewer(pose(viewer))).position);
+    std::vector<Vec3>& own =
+        eyes.emplace_back(1, subjects.emplace_back(as_viewer(pose(viewer))).position);
     for (uint32_t n = 1; n < eye_count(query); ++n) {
       const Vec3 eye = nth_eye(query, own[0], n);
       if (is_clear_between(viewer, 0, own[0], eye)) own.push_back(eye);

@@ -17,8 +17,8 @@ struct Frustum {
     return {origin, salvo::center(ends), half_extents(ends), max_abs(reach_from(ends, {}))};
   }
 
-  /// False only if `intersect_triangle` reports no hit for any segment. Its planes are those of each
-  /// triangle's shadow, moved outward by twice the margins that shadow.h derives.
+  /// False only if `intersect_triangle` reports no hit for any segment. Its planes are those of
+  /// each triangle's shadow, moved outward by twice the margins that shadow.h derives.
   [[nodiscard]] SALVO_INLINE bool may_hit(const WideLeaf& leaf) const {
     const auto corner = [&](uint32_t n) SALVO_INLINE_LAMBDA {
       return Vec3s{load(leaf.corners[0][n]), load(leaf.corners[1][n]), load(leaf.corners[2][n])};

@@ -18,7 +18,8 @@ class Beams {
     max_width_ = size * kMaxWidthFraction;
   }
 
-  /// In `live`: the ray before the eight. It has no lane, and tries every leaf that the beam reaches.
+  /// In `live`: the ray before the eight. It has no lane, and tries every leaf that the beam
+  /// reaches.
   static constexpr uint32_t kLeaderBit = 1U << kLanes;
 
   /// Takes the rays in `live` among the eight from `first_ray` on, unless they spread too widely.
@@ -27,7 +28,8 @@ class Beams {
                                       uint32_t live) {
     const RayLanes rays = load_rays(block.rays + first_ray);
     // The beam measures distance in shares of each ray's length.
-    const Ray& any_live = block.rays[(live & kLeaderBit) != 0 ? first_ray - 1 : first_ray + lowest_bit(live)];
+    const Ray& any_live =
+        block.rays[(live & kLeaderBit) != 0 ? first_ray - 1 : first_ray + lowest_bit(live)];
     LaneAabb reach(any_live.direction * max(any_live.end, 0));
     reach.include(mask_of(live), rays.direction * max(rays.end, Floats(0.0F)));
     const Aabb ends = reach.box();
@@ -41,10 +43,10 @@ class Beams {
 
   __attribute__((noinline, flatten)) void finish(const MeshView& mesh, RayBlock& block) {
     for (uint32_t first = 0; first < count_; first += kLanes) {
-      rays_.put_for_leaves(kFirstLeader + first,
-                           gather_rays([&](uint32_t lane) SALVO_INLINE_LAMBDA -> const Ray& {
-                             return block.rays[beams_[fewer(first + lane, count_ - 1)].first_ray - 1];
-                           }));
+      rays_.put_for_leaves(
+          kFirstLeader + first, gather_rays([&](uint32_t lane) SALVO_INLINE_LAMBDA -> const Ray& {
+            return block.rays[beams_[fewer(first + lane, count_ - 1)].first_ray - 1];
+          }));
     }
     uint32_t height = 0;
     for (; height < count_; ++height) {
@@ -117,7 +119,8 @@ class Beams {
       const uint32_t place = leaf_boxes_.items[at];
       const Beam& beam = beams_[leaf_boxes_.beams[at]];
       const AabbInLanes box = aabb_at(mesh.wide_nodes, place, beam.bounds.origin());
-      leaf_rays_[at] = (rays_.rays_through(leaf_boxes_.beams[at] * kLanes, box) | kLeaderBit) & beam.live;
+      leaf_rays_[at] =
+          (rays_.rays_through(leaf_boxes_.beams[at] * kLanes, box) | kLeaderBit) & beam.live;
       leaf_boxes_.items[at] =
           mesh.wide_nodes[place / kBvhWidth].children[place % kBvhWidth] & ~kLeafBit;
       prefetch(&mesh.wide_leaves[leaf_boxes_.items[at]]);
@@ -129,7 +132,8 @@ class Beams {
     }
     for (const uint32_t at : Span<uint32_t>{busy_leaves_, busy}) {
       const Frustum& frustum = beams_[leaf_boxes_.beams[at]].frustum;
-      leaf_rays_[at] = pick(frustum.may_hit(mesh.wide_leaves[leaf_boxes_.items[at]]), leaf_rays_[at], 0);
+      leaf_rays_[at] =
+          pick(frustum.may_hit(mesh.wide_leaves[leaf_boxes_.items[at]]), leaf_rays_[at], 0);
     }
     uint32_t pairs = 0;
     for (uint32_t at = 0; at < count; ++at) {

@@ -116,7 +116,8 @@ class Fan {
       parts_.pose(entity, local_);
       for (uint32_t n = parts_.count(); n-- > 0;) {
         if (parts_.near_rays(n) != 0 && has_part(entity, parts_.part(n), exposure.roles))
-          enter_part(entity, exposure, parts_.part(n), parts_.shape(entity, n), parts_.near_rays(n));
+          enter_part(entity, exposure, parts_.part(n), parts_.shape(entity, n),
+                     parts_.near_rays(n));
       }
     }
   }
@@ -140,7 +141,8 @@ class Fan {
 
   /// `near` has a bit for each of the chosen rays.
   __attribute__((noinline, flatten)) void enter_part(const PosedEntity& entity, Exposure exposure,
-uint32_t part, const Shape& shape, uint32_t near) {
+                                                     uint32_t part, const Shape& shape,
+                                                     uint32_t near) {
     for (; near != 0; near &= near - 1) {
       const uint32_t at = lowest_bit(near);
       const uint32_t index = chosen_[at];

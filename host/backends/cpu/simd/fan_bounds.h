@@ -27,8 +27,8 @@ class FanBounds {
 #pragma GCC unroll 6
     for (uint32_t plane = 0; plane < 6; ++plane) {
       const uint32_t lane = plane < 3 ? plane : plane + 2;
-      const Floats distance =
-          (load(boxes.planes[plane % 3][plane / 3]) - Floats(origin_[lane])) * Floats(per_metre_[lane]);
+      const Floats distance = (load(boxes.planes[plane % 3][plane / 3]) - Floats(origin_[lane])) *
+                              Floats(per_metre_[lane]);
       entry = max(min(distance, Floats(cap_[lane])), entry);
       exit = min(max(distance, Floats(cap_[lane])), exit);
     }

@@ -72,7 +72,8 @@ class FlightLanes {
       SALVO_IN_LANES
       for (uint32_t slot = 0; slot < kBvhWidth; ++slot) {
         const Aabb box = child_aabb(node, slot);
-        slots |= (static_cast<uint32_t>(!is_empty(box)) & static_cast<uint32_t>(is_near(box))) << slot;
+        slots |= (static_cast<uint32_t>(!is_empty(box)) & static_cast<uint32_t>(is_near(box)))
+                 << slot;
       }
       for (; slots != 0; slots &= slots - 1) {
         const uint32_t child = stack[height++] = node.children[lowest_bit(slots)];
@@ -112,7 +113,8 @@ class FlightLanes {
     return motions_[steps];
   }
 
-  __attribute__((noinline, flatten)) static void scout_alone(const ScoutLegs& stage, uint32_t item) {
+  __attribute__((noinline, flatten)) static void scout_alone(const ScoutLegs& stage,
+                                                             uint32_t item) {
     stage(item);
   }
 
@@ -144,8 +146,9 @@ class FlightLanes {
     for (size_t lane = 0; lane < kLanes; ++lane) {
       const Motion from = before[lane];
       const double end = end_of_step(step_seconds_[lane], lifetimes_[lane], from.age_seconds);
-      const Move move = free_move({gravities_[lane], winds_[lane], drags_[lane], linear_drags_[lane]},
-                                  from.velocity, end - from.age_seconds);
+      const Move move =
+          free_move({gravities_[lane], winds_[lane], drags_[lane], linear_drags_[lane]},
+                    from.velocity, end - from.age_seconds);
       const Leg leg = leg_to(ranges_[lane], from, move, end);
       after.displacements.put(lane, move.displacement);
       after.velocities.put(lane, move.velocity);

@@ -65,7 +65,8 @@ class LevelSearch {
     beams_.finish(*level, block);
 
     uint32_t clear = 0;
-    for (uint32_t n = 0; n < all_groups; ++n) clear += block.triangles[first_leaders_[n]] == kNone ? 1 : 0;
+    for (uint32_t n = 0; n < all_groups; ++n)
+      clear += block.triangles[first_leaders_[n]] == kNone ? 1 : 0;
     were_leaders_clear_ = 3 * clear > 2 * all_groups;
   }
 

@@ -6,8 +6,8 @@
 
 namespace salvo::SALVO_SIMD {
 
-/// Calls `visit(leaf, intersection, end)` for each leaf in which the ray hits something, nearer ones
-/// first. That may lower `end`, and returns whether to stop.
+/// Calls `visit(leaf, intersection, end)` for each leaf in which the ray hits something, nearer
+/// ones first. That may lower `end`, and returns whether to stop.
 template <bool kPrefetches = false, class Visit>
 SALVO_INLINE void for_each_hit_leaf(const MeshView& mesh, const Ray& ray, Visit visit) {
   PreparedRays<kLanes> prepared;

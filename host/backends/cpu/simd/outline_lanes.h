@@ -14,7 +14,8 @@ class OutlineLanes {
       ProbeOutlines::Way ways[kLanes];
       bool is_any_outside = false;
       for (uint32_t lane = 0; lane < kLanes; ++lane) {
-        const auto& [circle, line, from, to] = ways[lane] = stage.way_to(fewer(first + lane, count - 1));
+        const auto& [circle, line, from, to] = ways[lane] =
+            stage.way_to(fewer(first + lane, count - 1));
         circles_.put(lane, Vec3{circle.slope, circle.effective_range, circle.falloff_range});
         origins_.put(lane, line.origin);
         directions_.put(lane, line.direction);
@@ -33,8 +34,9 @@ class OutlineLanes {
     SALVO_IN_LANES
     for (size_t lane = 0; lane < kLanes; ++lane) {
       const auto [slope, effective_range, falloff_range] = circles_[lane];
-      points_.put(lane, last_within({slope, effective_range, falloff_range},
-                                    {origins_[lane], 0, directions_[lane]}, froms_[lane], points_[lane]));
+      points_.put(lane,
+                  last_within({slope, effective_range, falloff_range},
+                              {origins_[lane], 0, directions_[lane]}, froms_[lane], points_[lane]));
     }
   }
 

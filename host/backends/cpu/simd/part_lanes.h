@@ -24,16 +24,18 @@ class PartLanes {
     count_ = 0;
     const uint32_t last = parts.first + parts.count - 1;
     for (uint32_t first = parts.first; first <= last; first += kLanes) {
-      const auto part_at = [&](uint32_t lane) SALVO_INLINE_LAMBDA { return fewer(first + lane, last); };
+      const auto part_at = [&](uint32_t lane)
+                               SALVO_INLINE_LAMBDA { return fewer(first + lane, last); };
       const auto center_in = [&](const EntityState* state) SALVO_INLINE_LAMBDA {
         const Poses poses(*state);
         const auto [x, y, z, unused] =
             load_records([&](uint32_t lane) SALVO_INLINE_LAMBDA { return &poses[part_at(lane)]; });
         return Vec3s{x, y, z};
       };
-      const Vec3s center = lerp(center_in(entity.track.from), center_in(entity.track.to),
-                                Floats(entity.fraction));
-      const Floats reach = gather([&](uint32_t lane) { return entity.body().parts[part_at(lane)].reach; });
+      const Vec3s center =
+          lerp(center_in(entity.track.from), center_in(entity.track.to), Floats(entity.fraction));
+      const Floats reach =
+          gather([&](uint32_t lane) { return entity.body().parts[part_at(lane)].reach; });
       const Vec3s to_center = center - widen(rays.origin);
       const Uints near = rays_where(rays, [&](const Vec3s& direction) SALVO_INLINE_LAMBDA {
         return may_pass_within(to_center, direction, reach);
@@ -55,8 +57,8 @@ class PartLanes {
       const auto part_at = [&](uint32_t lane) SALVO_INLINE_LAMBDA -> const Part& {
         return entity.body().parts[parts_[first + lane]];
       };
-      const auto [half_x, half_y, half_z, radius] =
-          load_records([&](uint32_t lane) SALVO_INLINE_LAMBDA { return &part_at(lane).shape.half; });
+      const auto [half_x, half_y, half_z, radius] = load_records(
+          [&](uint32_t lane) SALVO_INLINE_LAMBDA { return &part_at(lane).shape.half; });
       halves_.put(0, Vec3s{half_x, half_y, half_z});
       load_rotations(*entity.track.from, first, from_);
       load_rotations(*entity.track.to, first, to_);

@@ -27,9 +27,9 @@ class PointLanes {
     }
     const auto least = [](Floats lanes) { return first_lane(least_lane(lanes)); };
     const auto most = [](Floats lanes) { return first_lane(greatest_lane(lanes)); };
-    bounds_ = grown({{least(low.x), least(low.y), least(low.z)},
-                     {most(high.x), most(high.y), most(high.z)}},
-                    entity_slack(target.radius + max_abs(target.position)));
+    bounds_ = grown(
+        {{least(low.x), least(low.y), least(low.z)}, {most(high.x), most(high.y), most(high.z)}},
+        entity_slack(target.radius + max_abs(target.position)));
   }
 
   /// Of all the target's points, from any view.

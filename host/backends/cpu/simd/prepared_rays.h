@@ -36,13 +36,13 @@ SALVO_INLINE void prefetch(const T* item) {
   }
 }
 
-  /// A leaf's worth, also for a node, which needs no branch.
-  SALVO_INLINE void prefetch_child(const MeshView& mesh, uint32_t child) {
-    const void* const addresses[] = {
-        &mesh.wide_nodes[pick((child & kLeafBit) != 0, 0, child)],
-        &mesh.wide_leaves[pick((child & kLeafBit) != 0, child & ~kLeafBit, 0)]};
-    prefetch(static_cast<const WideLeaf*>(addresses[child / kLeafBit]));
-  }
+/// A leaf's worth, also for a node, which needs no branch.
+SALVO_INLINE void prefetch_child(const MeshView& mesh, uint32_t child) {
+  const void* const addresses[] = {
+      &mesh.wide_nodes[pick((child & kLeafBit) != 0, 0, child)],
+      &mesh.wide_leaves[pick((child & kLeafBit) != 0, child & ~kLeafBit, 0)]};
+  prefetch(static_cast<const WideLeaf*>(addresses[child / kLeafBit]));
+}
 
 struct AabbInLanes {
   Vec3s low, high;

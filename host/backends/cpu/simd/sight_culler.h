@@ -60,7 +60,8 @@ class SightCuller {
       for (uint32_t n = 0; n < count; ++n) {
         SightHint hint;
         HintedTriangles triangles;
-        if (is_tested(slice_.query, *pair_at(n).viewer, target)) decide(pair_at(n), hint, triangles);
+        if (is_tested(slice_.query, *pair_at(n).viewer, target))
+          decide(pair_at(n), hint, triangles);
       }
       return;
     }
@@ -115,8 +116,8 @@ class SightCuller {
   /// From all of the viewer's eyes. The target must be loaded.
   [[nodiscard]] SALVO_INLINE bool hides(uint32_t patch, const Pair& pair) const {
     const Vec3 eye = pair.viewer->position;
-    return separates(scene_->level_patches, patch,
-                     aabb_around(eye, splat(slice_.query.eye_margin)), points_.bounds());
+    return separates(scene_->level_patches, patch, aabb_around(eye, splat(slice_.query.eye_margin)),
+                     points_.bounds());
   }
 
   [[nodiscard]] SALVO_INLINE AimFrame view_from(Vec3 eye, const Pair& pair) const {
@@ -168,7 +169,8 @@ class SightCuller {
     return is_near;
   }
 
-  /// With `seeks_patch` it looks at every hit until it has a patch, and otherwise until it has a large shadow.
+  /// With `seeks_patch` it looks at every hit until it has a patch, and otherwise until it has a
+  /// large shadow.
   [[nodiscard]] __attribute__((noinline, flatten)) Probe probe(const Pair& pair, const Ray& segment,
                                                                bool seeks_patch) const {
     Probe found;
@@ -186,28 +188,33 @@ class SightCuller {
       }
       if (!seeks_patch) return area >= enough_area;
       const uint32_t patch = scene_->level_patches.patch_of(triangle);
-      const auto is_opaque = [&](MaterialKey key) { return !find_material(*scene_, key).see_through; };
+      const auto is_opaque = [&](MaterialKey key) {
+        return !find_material(*scene_, key).see_through;
+      };
       if (patch != kNone && hides(patch, pair) &&
           (!scene_->level_has_panes || scene_->level_patches.all_materials(patch, is_opaque)))
         found.patch = patch;
       return found.patch != kNone;
     };
-    for_each_hit_leaf<true>(*scene_->level, segment, [&](const WideLeaf& leaf, const auto& hits, float&) {
-      float areas[kLanes];
-      store(shadow_area(hits.flat_area, hits.distance, segment.end), areas);
-      uint32_t last = kNone;
-      for (uint32_t left = bits_of(hits.met); left != 0; left &= left - 1) {
-        const uint32_t triangle = leaf.triangles[lowest_bit(left)];
-        if (triangle != last && try_hit(triangle, areas[lowest_bit(left)])) return true;
-        last = triangle;
-      }
-      return false;
-    });
+    for_each_hit_leaf<true>(*scene_->level, segment,
+                            [&](const WideLeaf& leaf, const auto& hits, float&) {
+                              float areas[kLanes];
+                              store(shadow_area(hits.flat_area, hits.distance, segment.end), areas);
+                              uint32_t last = kNone;
+                              for (uint32_t left = bits_of(hits.met); left != 0; left &= left - 1) {
+                                const uint32_t triangle = leaf.triangles[lowest_bit(left)];
+                                if (triangle != last && try_hit(triangle, areas[lowest_bit(left)]))
+                                  return true;
+                                last = triangle;
+                              }
+                              return false;
+                            });
     return found;
   }
 
   /// For a pair whose hint has failed. The target must be loaded.
-  __attribute__((noinline)) void decide(const Pair& pair, SightHint& hint, HintedTriangles& hinted) {
+  __attribute__((noinline)) void decide(const Pair& pair, SightHint& hint,
+                                        HintedTriangles& hinted) {
     const bool seeks_patch = hint.search_delay == 0;
     hint.search_delay = static_cast<uint8_t>(seeks_patch ? kLeastSearchDelay + pair.place % 8
                                                          : hint.search_delay - 1);
