@@ -1,5 +1,6 @@
 # Each folder may use those above it, and no other.
 add_subdirectory(threads)
+add_subdirectory(budget)
 add_subdirectory(bvh)
 add_subdirectory(scene)
 if(SALVO_SERVICE)

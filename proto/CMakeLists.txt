@@ -40,7 +40,13 @@ add_custom_command(
   DEPENDS salvo/v1/service.proto
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
-add_library(salvo_grpc STATIC ${stubs}.cc)
+find_path(SALVO_GRPC_PROTOS grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
+set(health ${generated}/grpc/health/v1/health.pb)
+add_custom_command(
+  OUTPUT ${health}.cc ${health}.h
+  COMMAND protobuf::protoc --cpp_out=${generated} -I ${SALVO_GRPC_PROTOS} grpc/health/v1/health.proto)
+
+add_library(salvo_grpc STATIC ${stubs}.cc ${health}.cc)
 target_compile_options(salvo_grpc PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(salvo_grpc PUBLIC
-  salvo_proto gRPC::grpc++ gRPC::grpc++_reflection absl::base absl::synchronization)
+  salvo_proto gRPC::grpc++ gRPC::grpc++_reflection absl::base absl::strings absl::synchronization)

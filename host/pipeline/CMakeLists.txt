@@ -3,10 +3,9 @@ salvo_library(salvo_pipeline
   assist_driver.cc
   blast_driver.cc
   cast_driver.cc
-  cost.cc
   executor.cc
   fire_driver.cc
   flight_driver.cc
   sight_driver.cc
   wavefront.cc)
-target_link_libraries(salvo_pipeline PUBLIC salvo_scene salvo_threads)
+target_link_libraries(salvo_pipeline PUBLIC salvo_budget salvo_scene salvo_threads)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <span>
 #include <stdexcept>
 
@@ -88,6 +89,8 @@ struct Batch {
   bool is_urgent = false;
   std::vector<FlightTask> flights;
   std::vector<BlastTask> blasts;
+  /// It is far slower than its cost. A GPU cannot be interrupted, so it should go to none.
+  bool avoids_gpu = false;
 
   [[nodiscard]] bool empty() const {
     return fires.empty() && casts.empty() && sights.empty() && flights.empty() && blasts.empty();
@@ -98,6 +101,21 @@ struct Batch {
 class BackendError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// It says nothing against the GPU, whose memory others may hold for a while.
+class OutOfGpuMemory : public BackendError {
+ public:
+  using BackendError::BackendError;
+};
+
+/// How long the host waits for a GPU's work; nothing for ever.
+using GpuDeadline = std::optional<std::chrono::steady_clock::duration>;
+
+/// The GPU did not finish in time. It takes no work until it has.
+class GpuOverdue : public BackendError {
+ public:
+  using BackendError::BackendError;
 };
 
 class Backend {
@@ -120,7 +138,8 @@ class Backend {
   virtual void prepare(const SharedMesh& /*mesh*/) {}
 
   /// Returns when all outputs are written. Several threads may call it at once, and a small batch
-  /// does not wait for a large one. After an exception the batch may be run again.
+  /// does not wait for a large one. On the CPU it stops when the thread's WorkMeter says so. After
+  /// an exception the batch may be run again.
   virtual void run(const Batch& batch) = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "host/pipeline/driver.h"
 
+#include "host/budget/work_meter.h"
 #include "host/pipeline/cost.h"
 #include "host/pipeline/pieces.h"
 
@@ -66,6 +67,7 @@ void blast_piece(Wavefront& wavefront, const BlastPiece& piece,
       Pool::kProbes, piece.size, piece.size, [&](uint32_t first, uint32_t count) {
         find_victims(wavefront, piece, slices.for_stages, {first, count}, victims);
       });
+  WorkMeter::take_bytes(4 * sizeof(BlastVictim) * wavefront.read(victims));
   all_victims.resize(wavefront.read(victims));
   executor.copy_out(all_victims.data(), victims.items, all_victims.size());
 }

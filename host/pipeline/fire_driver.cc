@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "host/budget/work_meter.h"
 #include "host/pipeline/assist_driver.h"
 #include "host/pipeline/cost.h"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr size_t kVoxelsPerCheck = 32;
 constexpr size_t kHitsPerRay = 3;
 /// Buffers larger than this in all are freed after a batch.
-constexpr size_t kMaxKeptResultBytes = size_t{64} << 20U;
+constexpr size_t kMaxKeptResultBytes = size_t{8} << 20U;
 
 void probe_voxels(Wavefront& wavefront, const TouchCheck* checks, const QueryFilter* filters,
                   const VoxelProbe* probes, Count count) {
@@ -82,6 +83,9 @@ Paths take_paths(Wavefront& wavefront, const FirePiece::Survey& survey) {
 void reduce_shots(Wavefront& wavefront, FirePiece& piece, const Paths& paths) {
   const FirePiece::Survey& survey = piece.survey;
   const uint32_t hits = wavefront.read(paths.hits);
+  // Here, and in the task's output, which doubles as it grows.
+  WorkMeter::take_bytes(hits * (kMostDamagePerHit * sizeof(Damage) +
+                                (survey.detail == Detail::kHits ? 4 * sizeof(Hit) : 0)));
   piece.firsts.resize(survey.shots);
   // There may be far fewer entries of damage, but finding out how many would cost another wait.
   piece.damage.resize(size_t{kMostDamagePerHit} * hits);

@@ -1,5 +1,6 @@
 #include "host/pipeline/driver.h"
 
+#include "host/budget/work_meter.h"
 #include "host/pipeline/cost.h"
 #include "host/pipeline/pieces.h"
 
@@ -103,6 +104,7 @@ void fly_piece(Wavefront& wavefront, const FlightPiece& piece, std::vector<Fligh
     std::swap(live, next_round);
   }
 
+  WorkMeter::take_bytes(4 * sizeof(FlightHit) * wavefront.read(hits));
   all_hits.resize(wavefront.read(hits));
   executor.copy_out(all_hits.data(), hits.items, all_hits.size());
   for (size_t n = 0; n < piece.parts.size(); ++n) {

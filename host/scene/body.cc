@@ -31,7 +31,6 @@ Body::Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds, Vec3 e
                       spec.role, spec.critical, spec.major, spec.yields,
                       material_key_of(spec.zone)});
     roles |= role_bit(spec.role);
-    overlap_ += 1 + (spec.mesh ? spec.mesh->overlap() : 0);
     extent_ = merged(extent_, bounds_of(shape));
     if (spec.role == Role::kHitbox) hitboxes = merged(hitboxes, bounds_of(shape));
   }

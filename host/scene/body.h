@@ -38,8 +38,6 @@ class Body : public BodyView {
   [[nodiscard]] Vec3 eye() const { return eye_; }
   [[nodiscard]] bool has_hitboxes() const { return has_hitboxes_; }
   [[nodiscard]] bool has_meshes() const { return has_meshes_; }
-  /// One for each part, and its mesh's overlap.
-  [[nodiscard]] double overlap() const { return overlap_; }
   /// Holds the bounds and every part, unanimated.
   [[nodiscard]] const Aabb& extent() const { return extent_; }
 
@@ -51,7 +49,6 @@ class Body : public BodyView {
   std::vector<Part> parts_;
   Vec3 eye_;
   Aabb extent_ = empty_aabb();
-  double overlap_ = 0;
   bool has_hitboxes_ = false;
   bool has_meshes_ = false;
 };

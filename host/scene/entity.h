@@ -9,6 +9,9 @@ namespace salvo {
 
 inline constexpr uint32_t kNumbersPerPose = 7;
 
+/// What the allocator and a shared pointer add to an object.
+inline constexpr size_t kAllocationBytes = 32;
+
 struct EntitySpec {
   uint32_t id = 0;
   SharedBody body;
@@ -51,6 +54,12 @@ class Entity : public EntityState {
 
   /// In its own frame, holding its parts however they turn about their centres. Needs `pose_parts`.
   [[nodiscard]] Aabb turning_extent() const;
+
+  /// The memory that it holds, without its body.
+  [[nodiscard]] size_t bytes() const {
+    return sizeof(Entity) + kAllocationBytes + disabled_parts_.capacity() * sizeof(uint32_t) +
+           (part_poses != nullptr ? body->parts.size * sizeof(Pose) : 0);
+  }
 
   [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }
 

@@ -26,20 +26,18 @@ namespace {
 }  // namespace
 
 EntitySummary summary_of(const Entity& from, const Entity& to) {
+  count_steps(kStepsPerItem + from.body->parts.size);
   from.pose_parts();
   to.pose_parts();
   const Body& body = Body::of(*from.body);
   return {.bounds = swept_bounds(from, to),
           .roles = body.roles,
           .has_meshes = body.has_meshes(),
-          .count = 1,
-          .hitbox_count = (body.roles & kHitboxes) != 0 ? body.parts.size : 0,
-          .visits = Visits(body.overlap()),
-          .overlap = body.overlap()};
+          .count = 1};
 }
 
 EntitySummary fill_node(std::span<const EntitySummary* const> children, EntityNode& node) {
-  EntitySummary all{.visits = Visits(1)};
+  EntitySummary all;
   for (uint32_t slot = 0; slot < children.size(); ++slot) {
     const EntitySummary& child = *children[slot];
     for (uint32_t axis = 0; axis < 3; ++axis) {
@@ -51,12 +49,7 @@ EntitySummary fill_node(std::span<const EntitySummary* const> children, EntityNo
     all.roles |= child.roles;
     all.has_meshes = all.has_meshes || child.has_meshes;
     all.count += child.count;
-    all.hitbox_count += child.hitbox_count;
-    all.overlap = std::max(all.overlap, child.overlap);
   }
-  for (const EntitySummary* child : children)
-    all.visits.add_child(child->visits, child->bounds, all.bounds);
-  all.overlap = std::max(all.overlap, all.visits.most());
   return all;
 }
 

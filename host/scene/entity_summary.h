@@ -2,7 +2,6 @@
 
 #include <span>
 
-#include "host/bvh/overlap.h"
 #include "host/scene/entity.h"
 #include "kernels/scene/entity_bvh.h"
 
@@ -14,9 +13,6 @@ struct EntitySummary {
   Roles roles = 0;
   bool has_meshes = false;
   size_t count = 0;
-  size_t hitbox_count = 0;  ///< The parts of the entities that have any hitbox.
-  Visits visits{0};
-  double overlap = 0;  ///< How many nodes and parts a ray visits in the worst spot.
 };
 
 /// For an entity from one snapshot to the next. It poses the parts of both ends.

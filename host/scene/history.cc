@@ -27,6 +27,19 @@ size_t pose_count_of(const std::vector<SharedEntity>& entities) {
   return count;
 }
 
+/// With its share of an interval, where a persistent one can also be at the next one's start.
+size_t bytes_of(const std::vector<SharedEntity>& entities) {
+  constexpr size_t kMemberBytes =
+      sizeof(EntitySet::Member) + sizeof(Track) + sizeof(EntityNode) / (kEntityTreeWidth - 1);
+  constexpr size_t kRiderBytes = sizeof(Rider) + 2 * (sizeof(Entity) + kAllocationBytes);
+  size_t bytes = entities.capacity() * sizeof(SharedEntity);
+  for (const SharedEntity& entity : entities) {
+    bytes += entity->bytes() + (entity->persistent() ? 2 : 1) * kMemberBytes +
+             (entity->parent() != 0 ? kRiderBytes : 0);
+  }
+  return bytes;
+}
+
 void sort_members(std::vector<EntitySet::Member>& members) {
   const auto by_id = [](const auto& a, const auto& b) { return a.from->id < b.from->id; };
   if (!std::is_sorted(members.begin(), members.end(), by_id)) {
@@ -73,6 +86,7 @@ struct History::Snapshot {
     std::vector<SharedEntity> settled;
     for (const auto* list : {&previous.riding, &previous.sent}) {
       for (const SharedEntity& entity : *list) {
+        count_steps(1);
         if (entity->persistent() && find_by_id(sent, entity->id) == nullptr &&
             !contains(span_of(removed), entity->id)) {
           (entity->parent() != 0 ? riding : settled).push_back(entity);
@@ -151,6 +165,7 @@ struct History::Snapshot {
     std::vector<Rider> riders;
     members.reserve(sent.size() + woken.size());
     const auto add = [&](const SharedEntity& entity) {
+      count_steps(kStepsPerItem);
       EntitySet::Member member{entity, destination(*entity)};
       if (entity->parent() != 0 || (member.to && member.to->parent() != 0)) {
         riders.push_back(rider_to(last, member));
@@ -206,17 +221,35 @@ void History::append(SnapshotSpec spec) {
   snapshot->removed = std::move(spec.removed);
   sort_unique(snapshot->removed);
   if (count_ > 0) snapshot->inherit(newest());
-  const size_t poses = pose_count_of(snapshot->sent) + pose_count_of(snapshot->riding) +
-                       (count_ > 0 ? entry(count_ - 1).poses_so_far : 0);
-
-  if (count_ == 0 || first_ + count_ != log_->size()) {
-    auto own = std::make_shared<std::vector<Entry>>();
-    for (size_t n = 0; n < count_; ++n) own->push_back(entry(n));
-    log_ = std::move(own);
-    first_ = 0;
+  const size_t bytes = sizeof(Snapshot) + sizeof(Interval) + bytes_of(snapshot->sent) +
+                       bytes_of(snapshot->riding) + 2 * snapshot->removed.size() * sizeof(uint32_t);
+  Entry added{spec.time, pose_count_of(snapshot->sent) + pose_count_of(snapshot->riding),
+              bytes + snapshot->still.new_bytes(), bytes + snapshot->still.bytes(), snapshot};
+  if (count_ > 0) {
+    added.poses_so_far += entry(count_ - 1).poses_so_far;
+    added.bytes_so_far += entry(count_ - 1).bytes_so_far;
+    newest().alone = nullptr;  // Only the newest is ever looked at alone.
   }
-  log_->push_back({spec.time, poses, std::move(snapshot)});
+
+  if (count_ == 0 || first_ + count_ != log_->size()) *this = unshared();
+  log_->push_back(std::move(added));
   ++count_;
+}
+
+History History::unshared() const {
+  History copy;
+  copy.log_ = std::make_shared<std::vector<Entry>>();
+  for (; copy.count_ < count_; ++copy.count_) copy.log_->push_back(entry(copy.count_));
+  return copy;
+}
+
+size_t History::bytes() const {
+  if (count_ == 0) return 0;
+  return entry(0).own_bytes + entry(count_ - 1).bytes_so_far - entry(0).bytes_so_far;
+}
+
+void History::trim_to_bytes(size_t max_bytes) {
+  for (; count_ > 1 && bytes() > max_bytes; --count_) ++first_;
 }
 
 void History::trim(double seconds, size_t max_count, size_t max_poses) {
@@ -320,6 +353,7 @@ std::shared_ptr<const Interval> History::interval_skipping(uint32_t snapshot, ui
   std::vector<uint32_t> woken;
   std::vector<uint32_t> broken;
   for (uint32_t n = snapshot + 1; n <= last; ++n) {
+    count_steps(static_cast<uint32_t>(at(n).sent.size()));
     from.add_woken_by(at(n), woken);
     broken.insert(broken.end(), breaks(n).begin(), breaks(n).end());
     visited += 1 + at(n).sent.size() + breaks(n).size();
@@ -341,6 +375,7 @@ const std::vector<uint32_t>& History::breaks(uint32_t snapshot) const {
 
 uint32_t History::team_of(uint32_t id) const {
   for (size_t n = count_; n-- > 0;) {
+    count_steps(kEntityTreeWidth);
     if (const SharedEntity* entity = at(n).find(id)) return (*entity)->team;
   }
   return 0;

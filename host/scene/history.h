@@ -47,6 +47,15 @@ class History {
   /// `max_poses` entities and animated parts in all, it drops the oldest.
   void trim(double seconds, size_t max_count, size_t max_poses);
 
+  /// Drops the oldest until `bytes()` is at most so many, or one snapshot is left.
+  void trim_to_bytes(size_t max_bytes);
+
+  /// The memory that it holds once shots have looked at every interval, without bodies.
+  [[nodiscard]] size_t bytes() const;
+
+  /// A copy that keeps alive nothing that has been trimmed.
+  [[nodiscard]] History unshared() const;
+
   /// Frees what has been trimmed, unless a copy is left.
   void free_trimmed();
 
@@ -90,6 +99,8 @@ class History {
   struct Entry {
     double time;
     size_t poses_so_far;  ///< Sent or riding in this snapshot and all before it.
+    size_t bytes_so_far;  ///< Likewise, with what each added to the still set.
+    size_t own_bytes;     ///< Of this one alone, with its whole still set.
     std::shared_ptr<Snapshot> snapshot;
   };
 

@@ -124,6 +124,7 @@ std::vector<EntitySet::Member> Interval::with_riders(std::vector<EntitySet::Memb
   if (riders_.empty()) return members;
 
   for (const Rider& rider : riders_) {
+    count_steps(kStepsPerItem);
     count_poses(rider.local);
     piece_count_ =
         std::max(piece_count_, RiderPath(rider, riders_, members, still_set).piece_count());

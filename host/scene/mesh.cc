@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "host/bvh/overlap.h"
-
 namespace salvo {
 
 MaterialKey material_key_of(std::string_view name) {
@@ -36,7 +34,6 @@ Mesh::Mesh(MeshData data) : data_(std::move(data)), bounds_(bounds_of(data_)) {
   view_.triangle_count = static_cast<uint32_t>(data_.indices.size() / 3);
   view_.reach = max_abs(reach_from(bounds_, {}));
   bvh_ = build_wide_bvh(view_);
-  overlap_ = overlap_of(bvh_);
   view_.wide_nodes = bvh_.nodes.data();
   view_.wide_leaves = bvh_.leaves.data();
 }

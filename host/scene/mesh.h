@@ -39,8 +39,6 @@ class Mesh {
   [[nodiscard]] PatchesView patches() const;
   /// With room for its patches.
   [[nodiscard]] size_t bytes() const;
-  /// How many nodes and leaves a ray visits in its worst spot.
-  [[nodiscard]] double overlap() const { return overlap_; }
 
   [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }
   /// Held while a device's BVH is built, so that it is built once.
@@ -55,7 +53,6 @@ class Mesh {
   std::vector<uint32_t> used_materials_;
   WideBvh bvh_;
   Aabb bounds_;
-  double overlap_ = 0;
   MeshView view_{};
   mutable std::mutex patching_;
   mutable std::optional<Patches> patches_;

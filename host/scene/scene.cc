@@ -100,6 +100,7 @@ IndexRange Scene::add_ids_with_descendants(std::span<const uint32_t> ids, Moment
 }
 
 IndexRange Scene::add_ids(std::span<const uint32_t> ids) {
+  count_steps(static_cast<uint32_t>(std::min<size_t>(ids.size(), kStepsPerCheck)));
   const auto first = static_cast<uint32_t>(ids_.size());
   ids_.insert(ids_.end(), ids.begin(), ids.end());
   std::sort(ids_.begin() + first, ids_.end());

@@ -45,8 +45,9 @@ class TreeEditor {
     return std::is_same_v<View, IdNode> ? branch.id : branch.place;
   }
 
-  [[nodiscard]] static StillSet::Root<View> changed(const Node* root,
-                                                    std::vector<TreeChange> changes) {
+  explicit TreeEditor(size_t& new_bytes) : new_bytes_(new_bytes) {}
+
+  [[nodiscard]] StillSet::Root<View> changed(const Node* root, std::vector<TreeChange> changes) {
     std::ranges::sort(changes, {}, &TreeChange::key);
     Branches top;
     uint32_t height = root != nullptr ? root->height : 0;
@@ -64,18 +65,24 @@ class TreeEditor {
     }
     // Each level takes at least three times as many insertions as the last.
     if (height >= kMaxEntityTreeDepth) throw std::length_error("a tree of entities is too deep");
-    return top.empty() ? nullptr : std::make_shared<const Node>(top, height);
+    return top.empty() ? nullptr : make_node(top, height);
   }
 
  private:
+  [[nodiscard]] StillSet::Root<View> make_node(std::span<SharedBranch> children, uint32_t height) {
+    count_steps(kStepsPerItem);
+    new_bytes_ += sizeof(Node) + kAllocationBytes;
+    return std::make_shared<const Node>(children, height);
+  }
+
   [[nodiscard]] static std::span<const SharedBranch> children_of(const Branch& branch) {
     const auto& node = static_cast<const Node&>(branch);
     return {node.children, node.count};
   }
 
   /// Appends what the children of a node of this height become.
-  static void add_children(std::span<const SharedBranch> children, uint32_t height,
-                           std::span<TreeChange> changes, Branches& out) {
+  void add_children(std::span<const SharedBranch> children, uint32_t height,
+                    std::span<TreeChange> changes, Branches& out) {
     if (height == 0) return add_entities(children, changes, out);
     Branches orphans;
     for (size_t n = 0; n < children.size(); ++n) {
@@ -113,9 +120,8 @@ class TreeEditor {
 
   /// It cuts between the neighbours whose keys differ in the highest bit, which on a Morton curve
   /// is the boundary of the largest cell.
-  static void add_parents(std::span<SharedBranch> children, uint32_t height, Branches& out) {
-    if (children.size() <= kEntityTreeWidth)
-      return out.push_back(std::make_shared<const Node>(children, height));
+  void add_parents(std::span<SharedBranch> children, uint32_t height, Branches& out) {
+    if (children.size() <= kEntityTreeWidth) return out.push_back(make_node(children, height));
     const size_t least = std::max(kLeastChildren, children.size() / 16);
     const TreeKey first = key_of(*children[least - 1]);
     const TreeKey last = key_of(*children[children.size() - least]);
@@ -127,6 +133,8 @@ class TreeEditor {
     add_parents({children.begin(), cut}, height, out);
     add_parents({cut, children.end()}, height, out);
   }
+
+  size_t& new_bytes_;
 };
 
 }  // namespace
@@ -134,6 +142,7 @@ class TreeEditor {
 StillEntity::StillEntity(SharedEntity own) : track{own.get(), own.get()}, entity(std::move(own)) {
   id = entity->id;
   summary = summary_of(*entity, *entity);
+  bytes = sizeof(StillEntity) + kAllocationBytes + entity->bytes();
   place = morton_code(center(summary.bounds)) << 32U | id;
 }
 
@@ -144,7 +153,9 @@ TreeNode<View>::TreeNode(std::span<SharedBranch> own, uint32_t own_height)
       count(static_cast<uint32_t>(own.size())) {
   std::ranges::move(own, children);
   view.is_leaf = height == 0 ? 1 : 0;
+  bytes = sizeof(TreeNode) + kAllocationBytes;
   for (uint32_t slot = 0; slot < count; ++slot) {
+    if (height > 0 || std::is_same_v<View, EntityNode>) bytes += children[slot]->bytes;
     if (height == 0) {
       view.children.tracks[slot] = &static_cast<const StillEntity&>(*children[slot]).track;
     } else {
@@ -163,10 +174,13 @@ TreeNode<View>::TreeNode(std::span<SharedBranch> own, uint32_t own_height)
 
 StillSet StillSet::changed(std::span<const uint32_t> removed,
                            std::span<const SharedEntity> added) const {
-  if (removed.empty() && added.empty()) return *this;
+  StillSet result = *this;
+  result.new_bytes_ = added.size() * (sizeof(StillEntity) + kAllocationBytes);
+  if (removed.empty() && added.empty()) return result;
   std::vector<TreeChange> by_id;
   std::vector<TreeChange> by_place;
   for (const uint32_t id : removed) {
+    count_steps(kStepsPerItem);
     by_id.push_back({id});
     by_place.push_back({find(id)->place});
   }
@@ -175,9 +189,8 @@ StillSet StillSet::changed(std::span<const uint32_t> removed,
     by_id.push_back({still->id, still});
     by_place.push_back({still->place, still});
   }
-  StillSet result;
-  result.index_ = TreeEditor<IdNode>::changed(index_.get(), std::move(by_id));
-  result.bvh_ = TreeEditor<EntityNode>::changed(bvh_.get(), std::move(by_place));
+  result.index_ = TreeEditor<IdNode>(result.new_bytes_).changed(index_.get(), std::move(by_id));
+  result.bvh_ = TreeEditor<EntityNode>(result.new_bytes_).changed(bvh_.get(), std::move(by_place));
   return result;
 }
 

@@ -17,6 +17,7 @@ struct Branch {
   uint32_t id = 0;
 
   EntitySummary summary;  ///< Unset in the tree by id.
+  size_t bytes = 0;       ///< With all below it. The tree by id leaves out the entities.
   DeviceCopies device_copies;
 };
 
@@ -57,6 +58,10 @@ class StillSet {
   [[nodiscard]] const EntitySummary& summary() const;
   [[nodiscard]] StillSetView view() const;
 
+  [[nodiscard]] size_t bytes() const { return index_ ? index_->bytes + bvh_->bytes : 0; }
+  /// What `changed` allocated to make it.
+  [[nodiscard]] size_t new_bytes() const { return new_bytes_; }
+
   // Null if it is empty.
   [[nodiscard]] const Root<IdNode>& index() const { return index_; }
   [[nodiscard]] const Root<EntityNode>& bvh() const { return bvh_; }
@@ -64,6 +69,7 @@ class StillSet {
  private:
   Root<IdNode> index_;
   Root<EntityNode> bvh_;
+  size_t new_bytes_ = 0;
 };
 
 }  // namespace salvo

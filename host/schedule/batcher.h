@@ -1,11 +1,7 @@
-// Runs the jobs of all clients on one backend, and never makes a tick wait for a large request.
+// Runs the jobs of all clients on one backend, and never makes a tick wait for a slow job.
 #pragma once
 
-#include <atomic>
-#include <chrono>
-#include <functional>
 #include <list>
-#include <mutex>
 
 #include "host/schedule/job.h"
 #include "host/threads/task_queue.h"
@@ -18,16 +14,8 @@ enum class Ending : uint8_t {
   kDeadlinePassed,
   kQueueFull,
   kOutOfMemory,
+  kOverLimit,  ///< Of memory or of time, as the text says.
   kFailed
-};
-
-/// Whether the client still wants an answer.
-struct Interest {
-  std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
-  const std::atomic<bool>* cancelled = nullptr;
-
-  /// Why the work should be dropped, if it should.
-  [[nodiscard]] std::optional<Ending> lapsed() const;
 };
 
 struct Submission {
@@ -37,7 +25,12 @@ struct Submission {
   /// Called exactly once, on any thread, perhaps before `submit` returns. The text is the cause of
   /// a failure.
   std::function<void(Ending, const std::string&)> done;
+  Reservation* memory = nullptr;  ///< If it is not null, it grows by the job's results.
+  bool owns_thread = false;       ///< Whether the submitter's thread has nothing else to do.
 };
+
+/// Lanes of jobs that stay within their allowances, and of those that have outrun them.
+enum class LaneKind : uint8_t { kUrgent, kBulk, kSlowTicks, kSlowCalls };
 
 struct BatcherOptions {
   uint32_t cores = 1;
@@ -47,51 +40,73 @@ struct BatcherOptions {
   uint32_t gpus = 1;          ///< How many GPUs an offloaded backend has.
   /// Called on any thread with how long each job waited for its first slice.
   std::function<void(bool is_urgent, std::chrono::steady_clock::duration)> on_wait;
+  /// Called on any thread for each job that enters a slow lane.
+  std::function<void(bool is_tick)> on_slow;
+  CpuTime longest_job = CpuTime::max();
 };
 
-/// The default cost of one slice of a large job.
-[[nodiscard]] size_t usual_bulk_slice_cost(bool is_offloaded, uint32_t cores);
-
-/// There are two lanes, each with threads of its own: urgent, and bulk at a lower priority. A free
-/// thread takes a slice of every job that waits in its lane, as one batch, and never waits for
-/// more. The destructor finishes what was submitted.
+/// A job's cost picks its first lane, and the CPU time that it takes moves it on:
+///
+///   the submitter's thread (2 ms) -> urgent (10 ms) -> slow
+///                         bulk (250 ms for a slice) -> slow
+///
+/// A slice that outruns its allowance is stopped, and begun again in the next lane. Slow jobs have
+/// a thread each, at low priority, so the system shares the cores among them. The destructor
+/// finishes what was submitted.
 class Batcher {
  public:
   Batcher(Backend& backend, const BatcherOptions& options);
+  ~Batcher();
+  Batcher(const Batcher&) = delete;
+  Batcher& operator=(const Batcher&) = delete;
 
-  /// A small job that the CPU would run anyway is run on the calling thread, since waking
-  /// another would take longer.
+  /// A small job that the CPU would run anyway starts on the calling thread, since waking another
+  /// would take longer.
   void submit(Submission submission);
 
  private:
   struct Running {
     Submission submission;
+    size_t request_bytes = 0;  ///< What its reservation held before any results.
     /// Set while it waits for its first slice.
     std::optional<std::chrono::steady_clock::time_point> queued_at;
-    Batch slice;
+    Batch slice;  ///< Not empty if it has been taken, and is yet to be run.
+    bool has_outrun = false;
     std::optional<Ending> ending;
     std::string failure;
+
+    [[nodiscard]] Job& job() const { return *submission.job; }
   };
 
   /// Jobs are spliced from list to list, so that a failed allocation cannot lose one.
   using Jobs = std::list<Running>;
 
   struct Lane {
-    size_t slice_cost = 0;
+    LaneKind kind;
+    TaskQueue queue;
     Jobs waiting;
-    size_t runners = 0;  ///< Tasks posted to `queue` that have not ended: at most one a thread.
-    TaskQueue queue;     ///< Last, because its tasks use the other members.
+    size_t runners = 0;  ///< Tasks posted to `queue` that have not ended.
   };
 
-  [[nodiscard]] bool try_run_here(Jobs& alone);
-  /// Moves the first of `jobs` to the lane. The caller holds the mutex. False if there is no memory
-  /// to start the task that would run it.
-  [[nodiscard]] bool enqueue(Lane& lane, Jobs& jobs);
+  // These follow the backend, which may lose its GPUs and get them back.
+  [[nodiscard]] size_t slice_cost_in(LaneKind kind) const;
+  [[nodiscard]] size_t most_runners_in(LaneKind kind) const;
+
+  [[nodiscard]] CpuTime allowance_in(LaneKind kind, const Job& job) const;
+  [[nodiscard]] Lane& slow_lane_for(const Running& job);
+  [[nodiscard]] Lane* next_lane(Lane& lane, Running& job);
+
+  void try_run_here(Running& job);
+  /// Moves the first of `jobs` to the lane, or else ends it.
+  void enqueue(Lane& lane, Jobs& jobs, size_t max_waiting = SIZE_MAX);
   void run_until_empty(Lane& lane);
   [[nodiscard]] Jobs take_waiting(Lane& lane);
-  void run_together(Jobs& jobs, size_t slice_cost, bool is_urgent);
+  void run_together(Jobs& jobs, LaneKind kind);
+  void take_slice(Running& job, LaneKind kind, size_t slice_cost);
+  void run_slice(Running& job, CpuTime allowance);
+  void end_slice(Running& job);
 
-  /// Ends the job if `step` throws.
+  /// Ends the job if `step` throws, unless it has only outrun its allowance.
   template <class Step>
   static void attempt(Running& job, Step step);
 
@@ -99,8 +114,11 @@ class Batcher {
   BatcherOptions options_;
   std::atomic<uint32_t> callers_running_ = 0;
   std::mutex mutex_;
+  std::condition_variable runner_ended_;
   Lane urgent_;
   Lane bulk_;
+  Lane slow_ticks_;
+  Lane slow_calls_;
 };
 
 }  // namespace salvo

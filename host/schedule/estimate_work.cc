@@ -44,7 +44,7 @@ void EstimateWork::add(Scene& scene, const ScenarioSpec& spec) {
   const Shot shot = make_shot(scene, spec.shot, instant,
                               spec.shot.team.value_or(scene.history().team_of(spec.shot.shooter)));
   const bool follows_up = has_follow_ups(scene.view(), shot);
-  const size_t round_cost = cost_in(scene, shot);
+  const size_t round_cost = cost_of(scene.view(), shot);
   const size_t trial_cost = capped_product(
       spec.rounds,
       round_cost + (follows_up ? prepare_follow_ups(scene, shot, instant.time, HUGE_VAL) : 0));
@@ -58,7 +58,12 @@ void EstimateWork::add(Scene& scene, const ScenarioSpec& spec) {
        follows_up});
   tallies_.push_back({.out_of_range = is_out_of_range(scene.view(), shot)});
   cost_left_ = capped_sum(cost_left_, capped_product(spec.trials, trial_cost));
-  largest_step_ = std::max(largest_step_, trial_cost);
+  const size_t trial_rays = size_t{spec.rounds} * most_rays(scene.view(), shot);
+  most_trial_rays_ = std::max(most_trial_rays_, trial_rays);
+  if (follows_up) {
+    most_flights_ =
+        std::min(most_flights_ + spec.trials * trial_rays, kMostFlightsAtOnce + most_trial_rays_);
+  }
 }
 
 void EstimateWork::add_trial(const SceneView& scene, const Scenario& scenario, uint32_t trial,

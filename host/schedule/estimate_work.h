@@ -35,7 +35,11 @@ class EstimateWork {
   void add(Scene& scene, const ScenarioSpec& spec);
 
   [[nodiscard]] size_t cost_left() const { return cost_left_ + (is_following_up_ ? 1 : 0); }
-  [[nodiscard]] size_t largest_step() const { return largest_step_; }
+  /// The most that a slice with this budget can hold. A trial is never cut.
+  [[nodiscard]] size_t slice_rays(size_t budget) const {
+    return std::min(cost_left_, budget) + most_trial_rays_;
+  }
+  [[nodiscard]] size_t slice_flights() const { return most_flights_; }
 
   /// Adds the next trials to a batch, and returns their cost. The last slice must have been run.
   size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
@@ -72,7 +76,8 @@ class EstimateWork {
   std::vector<Scenario> scenarios_;
   std::vector<Tally> tallies_;
   size_t cost_left_ = 0;
-  size_t largest_step_ = 0;
+  size_t most_trial_rays_ = 0;
+  size_t most_flights_ = 0;
   size_t next_scenario_ = 0;
   uint32_t next_trial_ = 0;
   std::deque<Slice> slices_;  ///< Those of the last batch of shots.

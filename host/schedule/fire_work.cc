@@ -9,6 +9,17 @@
 namespace salvo {
 namespace {
 
+/// At most how many of the setup's voxels a touch check steps through, wherever between the
+/// shot's eye and origin it starts.
+double voxel_steps(const SceneView& scene, const Shot& shot, const TargetVoxels& voxels) {
+  if (scene.voxels.empty()) return 0;
+  const auto steps_from = [&](Vec3 start) {
+    const Vec3 steps = reach_from(voxels.around(), start) / scene.rules.voxel_size;
+    return static_cast<double>(voxels.count()) * (steps.x + steps.y + steps.z);
+  };
+  return std::max(steps_from(shot.origin), shot.has_eye ? steps_from(shot.eye) : 0);
+}
+
 void check_touch_check_size(const SceneView& scene, const Shot& shot, const PosedEntity& target) {
   const float size = scene.rules.voxel_size;
   const Aabb around = to_world(target.pose, target.body().bounds);
@@ -65,6 +76,7 @@ void set_flight(const WeaponView& weapon, const ShotSpec& spec, Shot& shot) {
 }  // namespace
 
 Shot make_shot(Scene& scene, const ShotSpec& spec, const Instant& instant, uint32_t team) {
+  count_steps(kStepsPerItem);
   Shot shot{};
   shot.id = spec.id;
   shot.time = spec.time;
@@ -104,7 +116,6 @@ Shot make_shot(Scene& scene, const ShotSpec& spec, const Instant& instant, uint3
 void FireWork::reserve(size_t shots) {
   shots_.reserve(shots);
   instants_.reserve(shots);
-  costs_.reserve(shots);
 }
 
 void FireWork::add(Scene& scene, const ShotSpec& spec, const RecoilState& inherited) {
@@ -115,9 +126,7 @@ void FireWork::add(Scene& scene, const ShotSpec& spec, const RecoilState& inheri
 
   if (has_follow_ups(view, shot)) task_detail_ = std::max(detail_, Detail::kRays);
   ray_count_ += most_rays(view, shot);
-  costs_.push_back(cost_in(scene, shot));
-  cost_left_ = capped_sum(cost_left_, costs_.back());
-  largest_step_ = std::max(largest_step_, costs_.back());
+  cost_left_ += cost_of(view, shot);
   shots_.push_back(shot);
   instants_.push_back(instant);
 }
@@ -167,7 +176,8 @@ size_t FireWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
   }
   const uint32_t first = next_shot_;
   size_t cost = 0;
-  while (next_shot_ < shots_.size() && cost < budget) cost += costs_[next_shot_++];
+  const SceneView view = scene.view();
+  while (next_shot_ < shots_.size() && cost < budget) cost += cost_of(view, shots_[next_shot_++]);
   if (first == next_shot_) return 0;
 
   // Cut the chains that cross the slice's ends, and carry their states over the cut.

@@ -87,6 +87,7 @@ class FireWork {
   void reserve(size_t shots);
 
   [[nodiscard]] Detail detail() const { return detail_; }
+  [[nodiscard]] Detail task_detail() const { return task_detail_; }
 
   /// `inherited` is the recoil that earlier batches left for this shooter and weapon. Throws
   /// InvalidShot, and the shot is then left out.
@@ -96,11 +97,15 @@ class FireWork {
   [[nodiscard]] const Shot& last_shot() const { return shots_.back(); }
   [[nodiscard]] const Instant& last_instant() const { return instants_.back(); }
 
+  [[nodiscard]] size_t shot_count() const { return shots_.size(); }
   [[nodiscard]] size_t ray_count() const { return ray_count_; }
   [[nodiscard]] size_t cost_left() const { return cost_left_; }
-  [[nodiscard]] size_t largest_step() const { return largest_step_; }
   /// Hits, or with less detail entries of damage, in the slices that have been run.
   [[nodiscard]] size_t hit_count() const;
+  /// Two a ray, if the response lists them.
+  [[nodiscard]] size_t likely_hit_count() const {
+    return detail_ == Detail::kHits ? std::min(2 * ray_count_, max_hits_) : 0;
+  }
 
   /// Adds the next shots to a batch, and returns their cost. The last slice must have been run.
   size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
@@ -140,13 +145,11 @@ class FireWork {
   Detail task_detail_ = Detail::kDamage;  ///< Flights and blasts start from the rays.
   size_t max_hits_ = SIZE_MAX;
   std::vector<Shot> shots_;
-  std::vector<size_t> costs_;
   std::vector<Instant> instants_;
   std::unordered_map<uint32_t, uint32_t> team_by_shooter_;
   std::unordered_map<uint64_t, uint32_t> chain_ends_;  ///< By shooter and weapon.
   size_t ray_count_ = 0;
   size_t cost_left_ = 0;
-  size_t largest_step_ = 0;
   uint32_t next_shot_ = 0;
   std::deque<Slice> slices_;
 };

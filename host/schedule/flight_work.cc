@@ -31,18 +31,19 @@ size_t steps_left(const Projectile& projectile, const FlightState& flight, doubl
   return static_cast<size_t>(seconds / projectile.step_seconds) + 2;
 }
 
-void FlightWork::add(const Scene& scene, const FlightState& flight, size_t step_cost) {
+void FlightWork::add(const Scene& scene, const FlightState& flight) {
   flights_.push_back(flight);
-  plan(scene, static_cast<uint32_t>(flights_.size() - 1), step_cost);
+  plan(scene, static_cast<uint32_t>(flights_.size() - 1));
 }
 
-void FlightWork::plan(const Scene& scene, uint32_t index, size_t step_cost) {
+void FlightWork::plan(const Scene& scene, uint32_t index) {
+  count_steps(kEntityTreeWidth);
   const FlightState& flight = states()[index];
   if (!flight.goes_on()) return;
   const size_t steps =
       steps_left(scene.setup().view().weapons[flight.weapon].projectile, flight, until_);
-  waiting_.push_back({index, steps, step_cost});
-  cost_left_ = capped_sum(cost_left_, capped_product(steps, step_cost));
+  waiting_.push_back({index, steps});
+  cost_left_ = capped_sum(cost_left_, steps);
 }
 
 std::vector<FlightState>& FlightWork::own_states() {
@@ -54,12 +55,10 @@ std::vector<FlightState>& FlightWork::own_states() {
 size_t FlightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
   SALVO_ASSERT(slice_size_ == 0);
   size_t cost = 0;
-  size_t step_cost = 0;
   size_t most_steps = 0;
   for (; next_ + slice_size_ < waiting_.size() && cost < budget; ++slice_size_) {
     const Waiting& waiting = waiting_[next_ + slice_size_];
-    cost += std::min(waiting.steps, kLeastSliceSteps) * waiting.step_cost;
-    step_cost += waiting.step_cost;
+    cost += std::min(waiting.steps, kLeastSliceSteps);
     most_steps = std::max(most_steps, waiting.steps);
   }
   if (slice_size_ == 0) return 0;
@@ -72,7 +71,7 @@ size_t FlightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
     gathered_.push_back(states()[taken[n].flight]);
 
   const size_t steps =
-      std::min(most_steps, std::clamp(budget / step_cost, kLeastSliceSteps, kMostSliceSteps));
+      std::min(most_steps, std::clamp(budget / slice_size_, kLeastSliceSteps, kMostSliceSteps));
   const FlightState* const slice = is_all ? states().data() : gathered_.data();
   batch.flights.push_back({&scene,
                            {slice, static_cast<uint32_t>(slice_size_)},
@@ -84,7 +83,7 @@ size_t FlightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
   for (Waiting& waiting : taken) {
     const size_t own = std::min(waiting.steps, steps);
     waiting.steps -= own;
-    cost += own * waiting.step_cost;
+    cost += own;
   }
   cost_left_ -= cost;
   return cost;
@@ -110,7 +109,7 @@ void FlightWork::take_in_slice() {
     if (waiting.steps > 0 && flights_[waiting.flight].goes_on()) {
       waiting_[--kept] = waiting;
     } else {
-      cost_left_ -= waiting.steps * waiting.step_cost;
+      cost_left_ -= waiting.steps;
     }
   }
   next_ = kept;

@@ -25,14 +25,14 @@ class FlightWork {
 
   void reserve(size_t flights) { flights_.reserve(flights); }
 
-  /// The scene's timeline must cover it. `step_cost` is that of one step.
-  void add(const Scene& scene, const FlightState& flight, size_t step_cost);
+  /// The scene's timeline must cover it.
+  void add(const Scene& scene, const FlightState& flight);
 
   /// In place of `add`: flies the caller's flights, and neither copies nor changes them. The
-  /// results go into `room`, whatever it holds. `step_cost_of(flight)` is as for `add`.
-  template <class StepCostOf>
+  /// results go into `room`, whatever it holds. `prepare(flight)` is called for each.
+  template <class Prepare>
   void borrow(const Scene& scene, std::span<const FlightState> flights,
-              std::vector<FlightState> room, StepCostOf step_cost_of) {
+              std::vector<FlightState> room, Prepare prepare) {
     borrowed_ = flights;
     output_.flights = std::move(room);
     waiting_.reserve(flights.size());
@@ -42,7 +42,8 @@ class FlightWork {
       for (const void* field :
            std::initializer_list<const void*>{&ahead, &ahead.view_time, &ahead.status})
         __builtin_prefetch(field);
-      plan(scene, n, step_cost_of(flights[n]));
+      prepare(flights[n]);
+      plan(scene, n);
     }
   }
 
@@ -70,10 +71,9 @@ class FlightWork {
   struct Waiting {
     uint32_t flight;
     size_t steps;
-    size_t step_cost;
   };
 
-  void plan(const Scene& scene, uint32_t index, size_t step_cost);
+  void plan(const Scene& scene, uint32_t index);
 
   Detail detail_ = Detail::kDamage;
   double until_ = HUGE_VAL;

@@ -21,13 +21,12 @@ bool is_listed(const std::vector<ShotKey>& shots, const FlightState& flight) {
 
 size_t prepare_follow_ups(Scene& scene, const Shot& shot, double view_time, double until) {
   const WeaponView& weapon = weapon_of(scene.setup().view(), shot);
-  size_t cost = weapon.blast.enabled ? blast_cost_in(scene, weapon.blast, shot.moment) : 0;
+  size_t cost = weapon.blast.enabled ? kRaysPerBlast : 0;
   if (shot.detonates) return cost;
   if (weapon.projectile.enabled) {
     const FlightState flight = launch(scene.view(), shot, {}, view_time, 0, {});
     cover_flight(scene, flight, until);
-    cost += capped_product(steps_left(weapon.projectile, flight, until),
-                           ray_cost_in(scene, shot.moment, weapon.thickness));
+    cost += steps_left(weapon.projectile, flight, until);
   }
   return capped_product(cost, most_rays(scene.setup().view(), shot));
 }
@@ -55,42 +54,30 @@ void FollowUpWork::resume_kept(Scene& scene, std::span<const FlightState> flight
   }
   kept_.borrow(scene, flights, std::move(room), [&](const FlightState& flight) {
     cover_flight(scene, flight, until());
-    return plan_flight(scene, flight);
+    plan_flight(scene, flight);
   });
 }
 
-size_t FollowUpWork::plan_flight(const Scene& scene, const FlightState& flight) {
+void FollowUpWork::plan_flight(const Scene& scene, const FlightState& flight) {
   is_done_ = false;
-  const Span<const TimelineEntry> timeline = scene.timeline();
-  const Moment moment{
-      timeline[entry_at(timeline, flight.view_time + flight.motion.age_seconds)].interval};
-  if (last_costs_.weapon != flight.weapon || last_costs_.interval != moment.interval) {
-    const WeaponView& weapon = scene.setup().view().weapons[flight.weapon];
-    last_costs_ = {flight.weapon, moment.interval, ray_cost_in(scene, moment, weapon.thickness),
-                   weapon.blast.enabled ? blast_cost_in(scene, weapon.blast, moment) : 0};
-    largest_step_ = std::max({largest_step_, last_costs_.step, last_costs_.blast});
-  }
-  flight_blast_cost_ = capped_sum(flight_blast_cost_, last_costs_.blast);
-  return last_costs_.step;
+  promised_blasts_ += scene.setup().view().weapons[flight.weapon].blast.enabled ? 1 : 0;
 }
 
 void FollowUpWork::add_flight(const Scene& scene, const FlightState& flight) {
-  if (flight.goes_on() && !is_listed(cancelled_, flight))
-    return added_.add(scene, flight, plan_flight(scene, flight));
+  if (flight.goes_on() && !is_listed(cancelled_, flight)) {
+    plan_flight(scene, flight);
+    return added_.add(scene, flight);
+  }
   is_done_ = false;
   FlightState cancelled = flight;
   cancelled.status = FlightStatus::kCancelled;
-  added_.add(scene, cancelled, 0);
+  added_.add(scene, cancelled);
 }
 
-void FollowUpWork::add_blast(const Scene& scene, const Detonation& detonation, uint32_t flight,
-                             uint32_t ray) {
+void FollowUpWork::add_blast(const Detonation& detonation, uint32_t flight, uint32_t ray) {
   is_done_ = false;
-  const size_t cost = blast_cost_in(scene, scene.setup().view().weapons[detonation.weapon].blast,
-                                    detonation.moment);
   detonations_.push_back(detonation);
-  sources_.push_back({flight, ray, cost});
-  blast_cost_left_ = capped_sum(blast_cost_left_, cost);
+  sources_.push_back({flight, ray});
 }
 
 FollowUps FollowUpWork::add(const Scene& scene, const ShotReport& report) {
@@ -100,14 +87,14 @@ FollowUps FollowUpWork::add(const Scene& scene, const ShotReport& report) {
   const auto first_flight = static_cast<uint32_t>(flight_count());
   const auto first_blast = static_cast<uint32_t>(detonations_.size());
   if (shot.detonates && !shot.dry)
-    add_blast(scene, detonation_of(shot, report.outcome.origin, 0), kNone, 0);
+    add_blast(detonation_of(shot, report.outcome.origin, 0), kNone, 0);
   for (uint32_t index = 0; index < report.rays.size(); ++index) {
     const RayOutcome& ray = report.rays[index];
     if (weapon.projectile.enabled) {
       add_flight(scene,
                  launch(view, shot, report.outcome, report.instant.time, index, ray.direction));
     } else if (weapon.blast.enabled && ray.stopped != 0) {
-      add_blast(scene, detonation_of(shot, ray.blast_position, ray.stopped_by), kNone, index);
+      add_blast(detonation_of(shot, ray.blast_position, ray.stopped_by), kNone, index);
     }
   }
   return {{first_flight, static_cast<uint32_t>(flight_count()) - first_flight},
@@ -117,7 +104,8 @@ FollowUps FollowUpWork::add(const Scene& scene, const ShotReport& report) {
 size_t FollowUpWork::cost_left() const {
   if (is_done_) return 0;
   const size_t flight_cost = capped_sum(kept_.cost_left(), added_.cost_left());
-  return capped_sum(capped_sum(flight_cost, flight_blast_cost_), blast_cost_left_ + 1);
+  const size_t blasts = promised_blasts_ + detonations_.size() - next_blast_;
+  return capped_sum(flight_cost, blasts * kRaysPerBlast + 1);
 }
 
 size_t FollowUpWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
@@ -143,7 +131,7 @@ size_t FollowUpWork::take_slice(const Scene& scene, size_t budget, Batch& batch)
 }
 
 void FollowUpWork::end_flights(const Scene& scene) {
-  flight_blast_cost_ = 0;
+  promised_blasts_ = 0;
   first_flight_blast_ = detonations_.size();
   const SceneView view = scene.view();
   uint32_t index = 0;
@@ -153,7 +141,7 @@ void FollowUpWork::end_flights(const Scene& scene) {
       if (flight.goes_on() && is_listed(detonated_, flight)) flight.status = FlightStatus::kExpired;
       if (!flight.goes_on() && flight.status != FlightStatus::kCancelled &&
           view.weapons[flight.weapon].blast.enabled)
-        add_blast(scene, detonation_of(view, flight), index, flight.ray);
+        add_blast(detonation_of(view, flight), index, flight.ray);
       ++index;
     }
   }
@@ -161,14 +149,13 @@ void FollowUpWork::end_flights(const Scene& scene) {
 
 size_t FollowUpWork::take_blasts(const Scene& scene, size_t budget, Batch& batch) {
   slice_first_blast_ = next_blast_;
-  size_t cost = 0;
-  while (next_blast_ < detonations_.size() && cost < budget) cost += sources_[next_blast_++].cost;
-  if (cost == 0) return 0;
+  const auto count = static_cast<uint32_t>(
+      std::min(detonations_.size() - next_blast_, (budget - 1) / kRaysPerBlast + 1));
+  if (count == 0) return 0;
   batch.blasts.push_back(
-      {&scene, span_of(detonations_).slice(slice_first_blast_, next_blast_ - slice_first_blast_),
-       &slice_victims_});
-  blast_cost_left_ -= std::min(cost, blast_cost_left_);
-  return cost;
+      {&scene, span_of(detonations_).slice(next_blast_, count), &slice_victims_});
+  next_blast_ += count;
+  return count * kRaysPerBlast;
 }
 
 FlightReport FollowUpWork::flight(size_t index) const {

@@ -60,7 +60,6 @@ class FollowUpWork {
 
   /// An upper bound. It is not 0 until all results are ready, which may take an empty slice more.
   [[nodiscard]] size_t cost_left() const;
-  [[nodiscard]] size_t largest_step() const { return largest_step_; }
   [[nodiscard]] size_t hit_count() const {
     return kept_.hit_count() + added_.hit_count() + victims_.size();
   }
@@ -86,45 +85,32 @@ class FollowUpWork {
   struct Source {
     uint32_t flight;  ///< kNone for a ray's blast.
     uint32_t ray;
-    size_t cost;
   };
 
-  /// What a weapon's step and blast cost in an interval.
-  struct FlightCosts {
-    uint32_t weapon = kNone;
-    uint32_t interval = kNone;
-    size_t step = 0;
-    size_t blast = 0;
-  };
-
-  /// Returns the cost of one step, and notes that of its blast.
-  size_t plan_flight(const Scene& scene, const FlightState& flight);
+  void plan_flight(const Scene& scene, const FlightState& flight);
   void add_flight(const Scene& scene, const FlightState& flight);
-  void add_blast(const Scene& scene, const Detonation& detonation, uint32_t flight, uint32_t ray);
+  void add_blast(const Detonation& detonation, uint32_t flight, uint32_t ray);
   void end_flights(const Scene& scene);
   size_t take_blasts(const Scene& scene, size_t budget, Batch& batch);
 
   FlightWork kept_;
   FlightWork added_;
-  FlightCosts last_costs_;
   // Sorted.
   std::vector<ShotKey> detonated_;
   std::vector<ShotKey> cancelled_;
   bool flights_are_done_ = false;
-  size_t flight_blast_cost_ = 0;  ///< If all of them went off.
+  size_t promised_blasts_ = 0;  ///< Of the flights, if all went off.
 
   // Rays' blasts come first, and then flights' in order.
   std::vector<Detonation> detonations_;
   std::vector<Source> sources_;
   size_t first_flight_blast_ = 0;
-  size_t blast_cost_left_ = 0;
   uint32_t next_blast_ = 0;
   uint32_t slice_first_blast_ = 0;
   std::vector<BlastVictim> slice_victims_;
   std::vector<BlastVictim> victims_;
 
   size_t max_hits_ = SIZE_MAX;
-  size_t largest_step_ = 0;
   bool is_done_ = true;
 };
 

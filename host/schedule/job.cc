@@ -3,6 +3,19 @@
 #include "host/threads/float_mode.h"
 
 namespace salvo {
+namespace {
+
+// Summed over an item's forms in the backend, in protobuf and on the wire. A test compares these
+// with a real server's memory.
+constexpr size_t kBytesPerDetailedRay = 160;
+constexpr size_t kBytesPerHit = 448;
+constexpr size_t kBytesPerFlight = 3072;
+constexpr size_t kBytesPerSightPair = 16;
+constexpr size_t kBytesPerBuiltPose = 256;
+constexpr size_t kBytesPerTrialRay = 192;
+constexpr size_t kBytesPerTrialFlight = 2048;
+
+}  // namespace
 
 void Job::add_shot(const ShotSpec& spec, const RecoilState& inherited) {
   fire.add(scene, spec, inherited);
@@ -19,9 +32,19 @@ size_t Job::cost_left() const {
          follow_ups.cost_left() + promised_cost;
 }
 
-size_t Job::largest_step() const {
-  return std::max({fire.largest_step(), cast.largest_step(), sight.largest_step(),
-                   estimate.largest_step(), follow_ups.largest_step()});
+size_t Job::result_count() const {
+  const size_t rays = fire.detail() == Detail::kDamage ? 0 : fire.ray_count();
+  return fire.shot_count() + rays + fire.hit_count() + follow_ups.hit_count() + flight_count();
+}
+
+size_t Job::result_bytes(size_t slice_cost) const {
+  const bool has_rays = fire.task_detail() != Detail::kDamage;
+  const size_t hits = std::max(fire.likely_hit_count(), fire.hit_count() + follow_ups.hit_count());
+  return fire.ray_count() * (has_rays ? kBytesPerDetailedRay : 0) + hits * kBytesPerHit +
+         flight_count() * kBytesPerFlight + follow_ups.explosion_count() * kBytesPerHit +
+         sight.pair_count() * kBytesPerSightPair + scene.built_pose_count() * kBytesPerBuiltPose +
+         estimate.slice_rays(slice_cost) * kBytesPerTrialRay +
+         estimate.slice_flights() * kBytesPerTrialFlight;
 }
 
 size_t Job::take_slice(size_t budget, Batch& batch) {

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "host/budget/work_meter.h"
 #include "host/pipeline/cost.h"
 #include "host/schedule/estimate_work.h"
 #include "host/schedule/query_work.h"
@@ -22,6 +23,9 @@ struct Job {
   /// The most that can follow from the shots that have not yet been run.
   size_t promised_cost = 0;
   size_t promised_flights = 0;
+  /// What jobs like it have lately taken, which picks its first lane.
+  CpuTime expected_time{};
+  CpuTime used_time{};  ///< On the threads that ran its slices, their helpers aside.
 
   /// As `FireWork::add`, and plans for what follows from it.
   void add_shot(const ShotSpec& spec, const RecoilState& inherited = {});
@@ -31,8 +35,12 @@ struct Job {
 
   [[nodiscard]] size_t cost_left() const;
 
-  /// The cost of the largest shot, ray, target, trial or blast. A slice cannot be cut finer.
-  [[nodiscard]] size_t largest_step() const;
+  /// How many hits, rays, shots and flights the response will list.
+  [[nodiscard]] size_t result_count() const;
+
+  /// The memory of its results and of one slice of trials, in the backend and in the response. It
+  /// grows if there are more hits than is likely.
+  [[nodiscard]] size_t result_bytes(size_t slice_cost) const;
 
   /// Adds about `budget` of work to a batch, and returns its cost. It may add none, when all that
   /// was left was to take in results.

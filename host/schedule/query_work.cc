@@ -13,11 +13,9 @@ void CastWork::add(Scene& scene, const CastSpec& spec, const CastColumns& column
                         spec.any_hit,
                         spec.roles,
                         spec.radius};
-  const size_t ray_cost = ray_cost_in(scene, query.moment, {spec.radius, spec.radius});
-  casts_.push_back({query, columns, ray_count, ray_cost});
+  casts_.push_back({query, columns, ray_count});
   ray_count_ += ray_count;
-  cost_left_ = capped_sum(cost_left_, capped_product(ray_count, ray_cost));
-  largest_step_ = std::max(largest_step_, ray_cost);
+  cost_left_ += ray_count;
 }
 
 size_t CastWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
@@ -31,7 +29,7 @@ size_t CastWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
 }
 
 size_t CastWork::Cast::take_slice(const Scene& scene, size_t budget, Batch& batch) {
-  const size_t count = std::min<size_t>(rays_left, (budget - 1) / ray_cost + 1);
+  const size_t count = std::min<size_t>(rays_left, budget);
   if (count == 0) return 0;
   batch.casts.push_back({&scene, query, rest, static_cast<uint32_t>(count)});
   const auto skip = [count](auto*& column, size_t per_ray) {
@@ -45,7 +43,7 @@ size_t CastWork::Cast::take_slice(const Scene& scene, size_t budget, Batch& batc
   skip(rest.triangles, 1);
   skip(rest.normals, 3);
   rays_left -= static_cast<uint32_t>(count);
-  return count * ray_cost;
+  return count;
 }
 
 std::string_view material_name(const Scene& scene, const CastQuery& query, uint32_t entity,
@@ -63,7 +61,6 @@ SightWork::SightWork(Scene& scene, const SightSpec& spec) : instant_(scene.locat
   query_.eye_margin = spec.eye_margin;
   query_.range = spec.range;
   query_.enemies_only = spec.enemies_only;
-  if (pair_count() > 0) target_cost_ = cost_per_target_in(scene, query_);
   std::sort(absent_.begin(), absent_.end());
   absent_.erase(std::unique(absent_.begin(), absent_.end()), absent_.end());
 }
@@ -84,20 +81,20 @@ IndexRange SightWork::list_entities(Scene& scene, const std::vector<uint32_t>& w
 }
 
 size_t SightWork::cost_left() const {
-  return pair_count() > 0 ? capped_product(query_.targets.count - targets_taken_, target_cost_) : 0;
+  return pair_count() > 0 ? (query_.targets.count - targets_taken_) * cost_per_target(query_) : 0;
 }
 
 size_t SightWork::take_slice(const Scene& scene, size_t budget, Batch& batch) {
   if (cost_left() == 0) return 0;
-  const auto count = static_cast<uint32_t>(
-      std::min<size_t>(query_.targets.count - targets_taken_, (budget - 1) / target_cost_ + 1));
+  const auto count = static_cast<uint32_t>(std::min<size_t>(
+      query_.targets.count - targets_taken_, (budget - 1) / cost_per_target(query_) + 1));
   seen_.resize(pair_count());
   SightQuery slice = query_;
   slice.targets = {query_.targets.first + targets_taken_, count};
   const size_t first = size_t{targets_taken_} * query_.viewers.count;
   batch.sights.push_back({&scene, slice, seen_.data() + first, hints_.from(first)});
   targets_taken_ += count;
-  return count * target_cost_;
+  return count * cost_per_target(query_);
 }
 
 }  // namespace salvo

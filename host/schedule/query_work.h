@@ -27,7 +27,6 @@ class CastWork {
   [[nodiscard]] const CastQuery& query(size_t index) const { return casts_[index].query; }
 
   [[nodiscard]] size_t cost_left() const { return cost_left_; }
-  [[nodiscard]] size_t largest_step() const { return largest_step_; }
   size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
 
  private:
@@ -35,7 +34,6 @@ class CastWork {
     CastQuery query;
     CastColumns rest;
     uint32_t rays_left;
-    size_t ray_cost;
 
     size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
   };
@@ -44,7 +42,6 @@ class CastWork {
   size_t next_cast_ = 0;
   size_t ray_count_ = 0;
   size_t cost_left_ = 0;
-  size_t largest_step_ = 1;
 };
 
 /// The name of the material at a ray's hit; empty if it has none. Entity 0 is the level.
@@ -87,7 +84,6 @@ class SightWork {
   }
 
   [[nodiscard]] size_t cost_left() const;
-  [[nodiscard]] size_t largest_step() const { return target_cost_; }
   size_t take_slice(const Scene& scene, size_t budget, Batch& batch);
 
  private:
@@ -99,7 +95,6 @@ class SightWork {
   std::vector<uint8_t> seen_;
   SightHints hints_;
   uint32_t targets_taken_ = 0;
-  size_t target_cost_ = 1;
 };
 
 }  // namespace salvo

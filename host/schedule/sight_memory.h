@@ -15,6 +15,10 @@ class SightMemory {
   /// For each viewer of each target in turn. They are valid until the next call.
   [[nodiscard]] SightHints hints_for(const Scene& scene, const SightQuery& query);
 
+  [[nodiscard]] size_t bytes() const {
+    return pairs_.capacity() * sizeof(SightHint) + triangles_.capacity() * sizeof(HintedTriangles);
+  }
+
  private:
   SharedSetup setup_;  ///< Hints name its level's triangles, and hold for its materials.
   std::vector<uint32_t> viewers_;

@@ -5,9 +5,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <system_error>
+#include <utility>
 
 namespace salvo {
 namespace {
+
+constexpr std::chrono::seconds kSpareThreadIdle{1};
 
 void lower_thread_priority() {
   constexpr int kNiceness = 10;
@@ -18,17 +22,42 @@ void lower_thread_priority() {
 
 }  // namespace
 
-TaskQueue::TaskQueue(uint32_t threads, Priority priority) {
+std::thread start_thread(std::function<void()> body) {
   try {
-    for (uint32_t i = 0; i < threads; ++i) {
-      threads_.emplace_back([this, priority] {
-        if (priority == Priority::kBackground) lower_thread_priority();
-        run_tasks();
-      });
-    }
+    return std::thread(std::move(body));
+  } catch (const std::system_error& error) {
+    throw std::runtime_error("cannot start a thread, for a limit on processes or on memory: " +
+                             error.code().message());
+  }
+}
+
+TaskQueue::TaskQueue(uint32_t threads, Priority priority, size_t most_threads)
+    : priority_(priority), most_threads_(most_threads) {
+  try {
+    const std::lock_guard lock(mutex_);
+    for (uint32_t i = 0; i < threads; ++i) add_thread(false);
   } catch (...) {
     finish();
     throw;
+  }
+}
+
+void TaskQueue::add_thread(bool is_spare) {
+  Threads added(1);
+  added.front() = start_thread([this, is_spare, self = added.begin()] {
+    if (priority_ == Priority::kBackground) lower_thread_priority();
+    run_tasks(self, is_spare);
+  });
+  threads_.splice(threads_.end(), added);
+}
+
+void TaskQueue::wake_a_thread() noexcept {
+  has_work_.notify_one();
+  if (stopping_ || threads_.size() >= std::min(most_threads_, running_ + waiting_.size())) return;
+  try {
+    add_thread(true);
+  } catch (const std::exception&) {
+    return;  // The task waits for one of the others.
   }
 }
 
@@ -43,27 +72,35 @@ void TaskQueue::post(Task task) {
 void TaskQueue::post_first(Task task) {
   const std::lock_guard lock(mutex_);
   waiting_.push_front(std::move(task));
-  has_work_.notify_one();
+  wake_a_thread();
 }
 
 bool TaskQueue::try_post(Task task, size_t max_waiting) {
   const std::lock_guard lock(mutex_);
   if (waiting_.size() >= max_waiting) return false;
   waiting_.push_back(std::move(task));
-  has_work_.notify_one();
+  wake_a_thread();
   return true;
 }
 
-void TaskQueue::run_tasks() {
-  while (true) {
-    std::unique_lock lock(mutex_);
-    has_work_.wait(lock, [this] { return stopping_ || !waiting_.empty(); });
+void TaskQueue::run_tasks(Threads::iterator self, bool is_spare) {
+  const auto is_needed = [this] { return stopping_ || !waiting_.empty(); };
+  std::unique_lock lock(mutex_);
+  while (!is_spare || has_work_.wait_for(lock, kSpareThreadIdle, is_needed)) {
+    has_work_.wait(lock, is_needed);
     if (waiting_.empty()) return;
-    const Task task = std::move(waiting_.front());
+    Task task = std::move(waiting_.front());
     waiting_.pop_front();
+    ++running_;
     lock.unlock();
-    task();
+    std::exchange(task, nullptr)();
+    lock.lock();
+    --running_;
   }
+  std::thread earlier = std::exchange(last_ended_, std::move(*self));
+  threads_.erase(self);
+  lock.unlock();
+  if (earlier.joinable()) earlier.join();
 }
 
 void TaskQueue::finish() {
@@ -73,6 +110,7 @@ void TaskQueue::finish() {
   }
   has_work_.notify_all();
   for (std::thread& thread : threads_) thread.join();
+  if (last_ended_.joinable()) last_ended_.join();
 }
 
 }  // namespace salvo

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <list>
 #include <mutex>
 #include <thread>
-#include <vector>
 
 namespace salvo {
 
@@ -15,19 +15,23 @@ enum class Priority : uint8_t {
   kBackground,  ///< Normal threads, and so all ticks, get the CPU first.
 };
 
-/// Runs tasks on a fixed number of threads, starting them in the order they were posted. Any thread
-/// may post, a task included. A task must not throw.
+/// Throws std::runtime_error, which says what failed, if the system has no room for it.
+[[nodiscard]] std::thread start_thread(std::function<void()> body);
+
+/// Runs tasks on threads of its own, starting them in the order they were posted. Any thread may
+/// post, a task included. A task must not throw.
 class TaskQueue {
  public:
   using Task = std::function<void()>;
 
-  explicit TaskQueue(uint32_t threads, Priority priority = Priority::kNormal);
+  /// It always has `threads`. Rather than make a task wait, it starts more, up to `most_threads`;
+  /// those end once they have been idle for a second.
+  explicit TaskQueue(uint32_t threads, Priority priority = Priority::kNormal,
+                     size_t most_threads = 0);
   /// Finishes the posted tasks, and any that they post.
   ~TaskQueue();
   TaskQueue(const TaskQueue&) = delete;
   TaskQueue& operator=(const TaskQueue&) = delete;
-
-  [[nodiscard]] size_t thread_count() const { return threads_.size(); }
 
   /// If it throws std::bad_alloc, the task was not posted.
   void post(Task task);
@@ -39,14 +43,22 @@ class TaskQueue {
   [[nodiscard]] bool try_post(Task task, size_t max_waiting);
 
  private:
-  void run_tasks();
+  using Threads = std::list<std::thread>;
+
+  void add_thread(bool is_spare);
+  void wake_a_thread() noexcept;
+  void run_tasks(Threads::iterator self, bool is_spare);
   void finish();
 
+  const Priority priority_;
+  const size_t most_threads_;
   std::mutex mutex_;
   std::condition_variable has_work_;
   std::deque<Task> waiting_;
+  size_t running_ = 0;
   bool stopping_ = false;
-  std::vector<std::thread> threads_;
+  Threads threads_;
+  std::thread last_ended_;  ///< The next thread that ends joins it.
 };
 
 }  // namespace salvo

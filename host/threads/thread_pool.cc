@@ -4,7 +4,7 @@
 
 namespace salvo {
 
-ThreadPool::ThreadPool(uint32_t helpers) : helpers_(helpers, Priority::kBackground) {
+ThreadPool::ThreadPool(uint32_t helpers, Priority priority) : helpers_(helpers, priority) {
   for (uint32_t helper = helpers; helper > 0; --helper) idle_helpers_.push_back(helper);
 }
 
@@ -41,7 +41,11 @@ void ThreadPool::run_next(Loop& loop, uint32_t thread, std::unique_lock<std::mut
     failure = std::current_exception();
   }
   lock.lock();
-  if (failure) loop.failure = std::move(failure);
+  if (failure && !loop.failure) {
+    loop.failure = std::move(failure);
+    loop.next = loop.count;
+    std::erase(open_loops_, &loop);
+  }
   if (--loop.running == 0) loop.idle.notify_one();
 }
 

@@ -10,10 +10,11 @@
 namespace salvo {
 
 /// A parallel for loop. A caller works on its own loop only, so it never waits for another's.
-/// Helpers run at low priority, so they do not delay callers with small batches.
+/// It does wait for a helper that is at work on its own, so give urgent loops a pool at their
+/// priority.
 class ThreadPool {
  public:
-  explicit ThreadPool(uint32_t helpers);
+  explicit ThreadPool(uint32_t helpers, Priority priority = Priority::kBackground);
 
   /// Calls `body(index, thread)` for each index below `count`, where `thread` is 0 for the caller
   /// and counts the helpers from 1. If a call throws, so does this, once no call is running.

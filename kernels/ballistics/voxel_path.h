@@ -1,6 +1,7 @@
 // Whether the line between the centres of two voxels is open, worked out in integers.
 #pragma once
 
+#include "kernels/math/steps.h"
 #include "kernels/scene/scene.h"
 
 namespace salvo {
@@ -19,6 +20,7 @@ class VoxelPath {
   [[nodiscard]] SALVO_HD bool is_open() const {
     VoxelIndex at = from_;
     for (uint32_t axes = next_axes(at); axes != 0; axes = next_axes(at)) {
+      count_steps(kStepsPerItem);
       if (touches_blocked_edge(at, axes) || !has_way_round(at, axes)) return false;
       for (uint32_t axis = 0; axis < 3; ++axis) {
         if (has_bit(axes, axis)) at = stepped(at, axis);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/geometry/mesh.h"
+#include "kernels/math/steps.h"
 
 namespace salvo {
 
@@ -62,6 +63,7 @@ template <class Query>
   uint32_t height = 0;
   stack[height++] = {0, 0};
   while (height > 0 && !(query.any_hit && collector.is_satisfied())) {
+    count_steps(kBvhWidth);
     const Pending next = stack[--height];
     if (next.entry > collector.interval().exit) continue;
     if ((next.child & kLeafBit) != 0) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/math/bits.h"
+#include "kernels/math/steps.h"
 #include "kernels/scene/entity.h"
 
 namespace salvo {
@@ -95,6 +96,7 @@ SALVO_HD inline void for_each_track(const EntityNode* node, Roles roles, const I
     const EntityNode* leaf = nullptr;
     uint32_t slots = 0;
     do {
+      count_steps(1);
       leaf = node;
       slots = node->slots_with(roles);
       if (slots != 0) slots &= near_slots(node->bounds, is_near);

@@ -62,6 +62,7 @@ SALVO_HD inline void for_each_track(const IntervalView& interval, Roles roles,
   for (int still = 0; still < 2; ++still) {
     for_each_track(still != 0 ? interval.still.bvh : interval.listed.bvh, roles, is_near,
                    [&](Track track, const Aabb& bounds) {
+                     count_steps(1 + track.from->body->parts.size);
                      if (still == 0 || !contains(interval.hidden, track.from->id))
                        visit(track, bounds);
                    });

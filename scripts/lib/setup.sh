@@ -24,7 +24,7 @@ need_packages() {
 
 need_build_packages() {
   need_packages g++ cmake ninja-build pkg-config \
-    libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc \
+    libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc grpc-proto \
     libhwy-dev libssl-dev libfmt-dev libspdlog-dev libcli11-dev \
     draco libdraco-dev libmeshoptimizer-dev nlohmann-json3-dev rapidjson-dev \
     libqhull-dev libassimp-dev libabsl-dev libxxhash-dev \

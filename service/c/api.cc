@@ -37,6 +37,7 @@ struct salvo_match {
   std::shared_ptr<salvo::SharedEngine> shared;
   std::mutex turn;
   salvo::Match match;
+  bool is_spoilt = false;  ///< A tick was only partly committed.
 };
 
 namespace salvo {
@@ -137,9 +138,17 @@ salvo_status salvo_play(salvo_match* match, const void* request, size_t size,
     RequestArena arena(request, size, engine.context().limits);
     const auto& tick = arena.parse<v1::PlayRequest>();
     const std::lock_guard lock(match->turn);
-    const v1::PlayResponse response = engine.play(match->match, tick);
-    if (response.code() != 0)
-      throw RequestError(static_cast<Code>(response.code()), response.error());
-    write_reply(response, reply);
+    if (match->is_spoilt) {
+      throw RequestError(Code::kUnavailable,
+                         "memory ran out while this match took in a tick: resume in a new one");
+    }
+    salvo_reply answer{};
+    const std::unique_ptr<salvo_reply, void (*)(salvo_reply*)> owner(&answer, salvo_reply_free);
+    engine.play(match->match, tick, [&](const v1::PlayResponse& response) {
+      if (reply != nullptr) write_reply(response, &answer);
+      match->is_spoilt = true;
+    });
+    match->is_spoilt = false;
+    if (reply != nullptr) std::swap(*reply, answer);
   });
 }

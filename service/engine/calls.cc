@@ -10,10 +10,6 @@
 namespace salvo {
 namespace {
 
-/// One shot, target or trial may cost at most the work limit over this. It cannot be sliced, so
-/// other requests wait while it runs.
-constexpr size_t kLeastSteps = 128;
-
 /// How many poses one request may have made for blends and riders, beyond those that it sent.
 size_t most_built_poses(const Limits& limits) { return limits.history_poses / 8; }
 
@@ -37,14 +33,10 @@ Call::Call(const Context& context, const v1::Setup& setup, const Snapshots& snap
            Warnings& warnings)
     : Call(context.limits, read_scene(context, setup, snapshots, warnings)) {}
 
-void Call::check_work(const Field& at, const char* step) const {
+void Call::check_work(const Field& at) const {
   if (job_.cost_left() > limits_.work) {
     at.refuse(fmt::format("has work worth {} rays or more, and the limit is {}", job_.cost_left(),
                           limits_.work));
-  }
-  if (const size_t most = (limits_.work - 1) / kLeastSteps + 1; job_.largest_step() > most) {
-    at.refuse(fmt::format("has work worth {} rays in {}, and the limit for that is {}",
-                          job_.largest_step(), step, most));
   }
   if (job_.scene.built_pose_count() > most_built_poses(limits_)) {
     at.refuse(fmt::format("needs {} poses or more for view_blend and parents, and the limit is {}",
@@ -76,7 +68,7 @@ void Call::resume_flights(const std::vector<LooseFlight>& flights) {
   job_.follow_ups.reserve(flights.size() + flights.size() / 4);
   for (const LooseFlight& flight : flights)
     job_.follow_ups.resume(job_.scene, placed_in(job_.scene, flight));
-  check_work(root.field("flights"), "one step or blast");
+  check_work(root.field("flights"));
 }
 
 void Call::check_room_for_flights(const ShotSpec& shot) const {
@@ -107,7 +99,7 @@ void Call::add_shots(const Shots& shots, Results& results, const InheritedRecoil
     }
     if (!result.error().empty()) result.set_status(v1::STATUS_INVALID);
     check_ray_count(job_.fire.ray_count(), limits_, root.field("shots"));
-    check_work(root.field("shots"), "one shot");
+    check_work(root.field("shots"));
   }
 }
 
@@ -144,7 +136,7 @@ void Call::add_cast(const Query& query, const Field& at, v1::CastResponse& respo
   const ReadCast cast = read_cast(query, limits_, at, response);
   job_.cast.add(job_.scene, cast.spec, cast.columns, cast.ray_count);
   cast_answers_.push_back({&response, query.with_materials()});
-  check_work(at.field("rays"), "one ray");
+  check_work(at.field("rays"));
 }
 
 template void Call::add_cast(const v1::CastQuery&, const Field&, v1::CastResponse&);
@@ -182,7 +174,7 @@ void Call::add_sight(const v1::SightQuery& query, const Field& at) {
     at.refuse(fmt::format("has {} pairs of viewer and target, and the limit is {}",
                           job_.sight.pair_count(), limits_.sight_pairs));
   }
-  check_work(at, "one target");
+  check_work(at);
 }
 
 FireCall::FireCall(const Context& context, const v1::FireRequest& request,

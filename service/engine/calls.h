@@ -52,9 +52,8 @@ class Call {
 
   void add_sight(const v1::SightQuery& query, const Field& at);
 
-  /// Refuses `at` if the job's cost exceeds the limit. `step` names its smallest unit, such as "one
-  /// shot".
-  void check_work(const Field& at, const char* step) const;
+  /// Refuses `at` if the job's cost exceeds the limit.
+  void check_work(const Field& at) const;
 
   const Limits& limits_;
   Job job_;

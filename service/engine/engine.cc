@@ -10,8 +10,11 @@
 namespace salvo {
 namespace {
 
-BatcherOptions with_queue_limit(BatcherOptions batching, const Limits& limits) {
+BatcherOptions with_limits(BatcherOptions batching, const Limits& limits) {
   batching.max_waiting = limits.queued_requests;
+  // A unit of work is usually a fifth of this.
+  batching.longest_job =
+      std::max<CpuTime>(std::chrono::microseconds(limits.work), std::chrono::seconds(10));
   return batching;
 }
 
@@ -35,14 +38,16 @@ v1::PutMeshResponse summary_of(const MeshData& data, const std::string& id) {
 RequestError error_of(Ending ending, const std::string& failure) {
   switch (ending) {
     case Ending::kCancelled:
-      return {Code::kCancelled, "the client cancelled the call"};
+      return {Code::kCancelled, Lapsed(false).what()};
     case Ending::kDeadlinePassed:
-      return {Code::kDeadlineExceeded, "the deadline passed while the call waited"};
+      return {Code::kDeadlineExceeded, Lapsed(true).what()};
     case Ending::kQueueFull:
       return {Code::kResourceExhausted,
               "the server's queue is full: try again, or on another server"};
     case Ending::kOutOfMemory:
       return {Code::kResourceExhausted, "the server is out of memory"};
+    case Ending::kOverLimit:
+      return {Code::kResourceExhausted, failure};
     default:
       return {Code::kInternal, "the backend failed: " + failure};
   }
@@ -51,29 +56,43 @@ RequestError error_of(Ending ending, const std::string& failure) {
 Engine::Engine(std::unique_ptr<Backend> backend, const Limits& limits, BatcherOptions batching)
     : backend_(std::move(backend)),
       limits_(limits),
-      meshes_(limits, [this](const SharedMesh& mesh) { backend_->prepare(mesh); }),
-      context_{limits_, meshes_},
-      batcher_(*backend_, with_queue_limit(batching, limits)) {}
+      memory_(std::make_shared<MemoryBudget>(limits.memory_bytes)),
+      meshes_(
+          limits, [this](const SharedMesh& mesh) { backend_->prepare(mesh); }, memory_),
+      context_{limits_, meshes_, memory_},
+      batcher_(*backend_, with_limits(batching, limits)) {}
 
-void Engine::start(Call& call, const Interest& interest, Done done) {
-  const auto respond = [&call, done = std::move(done)](Ending ending, const std::string& failure) {
+void Engine::start(Call& call, Submission submission, Done done) {
+  submission.job = &call.job();
+  submission.is_tick = call.is_tick();
+  // Made now, since there may be no memory for it when it is needed.
+  static const RequestError out_of_memory = error_of(Ending::kOutOfMemory);
+  submission.done = [&call, memory = submission.memory, done = std::move(done)](
+                        Ending ending, const std::string& failure) {
     std::optional<RequestError> error;
     try {
-      if (ending != Ending::kDone) throw error_of(ending, failure);
-      call.respond();
-    } catch (...) {
-      error = current_request_error();
+      try {
+        if (ending != Ending::kDone) throw error_of(ending, failure);
+        const WorkMeter meter({.memory = memory});
+        call.respond();
+      } catch (...) {
+        error = current_request_error();
+      }
+    } catch (const std::bad_alloc&) {
+      error = out_of_memory;
     }
     done(error);
   };
-  batcher_.submit({&call.job(), call.is_tick(), interest, respond});
+  batcher_.submit(std::move(submission));
 }
 
 void Engine::finish(Call& call) {
+  Reservation memory(memory_, call.is_tick() ? MemoryUse::kTick : MemoryUse::kCall);
   // Shared, because `set_value` may still be running when the wait ends.
   const auto ended = std::make_shared<std::promise<std::optional<RequestError>>>();
   auto outcome = ended->get_future();
-  start(call, {}, [ended](const std::optional<RequestError>& error) { ended->set_value(error); });
+  start(call, {.memory = &memory, .owns_thread = true},
+        [ended](const std::optional<RequestError>& error) { ended->set_value(error); });
   if (const auto error = outcome.get()) throw RequestError(*error);
 }
 
@@ -108,13 +127,24 @@ v1::EstimateResponse Engine::estimate(const v1::EstimateRequest& request) {
   return answer<EstimateCall, v1::EstimateResponse>(request);
 }
 
-v1::PlayResponse Engine::play(Match& match, const v1::PlayRequest& request) {
+void Engine::play(Match& match, const v1::PlayRequest& request,
+                  const std::function<void(v1::PlayResponse&)>& deliver) {
   const StandardFloatMode mode;
   v1::PlayResponse response;
   try {
     TickCall call(context_, match, request, response);
     finish(call);
+    deliver(response);
     call.commit();
+  } catch (const MemoryRefused&) {
+    throw current_request_error();
+  }
+}
+
+v1::PlayResponse Engine::play(Match& match, const v1::PlayRequest& request) {
+  v1::PlayResponse response;
+  try {
+    play(match, request, [&](v1::PlayResponse& answer) { response = std::move(answer); });
   } catch (const RequestError& error) {
     write_failed_tick(request.tick(), error, response);
   }

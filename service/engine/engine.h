@@ -26,12 +26,17 @@ class Engine final : public Endpoint {
   /// A tick's failure is in its response.
   [[nodiscard]] v1::PlayResponse play(Match& match, const v1::PlayRequest& request);
 
+  /// The tick counts only if `deliver` takes its answer without throwing. Throws RequestError.
+  void play(Match& match, const v1::PlayRequest& request,
+            const std::function<void(v1::PlayResponse&)>& deliver);
+
   [[nodiscard]] const Context& context() const { return context_; }
 
   /// Runs a call's job and has it respond, without waiting. `done` is called once, on any thread,
-  /// with the error if there was one; the call must live until then.
+  /// with the error if there was one; the call must live until then. It fills in the
+  /// submission's job, kind and `done`.
   using Done = std::function<void(const std::optional<RequestError>&)>;
-  void start(Call& call, const Interest& interest, Done done);
+  void start(Call& call, Submission submission, Done done);
 
  private:
   /// Starts a call and waits for it. Throws RequestError.
@@ -42,6 +47,7 @@ class Engine final : public Endpoint {
 
   std::unique_ptr<Backend> backend_;
   Limits limits_;
+  std::shared_ptr<MemoryBudget> memory_;
   MeshStore meshes_;
   Context context_;
   Batcher batcher_;

@@ -97,7 +97,7 @@ EstimateCall::EstimateCall(const Context& context, const v1::EstimateRequest& re
       estimate.set_error(std::string("shot.") + error.what());
     }
     if (!estimate.error().empty()) estimate.set_status(v1::STATUS_INVALID);
-    check_work(root.field("scenarios"), "one trial");
+    check_work(root.field("scenarios"));
   }
 }
 

@@ -25,11 +25,12 @@ void KeptFlights::resume_in(Job& job) {
 
 void KeptFlights::take_from(Job& job) {
   spare_ = std::exchange(states_, job.follow_ups.take_live_flights());
-  setup_ = job.scene.shared_setup();
+  setup_ = states_.empty() ? nullptr : job.scene.shared_setup();
   ids_.clear();
   earliest_time_ = HUGE_VAL;
-  if (states_.empty()) {
-    states_ = std::vector<FlightState>();
+  if (std::max(states_.capacity(), spare_.capacity()) > 4 * states_.size()) {
+    states_.shrink_to_fit();
+    ids_.shrink_to_fit();
     spare_ = std::vector<FlightState>();
   }
 

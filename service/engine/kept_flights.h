@@ -12,6 +12,12 @@ class KeptFlights {
   [[nodiscard]] double earliest_time() const { return earliest_time_; }
   [[nodiscard]] size_t size() const { return states_.size(); }
 
+  /// With its message and its encoded state, and its state from the tick before.
+  static constexpr size_t kBytesEach = 3 * sizeof(FlightState) + 1024;
+  [[nodiscard]] size_t bytes() const {
+    return size() * kBytesEach + 2 * ids_.size() * sizeof(uint32_t);
+  }
+
   /// Adds them to a job that has no lists or flights yet, and must not outlive them. They stay as
   /// they are.
   void resume_in(Job& job);

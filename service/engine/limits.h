@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "host/budget/machine_memory.h"
 #include "host/scene/mesh_data.h"
 #include "salvo/v1/service.pb.h"
 
@@ -35,7 +36,9 @@
   ROW(mesh_store_bytes,     4ULL << 30, 1e15,    "All meshes with their BVHs") \
   ROW(streams,              4096,       1e9,     "Open Play streams") \
   ROW(queued_requests,      4096,       1e9,     "Requests that wait in a queue") \
-  ROW(request_memory_bytes, 4ULL << 30, 1e15,    "All requests in flight")
+  ROW(request_memory_bytes, 4ULL << 30, 1e15,    "All requests in flight") \
+  ROW(memory_bytes, default_memory_bytes(), 1e15, \
+      "All of the server's; by default 3/4 of its cgroup's or its machine's")
 // clang-format on
 
 namespace salvo {

@@ -1,10 +1,14 @@
 #include "service/engine/match.h"
 
+#include <fmt/core.h>
+
 #include "host/pipeline/results_version.h"
 #include "service/engine/write_result.h"
 
 namespace salvo {
 namespace {
+
+constexpr std::chrono::milliseconds kPrebuildingAllowance{2};
 
 LoadedSetup setup_for_tick(const Context& context, const Match& match,
                            const v1::PlayRequest& request) {
@@ -18,6 +22,29 @@ LoadedSetup setup_for_tick(const Context& context, const Match& match,
   loaded.add_meshes(context, request.add_meshes(), "add_meshes", root);
   loaded.add_bodies(context, request.add_bodies(), "add_bodies", root, match.loaded.get());
   return loaded;
+}
+
+/// All that a match holds but its history.
+size_t fixed_bytes(const Match& match, const LoadedSetup* loaded) {
+  constexpr size_t kBytesPerStream = 65536;  // With its call and its connection.
+  constexpr size_t kBytesPerRecoil = 512;
+  return kBytesPerStream + (loaded != nullptr ? loaded->bytes() : 0) + match.flights.bytes() +
+         match.recoil.size() * kBytesPerRecoil + match.sight.bytes();
+}
+
+size_t bytes_of_match(const Match& match) {
+  return fixed_bytes(match, match.loaded.get()) + match.history.bytes();
+}
+
+/// A Reservation::Trim.
+std::shared_ptr<void> cut_short(Match& match, size_t& bytes) {
+  auto whole = std::make_shared<History>(match.history);
+  History kept = match.history;
+  kept.trim_to_bytes(bytes - std::min(bytes, fixed_bytes(match, match.loaded.get())));
+  match.history = kept.unshared();
+  match.was_cut_short = match.was_cut_short || kept.size() < whole->size();
+  bytes = bytes_of_match(match);
+  return whole;
 }
 
 std::vector<ShotKey> read_shot_keys(
@@ -50,13 +77,30 @@ void RecoilMemory::forget(double time, size_t max_count) {
     entries_.erase(soonest->second);
 }
 
-TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
-                   v1::PlayResponse& response)
-    : TickCall(context, match, request, response, setup_for_tick(context, match, request)) {}
+TickCall::Turn::Turn(const Context& context, Match& match) : match_(&match) {
+  if (!match.memory && context.memory)
+    match.memory = std::make_unique<Reservation>(context.memory, MemoryUse::kStream, match.evict);
+  if (match.memory) match.memory->offer_trim(nullptr);
+}
+
+TickCall::Turn::~Turn() {
+  if (match_ == nullptr || !match_->memory) return;
+  match_->memory->settle(bytes_of_match(*match_));
+  match_->memory->offer_trim([match = match_](size_t& bytes) { return cut_short(*match, bytes); });
+}
 
 TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
-                   v1::PlayResponse& response, LoadedSetup loaded)
+                   v1::PlayResponse& response)
+    : TickCall(context, match, request, response, Turn(context, match)) {}
+
+TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
+                   v1::PlayResponse& response, Turn turn)
+    : TickCall(context, match, request, response, turn, setup_for_tick(context, match, request)) {}
+
+TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
+                   v1::PlayResponse& response, Turn& turn, LoadedSetup loaded)
     : Call(context.limits, Scene(loaded.setup(), match.history)),
+      turn_(std::move(turn)),
       match_(match),
       response_(response),
       loaded_(std::move(loaded)) {
@@ -73,6 +117,7 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
   const double flight_lag = now - earliest;
   history.trim(std::max(setup.spec().max_rewind_seconds, flight_lag), limits_.snapshots,
                limits_.history_poses);
+  fit_history_in_memory();
 
   begin_shots(request.detail(), now);
   job_.follow_ups.end_early(read_shot_keys(request.detonate()), read_shot_keys(request.cancel()));
@@ -90,6 +135,36 @@ TickCall::TickCall(const Context& context, Match& match, const v1::PlayRequest& 
     job_.sight.use_hints(job_.scene, match.sight);
     response.mutable_sight();
   }
+  if (const size_t added = job_.flight_count() - match.flights.size(); match.memory && added > 0)
+    match.memory->grow_by(added * KeptFlights::kBytesEach);
+  job_.expected_time = match.usual_job_time;
+}
+
+/// What cannot be trimmed may stay as large as it is, so that the match can still shrink.
+void TickCall::fit_history_in_memory() {
+  if (!match_.memory) return;
+  History& history = job_.scene.history();
+  const size_t snapshots = history.size();
+  const size_t fixed = fixed_bytes(match_, &loaded_);
+  const size_t allowed = match_.memory->allowed_of(fixed + history.bytes());
+  history.trim_to_bytes(allowed - std::min(allowed, fixed));
+  const size_t bytes = fixed + history.bytes();
+  if (bytes > allowed) match_.memory->grow_to(bytes);
+  match_.memory->settle(bytes);
+  if (history.size() == snapshots && !match_.was_cut_short) return;
+  response_.add_warnings(fmt::format(
+      "{}, to {} snapshots: this stream is among the largest, and the limit of {} bytes of memory "
+      "leaves it no more",
+      kCutShortWarning, history.size(), limits_.memory_bytes));
+}
+
+size_t TickCall::bytes_to_free() const {
+  const size_t before = match_.history.bytes() + (loaded_.is_layer() ? 0 : loaded_.bytes());
+  return before - std::min(before, job_.scene.history().bytes());
+}
+
+TickCall::~TickCall() {
+  match_.usual_job_time = std::max(faded(match_.usual_job_time), job_.used_time);
 }
 
 void TickCall::respond() {
@@ -116,6 +191,8 @@ void TickCall::commit() {
   const double now = job_.scene.history().newest_time().value_or(latest_shot_time);
   match_.recoil.forget(now - setup.spec().max_rewind_seconds, limits_.entities);
   match_.flights.take_from(job_);
+  match_.was_cut_short = false;
+  loaded_.release_meshes();
   if (loaded_.is_layer()) {
     match_.loaded->absorb(loaded_);
   } else {
@@ -126,7 +203,13 @@ void TickCall::commit() {
 
   // Lag-compensated shots will soon query the interval that this tick closed.
   const auto snapshots = static_cast<uint32_t>(match_.history.size());
-  if (!response_.results().empty() && snapshots >= 2) (void)match_.history.interval(snapshots - 2);
+  if (job_.fire.shot_count() == 0 || snapshots < 2) return;
+  try {
+    const WorkMeter meter({kPrebuildingAllowance});
+    (void)match_.history.interval(snapshots - 2);
+  } catch (const std::exception&) {
+    return;  // The tick that needs it builds it.
+  }
 }
 
 void write_failed_tick(uint64_t tick, const RequestError& error, v1::PlayResponse& response) {

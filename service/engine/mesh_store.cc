@@ -129,10 +129,21 @@ std::string mesh_id(const MeshData& data) {
   return hash.hex();
 }
 
-MeshStore::MeshStore(const Limits& limits, std::function<void(const SharedMesh&)> prepare)
+MeshStore::MeshStore(const Limits& limits, std::function<void(const SharedMesh&)> prepare,
+                     std::shared_ptr<MemoryBudget> budget)
     : max_triangles_(std::min<size_t>(limits.triangles, kMaxMeshTriangles)),
       max_bytes_(limits.mesh_store_bytes),
-      prepare_(std::move(prepare)) {}
+      prepare_(std::move(prepare)) {
+  if (budget) memory_.emplace(std::move(budget), MemoryUse::kMeshes);
+}
+
+size_t MeshStore::room_bytes() { return memory_ ? memory_->allowed_of(max_bytes_) : max_bytes_; }
+
+void MeshStore::report_bytes() {
+  size_t bytes = bytes_;
+  for (const auto& [id, claimed] : claimed_bytes_) bytes += claimed;
+  if (memory_) memory_->settle(bytes);
+}
 
 /// A lock on building and saving one mesh, with the memory reserved for it.
 class MeshStore::Claim {
@@ -147,6 +158,7 @@ class MeshStore::Claim {
   ~Claim() {
     const std::lock_guard lock(store_.mutex_);
     store_.claimed_bytes_.erase(entry_);
+    store_.report_bytes();
     store_.claim_ended_.notify_all();
   }
 
@@ -159,6 +171,7 @@ class MeshStore::Claim {
       const size_t bytes = least_bytes_with_bvh(data);
       store_.require_room(bytes);
       entry_->second = bytes;
+      store_.report_bytes();
     }
     auto mesh = std::make_shared<const Mesh>(std::move(data));
     (void)mesh->patches();  // So that no tick has to wait for them.
@@ -225,28 +238,31 @@ SharedMesh MeshStore::find(const std::string& id) {
   return found->second.mesh;
 }
 
-void MeshStore::require_room(size_t bytes) const {
+void MeshStore::require_room(size_t bytes) {
+  const size_t room = room_bytes();
   size_t taken_bytes = bytes_;
   for (const auto& [id, claimed] : claimed_bytes_) taken_bytes += claimed;
-  if (taken_bytes + bytes <= max_bytes_) return;
+  if (taken_bytes + bytes <= room) return;
   for (const auto& [id, entry] : entries_) {
     if (entry.mesh.use_count() == 1) taken_bytes -= entry.mesh->bytes();
   }
-  if (taken_bytes + bytes <= max_bytes_) return;
-  throw RequestError(Code::kResourceExhausted,
-                     fmt::format("the mesh store is full: this mesh takes {} bytes or more, those "
-                                 "in use take {}, and the limit is {}",
-                                 bytes, taken_bytes, max_bytes_));
+  if (taken_bytes + bytes <= room) return;
+  throw RequestError(
+      Code::kResourceExhausted,
+      fmt::format("the mesh store is full: this mesh takes {} bytes or more, those "
+                  "in use take {}, and the limit {} {}",
+                  bytes, taken_bytes, room == max_bytes_ ? "is" : "on memory leaves meshes", room));
 }
 
 void MeshStore::drop_idle_meshes(size_t bytes_needed) {
-  if (bytes_ + bytes_needed <= max_bytes_) return;
+  const size_t room = room_bytes();
+  if (bytes_ + bytes_needed <= room) return;
   std::map<uint64_t, decltype(entries_)::iterator> idle_by_age;
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
     if (entry->second.mesh.use_count() == 1) idle_by_age[entry->second.last_use] = entry;
   }
   for (const auto& [last_use, entry] : idle_by_age) {
-    if (bytes_ + bytes_needed <= max_bytes_) break;
+    if (bytes_ + bytes_needed <= room) break;
     bytes_ -= entry->second.mesh->bytes();
     entries_.erase(entry);
   }

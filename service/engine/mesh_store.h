@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "host/budget/memory_budget.h"
 #include "host/scene/mesh.h"
 #include "service/engine/field.h"
 #include "service/engine/limits.h"
@@ -42,8 +43,10 @@ struct StoredMesh {
 /// those that nobody holds. Threads that want the same mesh at once build it once.
 class MeshStore {
  public:
-  /// `prepare` is called with each new mesh, before anyone can find it.
-  MeshStore(const Limits& limits, std::function<void(const SharedMesh&)> prepare);
+  /// `prepare` is called with each new mesh, before anyone can find it. With a budget, the store is
+  /// also full once it has its share of that.
+  MeshStore(const Limits& limits, std::function<void(const SharedMesh&)> prepare,
+            std::shared_ptr<MemoryBudget> budget = nullptr);
 
   /// Call it before the store is in use.
   void set_archive(std::unique_ptr<MeshArchive> archive) { archive_ = std::move(archive); }
@@ -70,14 +73,17 @@ class MeshStore {
   };
 
   [[nodiscard]] SharedMesh find(const std::string& id);
+  [[nodiscard]] size_t room_bytes();
+  void report_bytes();
   /// Throws RESOURCE_EXHAUSTED unless dropping idle meshes would make this much room.
-  void require_room(size_t bytes) const;
+  void require_room(size_t bytes);
   void drop_idle_meshes(size_t bytes_needed);
 
   size_t max_triangles_;
   size_t max_bytes_;
   std::function<void(const SharedMesh&)> prepare_;
   std::unique_ptr<MeshArchive> archive_;
+  std::optional<Reservation> memory_;
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;
   std::map<std::string, size_t> claimed_bytes_;  ///< By the id of each mesh that is being built.

@@ -7,6 +7,36 @@ namespace {
 
 constexpr Range kRadius{0, kMaxCoordinate, true};
 
+using ByteTally = std::shared_ptr<std::atomic<size_t>>;
+
+/// The same object, which counts toward `tally` for as long as anyone holds it.
+template <class T>
+std::shared_ptr<const T> tallied(std::shared_ptr<const T> object, size_t bytes, ByteTally tally) {
+  *tally += bytes;
+  const T* const address = object.get();
+  return {address, [held = std::move(object), bytes, tally = std::move(tally)](const T*) mutable {
+            held.reset();
+            *tally -= bytes;
+          }};
+}
+
+// A number takes at least a byte on the wire, and a name is held twice.
+
+size_t bytes_of_body(const v1::Body& message, size_t wire_bytes) {
+  return 1024 + message.parts_size() * (sizeof(PartSpec) + sizeof(Part)) + 3 * wire_bytes;
+}
+
+size_t bytes_of_setup(const v1::Setup& message) {
+  constexpr size_t kBytesPerName = 512;
+  size_t bytes =
+      message.voxels_size() * 4 * sizeof(Voxel) + message.materials_size() * kBytesPerName;
+  for (const auto& [name, weapon] : message.weapons()) {
+    bytes += 2 * sizeof(WeaponSpec) + 2 * kBytesPerName + 8 * weapon.ByteSizeLong() +
+             weapon.zone_multipliers_size() * kBytesPerName / 4;
+  }
+  return bytes;
+}
+
 Shape read_shape(const v1::Part& part, const Field& at) {
   if (part.has_sphere()) {
     const Field here = at.field("sphere");
@@ -110,6 +140,7 @@ void read_named(const Context& context, const Map& map, const char* name, const 
                 Read read) {
   check_count(map.size(), context.limits.names, at.field(name));
   for (const auto* entry : sorted_entries(map)) {
+    count_steps(kStepsPerCheck / 8);
     const Field here = at.entry(name, entry->first);
     if (entry->first.empty()) here.refuse("needs a name");
     check_name(entry->first, here);
@@ -120,9 +151,12 @@ void read_named(const Context& context, const Map& map, const char* name, const 
 }  // namespace
 
 LoadedSetup::LoadedSetup(const Context& context, const v1::Setup& message,
-                         const LoadedSetup* earlier) {
+                         const LoadedSetup* earlier)
+    : match_name_(message.match_name()),
+      tally_(earlier != nullptr ? earlier->tally_ : std::make_shared<std::atomic<size_t>>()) {
   const Field root;
   const Field at = root.field("setup");
+  check_name(match_name_, at.field("match_name"));
   add_meshes(context, message.meshes(), "meshes", at);
 
   SetupSpec spec{read_rules(message, at)};
@@ -141,18 +175,15 @@ LoadedSetup::LoadedSetup(const Context& context, const v1::Setup& message,
              });
   for (int i = 0; i < message.voxels_size(); ++i)
     spec.voxels.push_back(read_voxel(message.voxels(i), at.item("voxels", i)));
-  setup_ = std::make_shared<const Setup>(std::move(spec));
+  setup_ = tallied(std::make_shared<const Setup>(std::move(spec)), bytes_of_setup(message), tally_);
   add_bodies(context, message.bodies(), "bodies", at, earlier);
 }
 
 void LoadedSetup::add_meshes(const Context& context, const Meshes& meshes, const char* name,
                              const Field& at) {
-  const size_t held = meshes_.size() + (is_layer() ? base_->meshes_.size() : 0);
-  check_count(held + meshes.size(), context.limits.names, at.field(name));
-  for (int i = 0; i < meshes.size(); ++i) {
-    StoredMesh stored = context.meshes.put(meshes[i], at.item(name, i));
-    meshes_[stored.id] = std::move(stored.mesh);
-  }
+  check_count(meshes.size(), context.limits.names, at.field(name));
+  for (int i = 0; i < meshes.size(); ++i)
+    meshes_.push_back(context.meshes.put(meshes[i], at.item(name, i)).mesh);
 }
 
 void LoadedSetup::add_bodies(const Context& context, const Bodies& bodies, const char* name,
@@ -165,7 +196,10 @@ void LoadedSetup::add_bodies(const Context& context, const Bodies& bodies, const
         known.body = same->second.body;
       }
     }
-    if (!known.body) known.body = read_body(context, body, here);
+    if (!known.body) {
+      known.body = tallied(read_body(context, body, here),
+                           bytes_of_body(body, known.message_bytes.size()), tally_);
+    }
     bodies_[key] = std::move(known);
   };
   read_named(context, bodies, name, at, add);
@@ -181,7 +215,6 @@ void LoadedSetup::add_bodies(const Context& context, const Bodies& bodies, const
 void LoadedSetup::absorb(LoadedSetup& layer) noexcept {
   for (const auto& [name, known] : layer.bodies_) bodies_.erase(name);
   bodies_.merge(layer.bodies_);
-  meshes_.merge(layer.meshes_);
 }
 
 const SharedBody* LoadedSetup::find_body(const std::string& name) const {

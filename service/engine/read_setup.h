@@ -6,14 +6,14 @@
 
 namespace salvo {
 
-/// The limits and the mesh store that every request is validated against.
+/// What every request is validated against.
 struct Context {
   const Limits& limits;
   MeshStore& meshes;
+  std::shared_ptr<MemoryBudget> memory;  ///< Null for no limit.
 };
 
-/// A validated v1::Setup: the scene's setup, the bodies that snapshots may name, and the meshes
-/// sent with it.
+/// A validated v1::Setup: the scene's setup, and the bodies that snapshots may name.
 class LoadedSetup {
  public:
   using Meshes = google::protobuf::RepeatedPtrField<v1::Mesh>;
@@ -25,17 +25,24 @@ class LoadedSetup {
 
   /// An empty layer over `base`, which must outlive it and has no base itself. What is added to it
   /// costs nothing for what `base` holds, and leaves that as it is.
-  explicit LoadedSetup(const LoadedSetup* base) : base_(base), setup_(base->setup_) {}
+  explicit LoadedSetup(const LoadedSetup* base)
+      : base_(base), setup_(base->setup_), tally_(base->tally_) {}
 
   [[nodiscard]] bool is_layer() const { return base_ != nullptr; }
   /// Takes over all that was added to a layer over this.
   void absorb(LoadedSetup& layer) noexcept;
 
+  /// It holds them until `release_meshes`, so that the store keeps them for its bodies.
   void add_meshes(const Context& context, const Meshes& meshes, const char* name, const Field& at);
   void add_bodies(const Context& context, const Bodies& bodies, const char* name, const Field& at,
                   const LoadedSetup* earlier);
 
+  void release_meshes() { meshes_.clear(); }
+
   [[nodiscard]] const SharedSetup& setup() const { return setup_; }
+  [[nodiscard]] const std::string& match_name() const { return match_name_; }
+  /// Of its setup and bodies, and of earlier ones that snapshots or flights still hold.
+  [[nodiscard]] size_t bytes() const { return *tally_; }
   /// Null if there is none of that name.
   [[nodiscard]] const SharedBody* find_body(const std::string& name) const;
 
@@ -48,7 +55,9 @@ class LoadedSetup {
   const LoadedSetup* base_ = nullptr;
   SharedSetup setup_;
   ByName<KnownBody> bodies_;
-  ByName<SharedMesh> meshes_;  ///< Held, so that the store keeps them.
+  std::vector<SharedMesh> meshes_;
+  std::string match_name_;
+  std::shared_ptr<std::atomic<size_t>> tally_;
 };
 
 }  // namespace salvo

@@ -52,6 +52,7 @@ EntityPool pool_for(const v1::Snapshot& snapshot) {
 
 SharedEntity read_entity(const v1::Entity& message, const LoadedSetup& loaded, EntityPool& pool,
                          const Field& at) {
+  count_steps(kStepsPerItem);
   if (message.id() == 0) at.field("id").refuse("must not be 0");
   const SharedBody* body = loaded.find_body(message.body());
   if (body == nullptr)

@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "host/budget/work_meter.h"
+
 namespace salvo {
 
 /// gRPC's status codes, which the engine gives without depending on gRPC.
@@ -31,6 +33,10 @@ class RequestError : public std::runtime_error {
     throw;
   } catch (const RequestError& error) {
     return error;
+  } catch (const MemoryRefused& refusal) {
+    return {Code::kResourceExhausted, refusal.what()};
+  } catch (const Lapsed& lapse) {
+    return {lapse.is_late ? Code::kDeadlineExceeded : Code::kCancelled, lapse.what()};
   } catch (const std::bad_alloc&) {
     return {Code::kResourceExhausted, "the server is out of memory"};
   } catch (const std::exception& error) {

@@ -6,12 +6,18 @@
 namespace salvo {
 namespace {
 
+/// For a string of a length that the job's estimate of its results leaves out.
+void take_bytes_of(std::string_view text, size_t usual_size) {
+  if (text.size() > usual_size) WorkMeter::take_bytes(3 * text.size());
+}
+
 void write_hit(const Hit& hit, std::string_view material, v1::Hit& message) {
   message.set_ray(hit.ray);
   message.set_kind(static_cast<v1::HitKind>(hit.kind));
   message.set_entity(hit.entity);
   message.set_part(hit.part);
   message.set_triangle(hit.triangle);
+  take_bytes_of(material, 32);
   if (!material.empty()) message.set_material(material.data(), material.size());
   message.set_distance(hit.distance);
   if (hit.exit_distance != kNoExit) message.set_exit_distance(hit.exit_distance);
@@ -142,6 +148,7 @@ void write_flight(const Scene& scene, const FlightReport& report, Detail detail,
   write(without_negative_zero(to_float(flight.motion.velocity)), *message.mutable_velocity());
   message.set_status(static_cast<v1::FlightStatus>(flight.status));
   if (flight.goes_on()) encode_flight(scene, flight, *message.mutable_state());
+  take_bytes_of(message.state(), 1024);
   write_damage(damage_of(report), report, staleness, message);
   if (report.explosion) write_explosion(*report.explosion, *message.add_explosions());
   if (detail != Detail::kHits) return;

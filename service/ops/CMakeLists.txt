@@ -1,5 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 find_package(prometheus-cpp REQUIRED)
+find_package(spdlog REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 salvo_library(salvo_ops
@@ -13,4 +14,4 @@ target_include_directories(salvo_ops SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_compile_options(salvo_ops PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(salvo_ops
   PUBLIC salvo_backends salvo_files salvo_rpc prometheus-cpp::pull
-  PRIVATE nlohmann_json::nlohmann_json OpenSSL::SSL)
+  PRIVATE nlohmann_json::nlohmann_json OpenSSL::SSL spdlog::spdlog)

@@ -3,8 +3,12 @@
 #include <fmt/chrono.h>
 #include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
+#include <poll.h>
+#include <spdlog/async.h>
+#include <spdlog/sinks/stdout_sinks.h>
 
 #include <cmath>
+#include <csignal>
 #include <map>
 #include <mutex>
 #include <nlohmann/json.hpp>
@@ -17,6 +21,30 @@ using Json = nlohmann::ordered_json;
 constexpr size_t kLinesPerWindow = 10;
 constexpr std::chrono::seconds kLogWindow{10};
 
+constexpr size_t kQueuedLines = 4096;
+
+/// Counts what it has written, since an asynchronous logger cannot say when a flush is done.
+class CountingSink final : public spdlog::sinks::stderr_sink_st {
+ public:
+  std::atomic<size_t> written = 0;
+
+  void log(const spdlog::details::log_msg& line) override {
+    spdlog::sinks::stderr_sink_st::log(line);
+    ++written;
+  }
+};
+
+/// It is never destroyed: gRPC's threads may log during exit, and its own may be blocked.
+struct LogQueue {
+  std::shared_ptr<CountingSink> sink = std::make_shared<CountingSink>();
+  std::shared_ptr<spdlog::details::thread_pool> writer =
+      std::make_shared<spdlog::details::thread_pool>(kQueuedLines, 1);
+  std::shared_ptr<spdlog::async_logger> logger = std::make_shared<spdlog::async_logger>(
+      "serve", sink, writer, spdlog::async_overflow_policy::overrun_oldest);
+  std::atomic<size_t> posted = 0;
+};
+
+LogQueue* log_queue = nullptr;
 LogFormat log_format = LogFormat::kText;
 LogLevel least_log_level = LogLevel::kInfo;
 
@@ -86,6 +114,10 @@ std::string text_line(const std::string& level, std::string_view event, std::str
 void start_log(LogFormat format, LogLevel least) {
   log_format = format;
   least_log_level = least;
+  log_queue = new LogQueue;
+  log_queue->logger->set_pattern("%v");
+  // The line that says why a library aborts is still in the queue.
+  (void)std::signal(SIGABRT, [](int /*signal*/) { (void)poll(nullptr, 0, 200); });
   gpr_set_log_function([](gpr_log_func_args* entry) {
     log_event(entry->severity == GPR_LOG_SEVERITY_ERROR ? LogLevel::kWarn : LogLevel::kDebug,
               "grpc", entry->message);
@@ -99,7 +131,21 @@ void start_log(LogFormat format, LogLevel least) {
   });
 }
 
-bool is_logged(LogLevel level) { return level >= least_log_level; }
+bool flush_log(std::chrono::milliseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  const size_t posted = log_queue->posted;
+  while (log_queue->sink->written + dropped_log_lines() < posted) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return true;
+}
+
+size_t dropped_log_lines() {
+  return log_queue != nullptr ? log_queue->writer->overrun_counter() : 0;
+}
+
+bool is_logged(LogLevel level) { return log_queue != nullptr && level >= least_log_level; }
 
 void log_event(LogLevel level, std::string_view event, std::string_view message,
                std::vector<LogField> fields) {
@@ -111,9 +157,9 @@ void log_event(LogLevel level, std::string_view event, std::string_view message,
     if (*dropped > 0) fields.push_back({"dropped_lines", static_cast<double>(*dropped)});
   }
   const auto line_of = log_format == LogFormat::kJson ? json_line : text_line;
-  const std::string line =
-      line_of(kLogLevelNames[static_cast<size_t>(level)], event, message, fields) + '\n';
-  (void)std::fwrite(line.data(), 1, line.size(), stderr);
+  log_queue->logger->log(spdlog::level::info, line_of(kLogLevelNames[static_cast<size_t>(level)],
+                                                      event, message, fields));
+  ++log_queue->posted;
 }
 
 }  // namespace salvo

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -20,8 +21,15 @@ struct LogField {
   std::variant<std::string, double> value;
 };
 
-/// Call it before any thread logs. It also takes over gRPC's and protobuf's own logs.
+/// Call it before any thread logs. It also takes over gRPC's and protobuf's own logs. A thread
+/// of its own writes the lines, and the oldest are dropped if too many wait for it.
 void start_log(LogFormat format, LogLevel least);
+
+/// Waits for the lines so far to be written. False if nobody reads them in time.
+[[nodiscard]] bool flush_log(std::chrono::milliseconds timeout);
+
+/// Since the start, because the log's reader was too slow.
+[[nodiscard]] size_t dropped_log_lines();
 
 [[nodiscard]] bool is_logged(LogLevel level);
 

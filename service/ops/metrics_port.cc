@@ -1,9 +1,9 @@
 #include "service/ops/metrics_port.h"
 
 #include <prometheus/metric_family.h>
-#include <unistd.h>
 
-#include <fstream>
+#include "host/budget/machine_memory.h"
+#include "service/ops/log.h"
 
 namespace salvo {
 namespace {
@@ -15,11 +15,19 @@ prometheus::MetricFamily one_number(const char* name, const char* help, double v
   return {name, help, type, {metric}};
 }
 
-double resident_bytes() {
-  double all_pages = 0;
-  double resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
-  return resident_pages * getpagesize();
+prometheus::MetricFamily one_count(const char* name, const char* help, size_t count) {
+  return one_number(name, help, static_cast<double>(count), prometheus::MetricType::Counter);
+}
+
+prometheus::MetricFamily memory_by_use(const MemoryBudget::Usage& usage) {
+  prometheus::MetricFamily family{"salvo_memory_bytes", "Reserved under the limit on memory.",
+                                  prometheus::MetricType::Gauge};
+  for (size_t use = 0; use < kMemoryUseNames.size(); ++use) {
+    prometheus::ClientMetric& metric = family.metric.emplace_back();
+    metric.label = {{"use", kMemoryUseNames[use]}};
+    metric.gauge.value = static_cast<double>(usage.bytes[use]);
+  }
+  return family;
 }
 
 class PresentState final : public prometheus::Collectable {
@@ -34,8 +42,16 @@ class PresentState final : public prometheus::Collectable {
             one_number("salvo_calls_in_hand", "One-shot calls that wait, run or are being sent.",
                        static_cast<double>(load.calls)),
             one_number("salvo_request_memory_bytes", "Reserved for the requests in flight.",
-                       static_cast<double>(load.request_memory_bytes)),
-            one_number("process_resident_memory_bytes", "Resident memory.", resident_bytes()),
+                       static_cast<double>(load.memory.request_bytes())),
+            memory_by_use(load.memory),
+            one_count("salvo_trimmed_histories_total", "Times a stream was cut short for memory.",
+                      load.memory.trims),
+            one_count("salvo_evictions_total", "Streams and calls ended for the memory they held.",
+                      load.memory.evictions),
+            one_count("salvo_dropped_log_lines_total",
+                      "Lines that the log's reader was too slow for.", dropped_log_lines()),
+            one_number("process_resident_memory_bytes", "Resident memory.",
+                       static_cast<double>(resident_bytes())),
             one_number("process_cpu_seconds_total", "User and system CPU time.",
                        static_cast<double>(std::clock()) / CLOCKS_PER_SEC,
                        prometheus::MetricType::Counter)};

@@ -61,7 +61,11 @@ prometheus::Family<prometheus::Histogram>& Monitor::histograms(const char* name,
 Monitor::Monitor()
     : requests_(counters("salvo_requests_total", "One-shot calls and ticks, by gRPC status.")),
       refused_connections_(
-          counters("salvo_refused_connections_total", "Closed at once, as too many.").Add({})),
+          counters("salvo_refused_connections_total", "Closed to make room for others.").Add({})),
+      slow_ticks_(counters("salvo_slow_jobs_total", "Jobs that left the shared threads.")
+                      .Add({{"kind", "tick"}})),
+      slow_calls_(counters("salvo_slow_jobs_total", "Jobs that left the shared threads.")
+                      .Add({{"kind", "call"}})),
       gpus_(gauges("salvo_gpus", "GPUs that work.").Add({})) {
   auto& seconds = histograms("salvo_request_duration_seconds",
                              "From having a whole request to having its answer.");
@@ -99,10 +103,25 @@ void Monitor::call_closed(Rpc rpc) {
             {{"method", kRpcNames[static_cast<size_t>(rpc)]}});
 }
 
-void Monitor::connection_refused() {
+void Monitor::connection_closed(Closing why) {
+  constexpr const char* kCauses[] = {
+      "there are too many connections for --max-streams, or for the limit on open files",
+      "too many connections have made no authenticated call, so the oldest is closed",
+      "requests that are still arriving have passed their share of memory, so the connection with "
+      "the most is closed"};
   refused_connections_.Increment();
-  log_event(LogLevel::kWarn, "connection_refused",
-            "there are too many connections for --max-streams, or for the limit on open files");
+  log_event(LogLevel::kWarn, "connection_refused", kCauses[static_cast<size_t>(why)]);
+}
+
+void Monitor::call_ended(const std::string& cause) {
+  log_event(LogLevel::kWarn, "call_ended", cause);
+}
+
+void Monitor::job_slowed(bool is_tick) { (is_tick ? slow_ticks_ : slow_calls_).Increment(); }
+
+prometheus::Gauge& Monitor::gpu_unused(const char* reason) {
+  return gauges("salvo_gpu_unused", "1 for the reason why no GPU is in use.")
+      .Add({{"reason", reason}});
 }
 
 void Monitor::job_waited(bool is_urgent, std::chrono::steady_clock::duration waited) {
@@ -131,7 +150,7 @@ BatchMeter Monitor::make_meter(const std::string& backend, std::optional<uint32_
   };
 }
 
-BackendEvents Monitor::backend_events(const std::function<void()>& on_last_gpu_lost) {
+BackendEvents Monitor::backend_events(Health& health, bool needs_gpu) {
   auto& faults = counters("salvo_gpu_faults_total", "CUDA errors and failed allocations.").Add({});
   auto& failovers =
       counters("salvo_failovers_total", "Times the CPU took over a GPU's work.").Add({});
@@ -144,10 +163,20 @@ BackendEvents Monitor::backend_events(const std::function<void()>& on_last_gpu_l
     faults.Increment();
     log_event(LogLevel::kWarn, "gpu_fault", cause);
   };
-  events.gpu_lost = [this, on_last_gpu_lost](const std::string& cause, uint32_t left) {
-    gpus_.Decrement();
+  events.gpu_lost = [&health, needs_gpu](const std::string& cause, uint32_t left) {
     log_event(LogLevel::kError, "gpu_lost", cause, {{"gpus_left", static_cast<double>(left)}});
-    if (left == 0) on_last_gpu_lost();
+    if (left == 0 && needs_gpu) health.worsen_to(Health::State::kBroken);
+  };
+  events.gpu_returned = [](const std::string& news) {
+    log_event(LogLevel::kInfo, "gpu_returned", news);
+  };
+  events.gpus_changed = [this](uint32_t working) {
+    gpus_.Set(working);
+    gpu_unused("lost").Set(working == 0 ? 1 : 0);
+  };
+  events.stuck = [&health](const std::string& cause) {
+    log_event(LogLevel::kError, "gpu_stuck", cause);
+    health.worsen_to(Health::State::kBroken);
   };
   events.failed_over = [&failovers](const std::string& cause) {
     failovers.Increment();
@@ -164,8 +193,14 @@ BackendEvents Monitor::backend_events(const std::function<void()>& on_last_gpu_l
   return events;
 }
 
-void Monitor::backend_started(const v1::GetInfoResponse& info, uint32_t gpus) {
+void Monitor::backend_started(const v1::GetInfoResponse& info, uint32_t gpus,
+                              const std::optional<NoGpu>& no_gpu) {
   gpus_.Set(gpus);
+  if (no_gpu) {
+    const char* const reason = NoGpu::kReasonNames[no_gpu->reason];
+    gpu_unused(reason).Set(1);
+    log_event(LogLevel::kInfo, "gpu_unused", no_gpu->what(), {{"reason", reason}});
+  }
   gauges("salvo_info", "Always 1; its labels describe the server.")
       .Add({{"version", info.version()},
             {"results_version", std::to_string(info.results_version())},

@@ -10,6 +10,7 @@ salvo_library(salvo_store
   recording.cc
   recording_writer.cc
   replay.cc
+  retention.cc
   sent_world.cc)
 target_link_libraries(salvo_store PUBLIC salvo_engine salvo_files PRIVATE ZLIB::ZLIB)
 # Its time goes to protobuf, zlib and the engine.

@@ -1,6 +1,6 @@
 #include "service/recording/recorder.h"
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <set>
@@ -50,7 +50,7 @@ class MatchRecorder final : public MatchLog {
     // Nothing is recorded until a tick succeeds.
     if (has_ended_ || (file_ ? file_->has_failed.load() : response.code() != 0)) return;
     try {
-      if (!(file_ || begin()) ||
+      if (!(file_ || begin(match.loaded->match_name())) ||
           !writer_->offer({file_,
                            response.code() == 0 ? new_meshes(request, *match.loaded) : Meshes{},
                            {RecordKind::kTick, content_for(request, response, match)}})) {
@@ -64,16 +64,14 @@ class MatchRecorder final : public MatchLog {
  private:
   using Meshes = std::vector<SharedMesh>;
 
-  [[nodiscard]] bool begin() {
+  [[nodiscard]] bool begin(const std::string& match_name) {
     using std::chrono::system_clock;
     const system_clock::time_point now = system_clock::now();
     const RecordingStart start{
         kResultsVersion,
         std::chrono::duration_cast<std::chrono::microseconds>(now.time_since_epoch()).count(),
         SALVO_VERSION};
-    auto file = std::make_shared<RecordingFile>(
-        folder_ / fmt::format("{:%Y%m%dT%H%M%SZ}-{}.salvo",
-                              fmt::gmtime(system_clock::to_time_t(now)), random_name()));
+    auto file = writer_->open(folder_ / recording_name(now, match_name));
     if (!writer_->offer({file, {}, {RecordKind::kStart, start_content(start)}})) return false;
     file_ = std::move(file);
     return true;
@@ -124,13 +122,15 @@ class MatchRecorder final : public MatchLog {
 }  // namespace
 
 OpenMatchLog record_into(const std::filesystem::path& folder,
-                         std::function<void(const std::string&)> warn, size_t queue_bytes) {
+                         std::function<void(const std::string&)> warn, size_t queue_bytes,
+                         const Retention& retention) {
   make_folder(folder, 0700);
   if (access(folder.c_str(), W_OK | X_OK) != 0) {
     const std::string cause = std::generic_category().message(errno);
     throw FileError(folder.string(), "cannot be written to: " + cause);
   }
-  return [folder, writer = std::make_shared<RecordingWriter>(queue_bytes, std::move(warn))] {
+  return [folder, writer = std::make_shared<RecordingWriter>(queue_bytes, std::move(warn), folder,
+                                                             retention)] {
     return std::make_unique<MatchRecorder>(writer, folder);
   };
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "service/engine/match_log.h"
+#include "service/recording/retention.h"
 
 namespace salvo {
 
@@ -14,6 +15,7 @@ inline constexpr size_t kRecorderQueueBytes = size_t{256} << 20U;
 /// for a bad folder.
 [[nodiscard]] OpenMatchLog record_into(const std::filesystem::path& folder,
                                        std::function<void(const std::string&)> warn,
-                                       size_t queue_bytes = kRecorderQueueBytes);
+                                       size_t queue_bytes = kRecorderQueueBytes,
+                                       const Retention& retention = {});
 
 }  // namespace salvo

@@ -5,8 +5,9 @@
 #include <mutex>
 
 #include "host/scene/mesh.h"
-#include "host/threads/task_queue.h"
+#include "host/threads/repeater.h"
 #include "service/recording/record_file.h"
+#include "service/recording/retention.h"
 
 namespace salvo {
 
@@ -29,7 +30,11 @@ class RecordingWriter {
     Record record;
   };
 
-  RecordingWriter(size_t max_waiting_bytes, std::function<void(const std::string&)> warn);
+  RecordingWriter(size_t max_waiting_bytes, std::function<void(const std::string&)> warn,
+                  std::filesystem::path folder, const Retention& retention);
+
+  /// Nothing deletes the file while anyone holds it.
+  [[nodiscard]] std::shared_ptr<RecordingFile> open(std::filesystem::path path);
 
   /// False if the queue is full. The end of a match is always taken.
   [[nodiscard]] bool offer(Entry entry);
@@ -38,13 +43,20 @@ class RecordingWriter {
 
  private:
   void write(const Entry& entry);
+  void delete_old();
   void give_up(RecordingFile& file, const std::string& cause);
 
   const size_t max_waiting_bytes_;
   const std::function<void(const std::string&)> warn_;
+  const std::filesystem::path folder_;
+  const Retention retention_;
+  size_t bytes_since_deleting_ = 0;  ///< For the writer's thread alone.
   std::mutex mutex_;
   size_t waiting_bytes_ = 0;
-  TaskQueue queue_;  ///< Last, because its tasks use the other members.
+  std::vector<std::weak_ptr<RecordingFile>> open_files_;
+  // Last, because their tasks use the other members.
+  TaskQueue queue_{1};
+  std::optional<Repeater> deleter_;
 };
 
 }  // namespace salvo

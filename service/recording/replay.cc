@@ -64,6 +64,9 @@ v1::PlayResponse Replay::play(const RecordedTick& tick, const Inspect& inspect) 
 void Replay::adopt_servers_own_words(const v1::PlayResponse& recorded,
                                      v1::PlayResponse& response) const {
   response.set_draining(recorded.draining());
+  for (const std::string& warning : recorded.warnings()) {
+    if (warning.starts_with(kCutShortWarning)) response.add_warnings(warning);
+  }
   response.set_results_version(start_.results_version);
   if (response.has_sight()) response.mutable_sight()->set_results_version(start_.results_version);
   for (v1::CastResponse& cast : *response.mutable_casts())

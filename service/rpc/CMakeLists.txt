@@ -1,12 +1,13 @@
 salvo_library(salvo_rpc
   access.cc
   client.cc
+  connections.cc
   health.cc
   health_service.cc
   listener.cc
-  memory_budget.cc
-  play_handler.cc
   memory_estimate.cc
+  memory_watch.cc
+  play_handler.cc
   server.cc
   tcp_port.cc
   wire.cc)

@@ -22,6 +22,7 @@ void Access::set_tokens(const std::vector<std::string>& tokens) {
   std::ranges::transform(tokens, digests.begin(), digest_of);
   const std::lock_guard lock(mutex_);
   token_digests_ = std::move(digests);
+  ++token_changes_;
 }
 
 void Access::set_tls(TlsIdentity identity) {
@@ -50,6 +51,13 @@ bool Access::admits(std::string_view header) const {
 std::shared_ptr<const TlsIdentity> Access::tls() const {
   const std::lock_guard lock(mutex_);
   return tls_;
+}
+
+std::string authorization_of(const grpc::ServerContextBase& context) {
+  // The last, as when the call was let in.
+  const auto [first, end] = context.client_metadata().equal_range("authorization");
+  if (first == end) return {};
+  return {std::prev(end)->second.data(), std::prev(end)->second.size()};
 }
 
 }  // namespace salvo

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <grpcpp/server_context.h>
+
 #include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -28,6 +31,9 @@ class Access {
   /// Whether an `authorization` header carries one of the tokens. It compares in constant time.
   [[nodiscard]] bool admits(std::string_view header) const;
 
+  /// It grows with each change of the tokens.
+  [[nodiscard]] uint64_t token_changes() const { return token_changes_; }
+
   /// Null without TLS. It is a new object after each change.
   [[nodiscard]] std::shared_ptr<const TlsIdentity> tls() const;
 
@@ -38,7 +44,11 @@ class Access {
 
   mutable std::mutex mutex_;
   std::vector<Digest> token_digests_;
+  std::atomic<uint64_t> token_changes_ = 0;
   std::shared_ptr<const TlsIdentity> tls_;
 };
+
+/// The header that `admits` takes; empty if the call has none.
+[[nodiscard]] std::string authorization_of(const grpc::ServerContextBase& context);
 
 }  // namespace salvo

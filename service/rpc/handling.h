@@ -1,25 +1,38 @@
 // What the handlers of all RPCs share.
 #pragma once
 
+#include <absl/cleanup/cleanup.h>
 #include <grpcpp/server_context.h>
 
 #include "host/threads/task_queue.h"
-#include "service/rpc/memory_budget.h"
-#include "service/rpc/memory_estimate.h"
+#include "service/rpc/connections.h"
 #include "service/rpc/server.h"
 
 namespace salvo {
 
+/// A line of the log is not worth ending the process for.
+template <class Telling>
+void tell(Telling telling) noexcept {
+  try {
+    telling();
+  } catch (const std::bad_alloc&) {
+    return;
+  }
+}
+
+/// gRPC has few threads, and every match needs them.
+inline constexpr CpuTime kGrpcThreadAllowance = std::chrono::milliseconds(2);
+
 struct Handling {
   Engine& engine;
   const ServerOptions& options;
-  size_t slice_cost;
-  MemoryBudget memory;
+  Connections& connections;
   std::atomic<size_t> calls_in_flight = 0;  ///< One-shot calls only.
   /// For parsing large requests and building BVHs, which would hold up gRPC's own threads.
   TaskQueue bulk_workers;
-  /// Large ticks have their own, so that none waits behind another client's mesh.
+  // A large tick gets a thread of its own, so that none waits behind another stream's.
   TaskQueue tick_workers;
+  TaskQueue slow_tick_workers;
 
   [[nodiscard]] const Limits& limits() const { return engine.context().limits; }
 
@@ -29,8 +42,15 @@ struct Handling {
       throw error_of(Ending::kQueueFull);
   }
 
-  [[nodiscard]] size_t results_bytes(Call& call, Detail detail) const {
-    return estimate_results(call.job(), detail, limits(), slice_cost);
+  /// It holds the call, so it is safe to use after the handler has gone.
+  [[nodiscard]] Reservation::Evict evictor_of(grpc::CallbackServerContext& context) const {
+    grpc_call_ref(context.c_call());
+    return [call = std::shared_ptr<grpc_call>(context.c_call(), grpc_call_unref),
+            observer = options.observer](const std::string& cause) {
+      (void)grpc_call_cancel_with_status(call.get(), GRPC_STATUS_RESOURCE_EXHAUSTED, cause.c_str(),
+                                         nullptr);
+      if (observer != nullptr) tell([&] { observer->call_ended(cause); });
+    };
   }
 
   /// Whether the error is due to a permanently lost backend, so that another server could answer
@@ -40,13 +60,31 @@ struct Handling {
   }
 
   void report(Rpc rpc, int code, const std::string& error,
-              std::chrono::steady_clock::duration taken) const {
-    if (options.observer != nullptr) options.observer->request_ended(rpc, code, error, taken);
+              std::chrono::steady_clock::duration taken) const noexcept {
+    if (options.observer != nullptr)
+      tell([&] { options.observer->request_ended(rpc, code, error, taken); });
   }
 };
 
 [[nodiscard]] inline grpc::Status status_of(const RequestError& error) {
   return {static_cast<grpc::StatusCode>(error.code()), error.what()};
+}
+
+/// For the exception that is being handled. A bare status takes no memory.
+[[nodiscard]] inline grpc::Status current_status() noexcept {
+  try {
+    return status_of(current_request_error());
+  } catch (...) {
+    return {grpc::StatusCode::RESOURCE_EXHAUSTED, ""};
+  }
+}
+
+/// A client whose window stays shut would hold a large answer for ever, and TCP sees nothing amiss.
+inline void expect_to_be_read(Reservation& memory, size_t answer_bytes) {
+  constexpr std::chrono::seconds kGrace{20};
+  if (const size_t mebibytes = answer_bytes >> 20U; mebibytes > 0)
+    memory.expire_at(std::chrono::steady_clock::now() + kGrace +
+                     std::chrono::milliseconds(250 * mebibytes));
 }
 
 [[nodiscard]] inline grpc::Status breakdown_status() {
@@ -85,11 +123,6 @@ class Exchange {
 
   [[nodiscard]] Request& request() { return *request_; }
   [[nodiscard]] Response& response() { return *response_; }
-
-  [[nodiscard]] Detail detail() const {
-    if constexpr (requires { request_->detail(); }) return static_cast<Detail>(request_->detail());
-    return Detail::kDamage;
-  }
 
  private:
   [[nodiscard]] static google::protobuf::ArenaOptions options_for(size_t request_bytes) {

@@ -1,34 +1,38 @@
 #include "service/rpc/health_service.h"
 
-#include <google/protobuf/wrappers.pb.h>
+#include <grpcpp/impl/codegen/server_callback_handlers.h>
 
 #include <optional>
 #include <utility>
 
-#include "service/rpc/listener.h"
+#include "grpc/health/v1/health.pb.h"
 #include "service/rpc/wire.h"
 
 namespace salvo {
 
-/// HealthCheckResponse.ServingStatus.
-enum class Serving : uint8_t { kYes = 1, kNo = 2, kUnknownService = 3 };
-
 namespace {
+
+using grpc::health::v1::HealthCheckResponse;
+using Serving = HealthCheckResponse::ServingStatus;
 
 /// Bounded, since each call can hold a flow-control window of unread bytes. At most half may be
 /// Watches.
 constexpr size_t kMaxUnauthenticated = 64;
 
 Serving serving_of(const std::string& service, Health::State state) {
-  if (service == "liveness") return state == Health::State::kBroken ? Serving::kNo : Serving::kYes;
-  if (!service.empty() && service != "salvo.v1.SalvoService") return Serving::kUnknownService;
-  return state == Health::State::kServing ? Serving::kYes : Serving::kNo;
+  if (service == "liveness")
+    return state == Health::State::kBroken ? HealthCheckResponse::NOT_SERVING
+                                           : HealthCheckResponse::SERVING;
+  if (!service.empty() && service != "salvo.v1.SalvoService")
+    return HealthCheckResponse::SERVICE_UNKNOWN;
+  return state == Health::State::kServing ? HealthCheckResponse::SERVING
+                                          : HealthCheckResponse::NOT_SERVING;
 }
 
 }  // namespace
 
 /// A Check or a Watch. It deletes itself. Its own functions need the service's lock.
-class HealthService::Call final : public grpc::ServerGenericBidiReactor {
+class HealthService::Call final : public Reactor {
  public:
   Call(HealthService& owner, bool is_watch, bool is_unauthenticated)
       : owner_(owner), is_watch_(is_watch), is_unauthenticated_(is_unauthenticated) {
@@ -47,12 +51,11 @@ class HealthService::Call final : public grpc::ServerGenericBidiReactor {
   void report() {
     if (!service_ || is_writing_ || has_ended_) return;
     const Serving serving = serving_of(*service_, owner_.health_.state());
-    if (!is_watch_ && serving == Serving::kUnknownService)
+    if (!is_watch_ && serving == HealthCheckResponse::SERVICE_UNKNOWN)
       return end({grpc::StatusCode::NOT_FOUND, "ask for the service \"\" or \"liveness\""});
     if (std::exchange(reported_, serving) == serving) return;
-    // The response has the layout of this message, and the request that of a StringValue.
-    google::protobuf::UInt32Value response;
-    response.set_value(static_cast<uint32_t>(serving));
+    HealthCheckResponse response;
+    response.set_status(serving);
     response_ = serialize(response);
     is_writing_ = true;
     has_ended_ = !is_watch_;
@@ -65,12 +68,12 @@ class HealthService::Call final : public grpc::ServerGenericBidiReactor {
 
  private:
   void OnReadDone(bool ok) override {
-    google::protobuf::StringValue request;
+    grpc::health::v1::HealthCheckRequest request;
     const bool parsed = ok && request_.Length() <= 4096 && parse_trusted(request_, request);
     request_.Clear();
     const std::lock_guard lock(owner_.mutex_);
     if (!parsed) return end({grpc::StatusCode::INVALID_ARGUMENT, "this is no HealthCheckRequest"});
-    service_ = request.value();
+    service_ = request.service();
     report();
   }
 
@@ -105,6 +108,8 @@ class HealthService::Call final : public grpc::ServerGenericBidiReactor {
 
 HealthService::HealthService(Health& health, const Access* access)
     : health_(health), access_(access) {
+  add_method("/grpc.health.v1.Health/Check", false);
+  add_method("/grpc.health.v1.Health/Watch", true);
   health_.subscribe(this, [this] {
     const std::lock_guard lock(mutex_);
     for (Call* call : calls_) call->report();
@@ -119,21 +124,22 @@ void HealthService::close() {
   for (Call* call : calls_) call->end({grpc::StatusCode::UNAVAILABLE, "the server is stopping"});
 }
 
-bool HealthService::is_unauthenticated(const grpc::GenericCallbackServerContext& context) const {
-  if (access_ == nullptr || !access_->needs_token()) return false;
-  const auto header = context.client_metadata().find("authorization");
-  return header == context.client_metadata().end() ||
-         !access_->admits({header->second.data(), header->second.size()});
+/// As a stream both ways, since gRPC reads any other call's request before it tells us.
+void HealthService::add_method(const char* path, bool is_watch) {
+  using namespace grpc::internal;
+  AddMethod(new RpcServiceMethod(path, RpcMethod::BIDI_STREAMING, nullptr));
+  MarkMethodRawCallback(methods_++, new CallbackBidiHandler<grpc::ByteBuffer, grpc::ByteBuffer>(
+                                        [this, is_watch](grpc::CallbackServerContext* context) {
+                                          return begin_call(*context, is_watch);
+                                        }));
 }
 
-grpc::ServerGenericBidiReactor* HealthService::CreateReactor(
-    grpc::GenericCallbackServerContext* context) {
-  const std::string prefix(kHealthPathPrefix);
-  const bool is_watch = context->method() == prefix + "Watch";
-  if (!is_watch && context->method() != prefix + "Check")
-    return CallbackGenericService::CreateReactor(context);  // UNIMPLEMENTED.
+HealthService::Reactor* HealthService::begin_call(const grpc::CallbackServerContext& context,
+                                                  bool is_watch) {
+  const bool is_unauthenticated =
+      access_ != nullptr && access_->needs_token() && !access_->admits(authorization_of(context));
   const std::lock_guard lock(mutex_);
-  auto* call = new Call(*this, is_watch, is_unauthenticated(*context));
+  auto* call = new Call(*this, is_watch, is_unauthenticated);
   closed_ ? call->end({grpc::StatusCode::UNAVAILABLE, "the server is stopping"}) : call->begin();
   return call;
 }

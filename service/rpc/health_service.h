@@ -1,6 +1,7 @@
 #pragma once
 
-#include <grpcpp/generic/async_generic_service.h>
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/support/server_callback.h>
 
 #include <set>
 
@@ -14,7 +15,7 @@ namespace salvo {
 ///
 /// gRPC's own would take in a request of any size from anyone. Where `access` needs a token, this
 /// one never reads the request of a caller without, and tells it the state of "".
-class HealthService final : public grpc::CallbackGenericService {
+class HealthService final : public grpc::Service {
  public:
   HealthService(Health& health, const Access* access);
   ~HealthService() override;
@@ -25,15 +26,17 @@ class HealthService final : public grpc::CallbackGenericService {
  private:
   class Call;
 
-  grpc::ServerGenericBidiReactor* CreateReactor(
-      grpc::GenericCallbackServerContext* context) override;
-  [[nodiscard]] bool is_unauthenticated(const grpc::GenericCallbackServerContext& context) const;
+  using Reactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
+
+  void add_method(const char* path, bool is_watch);
+  [[nodiscard]] Reactor* begin_call(const grpc::CallbackServerContext& context, bool is_watch);
 
   Health& health_;
   const Access* access_;
   std::mutex mutex_;  ///< Also guards each call.
   std::set<Call*> calls_;
   size_t unauthenticated_ = 0;
+  int methods_ = 0;
   bool closed_ = false;
 };
 

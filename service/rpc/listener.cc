@@ -134,13 +134,12 @@ void bound_resources(grpc::ServerBuilder& builder, const ListenerOptions& option
                              kLeastClientPingMilliseconds);
 }
 
-int descriptor_ceiling(const ListenerOptions& options) {
-  const auto allowed = static_cast<size_t>(sysconf(_SC_OPEN_MAX));
-  return as_int(std::min(options.most_descriptors,
-                         allowed - std::min(options.spare_descriptors, allowed / 2)));
-}
-
 }  // namespace
+
+size_t descriptor_ceiling(size_t most_descriptors, size_t spare_descriptors) {
+  const auto allowed = static_cast<size_t>(sysconf(_SC_OPEN_MAX));
+  return std::min(most_descriptors, allowed - std::min(spare_descriptors, allowed / 2));
+}
 
 Listener listen(grpc::ServerBuilder& builder, const ListenerOptions& options) {
   using Acceptor = grpc::experimental::ExternalConnectionAcceptor;
@@ -164,13 +163,13 @@ Listener listen(grpc::ServerBuilder& builder, const ListenerOptions& options) {
   if (!listener.server) throw std::runtime_error("cannot listen on " + options.address);
   if (!listener.port) return listener;
   listener.port->start(
-      descriptor_ceiling(options),
+      options.connections, as_int(options.most_descriptors),
       [acceptor](int listening_socket, int connection) {
         Acceptor::NewConnectionParameters given{listening_socket, connection};
         acceptor->HandleNewConnection(&given);
       },
-      [observer = options.observer] {
-        if (observer != nullptr) observer->connection_refused();
+      [observer = options.observer](Closing why) {
+        if (observer != nullptr) observer->connection_closed(why);
       });
   return listener;
 }

@@ -24,14 +24,6 @@ constexpr size_t kBytesPerNumber = 12;
 constexpr size_t kBytesPerShot = 1024;
 constexpr size_t kBytesPerTriangle = 140;
 constexpr size_t kBytesPerCastAnswer = 60;
-constexpr size_t kBytesPerDamage = 24;
-constexpr size_t kBytesPerDetailedRay = 160;
-constexpr size_t kBytesPerHit = 448;
-constexpr size_t kBytesPerFlight = 3072;
-constexpr size_t kBytesPerSightPair = 16;
-constexpr size_t kBytesPerTrialCost = 192;
-constexpr size_t kBytesPerBuiltPose = 256;
-constexpr size_t kLikelyHitsPerRay = 2;
 
 class WireWalk {
  public:
@@ -149,16 +141,6 @@ size_t estimate_by_content(const grpc::ByteBuffer& bytes, const Descriptor& type
   WireWalk walk(reader, limits);
   walk.walk(type);
   return kBytesPerRequest + bytes.Length() + walk.bytes();
-}
-
-size_t estimate_results(const Job& job, Detail detail, const Limits& limits, size_t slice_cost) {
-  const size_t rays = job.fire.ray_count();
-  const size_t hits = detail == Detail::kHits ? std::min(rays * kLikelyHitsPerRay, limits.hits) : 0;
-  return rays * (detail == Detail::kDamage ? kBytesPerDamage : kBytesPerDetailedRay) +
-         hits * kBytesPerHit + job.flight_count() * kBytesPerFlight +
-         job.sight.pair_count() * kBytesPerSightPair +
-         job.scene.built_pose_count() * kBytesPerBuiltPose +
-         std::min(job.estimate.cost_left(), slice_cost) * kBytesPerTrialCost;
 }
 
 }  // namespace salvo

@@ -4,7 +4,6 @@
 #include <google/protobuf/descriptor.h>
 #include <grpcpp/support/byte_buffer.h>
 
-#include "host/schedule/job.h"
 #include "service/engine/limits.h"
 
 namespace salvo {
@@ -12,16 +11,11 @@ namespace salvo {
 /// A quick bound for a request that is too small to be worth scanning.
 [[nodiscard]] size_t estimate_by_size(size_t wire_bytes, size_t parsed_bytes = 0);
 
-/// A request's memory from arrival to answer, excluding `estimate_results`. It scans the bytes
+/// A request's memory from arrival to answer, without its job's results. It scans the bytes
 /// without parsing them, since an empty shot is two bytes on the wire and two hundred once parsed.
 /// Throws INVALID_ARGUMENT if a count is past its limit.
 [[nodiscard]] size_t estimate_by_content(const grpc::ByteBuffer& bytes,
                                          const google::protobuf::Descriptor& type,
                                          const Limits& limits);
-
-/// What a job's rays, hits, views and one slice of trials are likely to take, in the backend and in
-/// the response.
-[[nodiscard]] size_t estimate_results(const Job& job, Detail detail, const Limits& limits,
-                                      size_t slice_cost);
 
 }  // namespace salvo

@@ -11,7 +11,7 @@ namespace salvo {
 class PlayHandler final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer> {
  public:
   /// `on_done` is called when gRPC has finished with the stream, and may destroy it.
-  PlayHandler(Handling& handling, const grpc::CallbackServerContext& context,
+  PlayHandler(Handling& handling, grpc::CallbackServerContext& context,
               std::function<void(PlayHandler*)> on_done);
 
   void begin();
@@ -19,20 +19,28 @@ class PlayHandler final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   /// Ends the stream with `status`, after answering the tick in flight. Any thread may call it.
   void end(const grpc::Status& status);
 
+  /// The header with which it was let in.
+  [[nodiscard]] const std::string& authorization() const { return authorization_; }
+
   void OnReadDone(bool ok) override;
   void OnWriteDone(bool ok) override;
   void OnCancel() override { cancelled_ = true; }
   void OnDone() override;
 
  private:
+  /// Where a tick is parsed and validated. One that outruns its place begins again in the next.
+  enum class Place : uint8_t { kGrpcThread, kOwnThread, kBackground };
+
   template <class Step>
-  void attempt(Step step);
-  void parse();
+  void attempt(Step step) noexcept;
+  [[nodiscard]] Place first_place() const;
+  [[nodiscard]] TaskQueue& workers_of(Place place) const;
+  void prepare_in(Place place);
+  void prepare();
   [[nodiscard]] bool builds_bvhs();
   void fail(const RequestError& error);
-  void start();
   void send();
-  void conclude();
+  void conclude() noexcept;
   void remember();
   void read_or_finish();
 
@@ -41,6 +49,8 @@ class PlayHandler final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   std::atomic<bool> cancelled_ = false;
   Interest interest_;
   bool parse_only_;
+  std::string authorization_;
+  Connections::Shared connection_;
 
   std::mutex mutex_;
   bool has_tick_ = true;
@@ -48,12 +58,15 @@ class PlayHandler final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
 
   Match match_;
   std::unique_ptr<MatchLog> log_;
-  Reservation memory_{handling_.memory, true};
+  Reservation memory_;
+  CpuTime usual_preparing_{};
+  Place place_ = Place::kGrpcThread;
   std::chrono::steady_clock::time_point arrival_;
   std::chrono::steady_clock::duration taken_{};
   grpc::ByteBuffer request_bytes_;
   grpc::ByteBuffer response_bytes_;
   std::optional<Exchange<v1::PlayRequest, v1::PlayResponse>> tick_;
+  bool is_parsed_ = false;
   std::optional<TickCall> call_;
 };
 

@@ -25,12 +25,15 @@ struct ServerOptions {
 struct ServerLoad {
   size_t streams;
   size_t calls;  ///< One-shot ones, from their arrival until their answer is sent.
-  size_t request_memory_bytes;
+  MemoryBudget::Usage memory;
 };
 
 /// Serves an engine over gRPC, with health checks and reflection, for as long as it lives.
 class Server {
  public:
+  /// The longest that its destructor should take.
+  static constexpr std::chrono::seconds kStopTime{12};
+
   /// Port 0 picks a free one. Throws std::runtime_error if it cannot listen there.
   Server(Engine& engine, const std::string& address, unsigned cores = 1,
          ServerOptions options = {});

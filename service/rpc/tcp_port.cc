@@ -1,20 +1,27 @@
 #include "service/rpc/tcp_port.h"
 
+#include <linux/tcp.h>
 #include <netdb.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <charconv>
+#include <climits>
 #include <cstring>
 #include <memory>
 #include <set>
 #include <system_error>
 
+#include "host/threads/task_queue.h"
+
 namespace salvo {
 namespace {
 
 constexpr std::chrono::milliseconds kAcceptPause{20};
+/// Pings cannot find a peer that has stopped reading, since they wait behind what it has not read.
+constexpr int kUnreadMilliseconds = 20000;
+/// Those that we have shut stay open until gRPC notices.
+constexpr int kClosingDescriptors = 16;
 
 void set_socket_option(int socket, int level, int name, int value) {
   (void)setsockopt(socket, level, name, &value, sizeof value);
@@ -31,7 +38,7 @@ int listening_socket(const addrinfo& place, uint16_t& port) {
   own.sin6_port = htons(port);
   socklen_t length = place.ai_addrlen;
   auto* generic = reinterpret_cast<sockaddr*>(&own);
-  if (bind(made, generic, length) != 0 || ::listen(made, SOMAXCONN) != 0 ||
+  if (bind(made, generic, length) != 0 || ::listen(made, INT_MAX) != 0 ||
       getsockname(made, generic, &length) != 0) {
     const int error = errno;
     close(made);
@@ -40,6 +47,26 @@ int listening_socket(const addrinfo& place, uint16_t& port) {
   }
   port = ntohs(own.sin6_port);
   return made;
+}
+
+/// Closes it unless it returns true. It gets the options that gRPC's own listener would set.
+bool admit(int connection, Connections& connections, int most_descriptors,
+           const TcpPort::TurnedAway& turned_away) {
+  try {
+    const bool is_full = connection >= most_descriptors;
+    if (!is_full || connections.close_oldest_unauthenticated()) {
+      set_socket_option(connection, IPPROTO_TCP, TCP_NODELAY, 1);
+      set_socket_option(connection, IPPROTO_TCP, TCP_USER_TIMEOUT, kUnreadMilliseconds);
+      if (connections.add(connection) || is_full) turned_away(Closing::kUnauthenticated);
+      return true;
+    }
+    turned_away(Closing::kTooMany);
+  } catch (const std::bad_alloc&) {
+    close(connection);
+    return false;
+  }
+  close(connection);
+  return false;
 }
 
 }  // namespace
@@ -95,13 +122,15 @@ void TcpPort::close_all() {
   for (const int socket : sockets_) close(socket);
 }
 
-void TcpPort::start(int most_descriptors, TakeConnection take, TurnedAway turned_away) {
-  thread_ = std::thread(&TcpPort::accept_until_closed, this, most_descriptors, std::move(take),
-                        std::move(turned_away));
+void TcpPort::start(Connections& connections, int most_descriptors, TakeConnection take,
+                    TurnedAway turned_away) {
+  thread_ = start_thread([=, this, &connections] {
+    accept_until_closed(connections, most_descriptors, take, turned_away);
+  });
 }
 
-void TcpPort::accept_until_closed(int most_descriptors, const TakeConnection& take,
-                                  const TurnedAway& turned_away) const {
+void TcpPort::accept_until_closed(Connections& connections, int most_descriptors,
+                                  const TakeConnection& take, const TurnedAway& turned_away) const {
   std::vector<pollfd> waits(sockets_.size());
   for (size_t i = 0; i < waits.size(); ++i) waits[i] = {sockets_[i], POLLIN, 0};
   while (true) {
@@ -110,15 +139,11 @@ void TcpPort::accept_until_closed(int most_descriptors, const TakeConnection& ta
       if ((wait.revents & POLLHUP) != 0) return;
       if (wait.revents == 0) continue;
       const int connection = accept4(wait.fd, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
-      if (connection < 0) {
+      // The kernel assigns the lowest free number.
+      if (connection < 0 || connection >= most_descriptors + kClosingDescriptors)
         std::this_thread::sleep_for(kAcceptPause);
-      } else if (connection >= most_descriptors) {  // The kernel assigns the lowest free number.
-        close(connection);
-        turned_away();
-      } else {
-        set_socket_option(connection, IPPROTO_TCP, TCP_NODELAY, 1);
+      if (connection >= 0 && admit(connection, connections, most_descriptors, turned_away))
         take(wait.fd, connection);
-      }
     }
   }
 }

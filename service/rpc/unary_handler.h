@@ -12,13 +12,16 @@ namespace salvo {
 template <class Request, class Response, class CallType = void>
 class UnaryHandler final : public grpc::ServerUnaryReactor {
  public:
-  UnaryHandler(Rpc rpc, Handling& handling, const grpc::CallbackServerContext& context,
+  UnaryHandler(Rpc rpc, Handling& handling, grpc::CallbackServerContext& context,
                const grpc::ByteBuffer& request, grpc::ByteBuffer& response)
       : rpc_(rpc),
         handling_(handling),
         interest_(interest_of(context, cancelled_)),
         request_bytes_(request),
-        response_bytes_(response) {
+        response_bytes_(response),
+        memory_(handling.engine.context().memory, MemoryUse::kCall, handling.evictor_of(context)) {
+    if (const Connections::Shared connection = handling.connections.authenticate(context.peer()))
+      connection->count_message(request.Length());
     ++handling_.calls_in_flight;
     attempt([this] {
       if (request_bytes_.Length() > kSmallBytes) {
@@ -27,7 +30,12 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
       }
       parse();
       if (builds_bvhs()) return on_worker([this] { start(); });
-      start();
+      try {
+        start();
+      } catch (const Outrun&) {
+        exchange_->response().Clear();
+        on_worker([this] { start(); });
+      }
     });
   }
 
@@ -38,7 +46,7 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
     const Rpc rpc = rpc_;
     --handling_.calls_in_flight;
     delete this;
-    if (observer != nullptr) observer->call_closed(rpc);
+    if (observer != nullptr) tell([&] { observer->call_closed(rpc); });
   }
 
  private:
@@ -46,11 +54,11 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
   static constexpr size_t kSmallBytes = size_t{64} << 10U;
 
   template <class Step>
-  void attempt(Step step) {
+  void attempt(Step step) noexcept {
     try {
       step();
     } catch (...) {
-      finish(status_of(current_request_error()));
+      finish(current_status());
     }
   }
 
@@ -59,7 +67,7 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
     is_large_ = true;
     handling_.post(handling_.bulk_workers, [this, step] {
       attempt([&] {
-        if (const std::optional<Ending> lapsed = interest_.lapsed()) throw error_of(*lapsed);
+        interest_.check();
         step();
       });
     });
@@ -86,17 +94,22 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
       exchange_->response() = handling_.engine.info();
       send();
     } else {
-      call_ = std::make_unique<CallType>(handling_.engine.context(), exchange_->request(),
-                                         exchange_->response());
-      memory_.grow_by(handling_.results_bytes(*call_, exchange_->detail()));
-      handling_.engine.start(*call_, interest_, [this](const std::optional<RequestError>& error) {
-        const auto answer = [this, error] {
-          error ? finish(status_of(*error)) : attempt([this] { send(); });
-        };
-        // A large response is serialized on a worker, to free the batcher's thread.
-        is_large_ ? handling_.bulk_workers.post_first(answer) : answer();
-      });
+      {
+        const WorkMeter meter({is_large_ ? CpuTime::max() : kGrpcThreadAllowance, interest_});
+        call_ = std::make_unique<CallType>(handling_.engine.context(), exchange_->request(),
+                                           exchange_->response());
+      }
+      handling_.engine.start(*call_, {.interest = interest_, .memory = &memory_},
+                             [this](const std::optional<RequestError>& error) {
+                               attempt([&] { error ? finish(status_of(*error)) : answer(); });
+                             });
     }
+  }
+
+  /// A large response is serialized on a worker, to free the batcher's thread.
+  void answer() {
+    if (!is_large_) return send();
+    handling_.bulk_workers.post_first([this] { attempt([this] { send(); }); });
   }
 
   void send() {
@@ -109,6 +122,7 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
     call_.reset();
     exchange_.reset();
     memory_.settle(status.ok() ? request_bytes_.Length() + response_bytes_.Length() : 0);
+    expect_to_be_read(memory_, response_bytes_.Length());
     if (handling_.is_breakdown(status.error_code())) status = breakdown_status();
     handling_.report(rpc_, status.error_code(), status.error_message(),
                      std::chrono::steady_clock::now() - arrival_);
@@ -122,7 +136,7 @@ class UnaryHandler final : public grpc::ServerUnaryReactor {
   Interest interest_;
   const grpc::ByteBuffer& request_bytes_;
   grpc::ByteBuffer& response_bytes_;
-  Reservation memory_{handling_.memory, false};
+  Reservation memory_;
   std::optional<Exchange<Request, Response>> exchange_;
   std::unique_ptr<Call> call_;
   bool is_large_ = false;

@@ -4,8 +4,8 @@
 #include <google/protobuf/message.h>
 #include <grpcpp/support/byte_buffer.h>
 
+#include "host/budget/memory_budget.h"
 #include "service/engine/limits.h"
-#include "service/rpc/memory_budget.h"
 
 namespace salvo {
 

@@ -24,10 +24,12 @@ struct AutoRig {
       : device_fails(fails),
         backend(
             std::make_unique<SpyBackend>([this](const Batch&) { ++host_batches; }),
-            std::make_unique<SpyBackend>([this](const Batch&) {
-              ++device_batches;
-              if (device_fails) throw BackendError("the device is lost");
-            }),
+            std::make_unique<SpyBackend>(
+                [this](const Batch&) {
+                  ++device_batches;
+                  if (device_fails) throw BackendError("the device is lost");
+                },
+                true),
             100, [this](const std::string&) { ++warnings; }, rest) {}
 
   void cast(uint32_t rays) { expect_right_cast(backend, rays); }
@@ -65,26 +67,37 @@ TEST(AutoBackend, GoesBackToADeviceThatWorksAgainAfterItsRest) {
 
 /// Three GPUs, each of which first calls `hook` with its number.
 struct PoolRig {
-  PoolRig(GpuPool::Retry retry, const std::function<void(int, const Batch&)>& hook) {
+  PoolRig(bool has_rescue, const std::function<void(int, const Batch&)>& hook,
+          GpuDeadline deadline = std::chrono::hours(1)) {
     std::vector<std::unique_ptr<Backend>> gpus(3);
     for (int n = 0; n < 3; ++n)
       gpus[n] = std::make_unique<SpyBackend>([=](const Batch& batch) { hook(n, batch); }, true);
-    pool = std::make_unique<GpuPool>(std::move(gpus), retry,
-                                     BackendEvents{[this](const std::string&) { ++faults; },
-                                                   [this](const std::string&, uint32_t left) {
-                                                     left_after_losses.push_back(left);
-                                                   }});
+    GpuPoolOptions options{nullptr, deadline, std::chrono::milliseconds(1)};
+    if (has_rescue)
+      options.rescue = std::make_unique<SpyBackend>([this](const Batch&) { ++rescues; });
+    pool = std::make_unique<GpuPool>(
+        std::move(gpus), std::move(options),
+        BackendEvents{.gpu_failed = [this](const std::string&) { ++faults; },
+                      .gpu_lost = [this](const std::string&,
+                                         uint32_t left) { left_after_losses.push_back(left); },
+                      .stuck = [this](const std::string&) { stuck.set_value(); }});
+  }
+
+  void wait_for(const std::string& devices) const {
+    while (pool->device() != devices) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 
   int faults = 0;
+  int rescues = 0;
   std::vector<uint32_t> left_after_losses;
+  std::promise<void> stuck;
   std::unique_ptr<GpuPool> pool;
 };
 
 TEST(GpuPool, PassesOverAGpuThatIsBusy) {
   Gate gate;
   std::atomic<int> batches[3] = {};
-  const PoolRig rig(GpuPool::Retry::kNo, [&](int gpu, const Batch&) {
+  const PoolRig rig(false, [&](int gpu, const Batch&) {
     ++batches[gpu];
     if (gpu == 0) gate.pass();
   });
@@ -97,22 +110,58 @@ TEST(GpuPool, PassesOverAGpuThatIsBusy) {
   EXPECT_TRUE(batches[1] > 0 && batches[2] > 0);
 }
 
-TEST(GpuPool, MovesWorkOffEachGpuThatIsLostUntilNoneIsLeft) {
-  int first_sound = 2;
-  const PoolRig rig(GpuPool::Retry::kNo, [&](int gpu, const Batch&) {
-    if (gpu < first_sound) throw BackendError("lost");
+TEST(GpuPool, ABatchThatRuinsOneGpuGoesToTheCpuAndNotToTheOthers) {
+  bool is_ruined[3] = {};
+  const PoolRig rig(true, [&](int gpu, const Batch& batch) {
+    if (!batch.casts.empty() && batch.casts[0].ray_count == 13) is_ruined[gpu] = true;
+    if (is_ruined[gpu]) throw BackendError("lost");
   });
+  expect_right_cast(*rig.pool, 13);
   for (int n = 0; n < 4; ++n) expect_right_cast(*rig.pool, 10);
-  EXPECT_EQ(rig.faults, 2);
-  EXPECT_EQ(rig.pool->device(), "spy (lost), spy (lost), spy");
-  first_sound = 3;
-  EXPECT_THROW(expect_right_cast(*rig.pool, 10), GpusLost);
+  EXPECT_EQ(rig.pool->device(), "spy (lost), spy, spy");
+  EXPECT_EQ(rig.rescues, 1);
+  expect_right_cast(*rig.pool, 13);
+  EXPECT_THROW(expect_right_cast(*rig.pool, 13), GpuUnavailable);
   EXPECT_THAT(rig.left_after_losses, testing::ElementsAre(2, 1, 0));
+}
+
+TEST(GpuPool, KeepsAGpuWhoseMemoryOthersHoldForAWhile) {
+  bool is_full = true;
+  const PoolRig rig(false, [&](int /*gpu*/, const Batch&) {
+    if (is_full) throw OutOfGpuMemory("full");
+  });
+  for (int n = 0; n < 3; ++n) EXPECT_THROW(expect_right_cast(*rig.pool, 10), OutOfGpuMemory);
+  is_full = false;
+  expect_right_cast(*rig.pool, 10);
+  EXPECT_EQ(rig.pool->device(), "spy, spy, spy");
+}
+
+TEST(GpuPool, UsesAnOverdueGpuAgainOnceItHasFinishedEvenIfItWasGivenUp) {
+  for (const bool is_given_up : {false, true}) {
+    std::atomic<bool> hangs = true;
+    const auto hook = [&](int gpu, const Batch&) {
+      if (gpu == 0 && hangs) throw GpuOverdue("late");
+    };
+    const PoolRig rig(true, hook, std::chrono::milliseconds(is_given_up ? 100 : 1000000));
+    expect_right_cast(*rig.pool, 10);
+    EXPECT_EQ(rig.rescues, 1);
+    rig.wait_for(is_given_up ? "spy (lost), spy, spy" : "spy (overdue), spy, spy");
+    hangs = false;
+    rig.wait_for("spy, spy, spy");
+  }
+}
+
+TEST(GpuPool, ReportsACallThatNeverReturns) {
+  Gate gate;
+  PoolRig rig(false, [&](int /*gpu*/, const Batch&) { gate.pass(); }, std::chrono::milliseconds(1));
+  auto call = std::async(std::launch::async, [&] { expect_right_cast(*rig.pool, 10); });
+  EXPECT_EQ(rig.stuck.get_future().wait_for(std::chrono::seconds(30)), std::future_status::ready);
+  gate.open();
 }
 
 TEST(GpuPool, TriesAgainAfterAPassingFaultAndKeepsAGpuThatOneBatchDoesNotFit) {
   int calls = 0;
-  const PoolRig rig(GpuPool::Retry::kYes, [&](int /*gpu*/, const Batch& batch) {
+  const PoolRig rig(true, [&](int /*gpu*/, const Batch& batch) {
     const bool is_large = !batch.casts.empty() && batch.casts[0].ray_count == 500;
     if (++calls == 1 || is_large) throw BackendError("out of memory");
   });
@@ -200,7 +249,7 @@ TEST(CudaGpus, AreAllUsed) {
   std::set<uint32_t> used;
   BackendOptions options;
   options.events.make_meter = [&](const std::string&, std::optional<uint32_t> gpu) {
-    return [&used, gpu](const Batch&, auto) { used.insert(*gpu); };
+    return [&used, gpu](const Batch&, auto) { used.insert(gpu.value()); };
   };
   const SelectedBackend selected = select_backend("cuda", options);
   for (uint32_t n = 0; n < visible; ++n) expect_right_cast(*selected.backend, 10);

@@ -1,6 +1,8 @@
 #include "host/schedule/batcher.h"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <future>
 
@@ -143,6 +145,47 @@ TEST(Batcher, OneJobsFailureSparesTheRestOfItsBatch) {
   gate.open();
   EXPECT_EQ(fatal.ending.get(), Ending::kFailed);
   for (Submitted& job : jobs) job.expect_right_answer();
+}
+
+TEST(Batcher, TakesTheCpusSliceSizeAndThreadsOnceTheGpuIsLost) {
+  constexpr ConformanceSize kManyRays{.rays = 10000, .viewers = 0};
+  Gate gate;
+  gate.open();
+  std::atomic<Gate*> held = &gate;
+  std::atomic<size_t> last_largest = 0;
+  SpyBackend backend(
+      [&](const Batch& batch) {
+        if (cost_of(batch) > 5000) last_largest = cost_of(batch);
+        held.load()->pass();
+      },
+      true);
+  Gate closed;
+  Batcher batcher(backend, {.cores = 3, .small_cost = 1});
+  Submitted(batcher, 1, kManyRays, true).expect_right_answer();
+  EXPECT_EQ(last_largest, 10000);
+
+  backend.lose_gpu();
+  held = &closed;
+  std::deque<Submitted> jobs;
+  for (int n = 1; n <= 3; ++n) jobs.emplace_back(batcher, n, kManyRays, true);
+  closed.wait_for_arrivals(3);
+  EXPECT_EQ(last_largest, 8192);
+  closed.open();
+  for (Submitted& job : jobs) job.expect_right_answer();
+}
+
+TEST(Batcher, ASliceThatOutrunsEachLaneIsBegunAgainAtLowPriorityAndOffTheGpu) {
+  std::vector<std::tuple<bool, bool, bool>> attempts;
+  SpyBackend backend([&](const Batch& batch) {
+    attempts.emplace_back(batch.is_urgent, batch.avoids_gpu,
+                          getpriority(PRIO_PROCESS, gettid()) >= 10);
+    while (attempts.size() < 3) count_steps(1);
+  });
+  Batcher batcher(backend, {});
+  Submitted(batcher, 1, {.rays = 10, .viewers = 0}, true).expect_right_answer();
+  const bool is_low = getpriority(PRIO_PROCESS, gettid()) >= 10;
+  EXPECT_EQ(attempts,
+            (decltype(attempts){{true, false, is_low}, {true, true, is_low}, {false, true, true}}));
 }
 
 }  // namespace

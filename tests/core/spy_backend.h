@@ -25,9 +25,11 @@ class SpyBackend final : public Backend {
     ReferenceBackend().run(batch);
   }
 
+  void lose_gpu() { offloaded_ = false; }
+
  private:
   std::function<void(const Batch&)> hook_;
-  bool offloaded_;
+  std::atomic<bool> offloaded_;
 };
 
 /// Holds threads until it is opened.

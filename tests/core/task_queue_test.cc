@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <latch>
 #include <string>
 
@@ -53,6 +54,21 @@ TEST(TaskQueue, OnlyBackgroundThreadsLowerTheirPriority) {
   };
   EXPECT_EQ(niceness_at(Priority::kNormal), getpriority(PRIO_PROCESS, gettid()));
   EXPECT_GE(niceness_at(Priority::kBackground), 10);
+}
+
+TEST(TaskQueue, StartsSpareThreadsRatherThanMakeATaskWait) {
+  std::latch all_running(5);
+  std::atomic<int> met = 0;
+  {
+    TaskQueue queue(1, Priority::kNormal, 5);
+    for (int n = 0; n < 5; ++n) {
+      queue.post([&] {
+        all_running.arrive_and_wait();
+        ++met;
+      });
+    }
+  }
+  EXPECT_EQ(met, 5);
 }
 
 }  // namespace

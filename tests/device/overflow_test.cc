@@ -205,6 +205,55 @@ TEST_P(HardScenes, ShapesSoSmallThatTheirSquaresUnderflow) {
   }
 }
 
+// nvcc turns `x < 0 ? x : 0` into a minimum that puts -0 below +0, as the emulator's does.
+TEST_P(HardScenes, ZerosOfEitherSignInEveryPlace) {
+  MeshData level;
+  add_box(level, {{0, -1, 0}, no_rotation()}, {9, 1, 9}, "stone");  // Its top is at 0.
+  add_box(level, {{6, 0, 0}, no_rotation()}, {1, 2, 2}, "wood");
+  scene_.setup.level = std::make_shared<const Mesh>(std::move(level));
+  scene_.setup.materials["wood"] = {.depth_cost = 1, .passage = Passage::kSolid};
+  scene_.setup.rules.wind = splat(-0.0F);
+  const Vec3 zero = splat(-0.0F);
+  place(body_of({{.shape = sphere_shape(zero, 0.5F)}}), {3, -0.0F, -0.0F});
+  place(body_of({{.shape = box_shape(zero, splat(0.5F))}}), {-0.0F, 0.5F, 3});
+  place(body_of({{.shape = capsule_shape(zero, {-0.0F, 1, 0}, 0.5F)}}), {-3, 0, -0.0F});
+  place(body_of({{.shape = box_shape(zero, splat(0.5F)), .role = Role::kObstacle}}), {0, 0.5F, -3});
+  scene_.sight = {.margin = 0.5F, .eye_margin = 0.5F};
+
+  const auto add_weapon = [&](const char* name) -> WeaponView& {
+    return scene_.setup.weapons[name].view = {.range = 20, .damage = 1, .penetration = 5};
+  };
+  add_weapon("assisted").assist = {true, false, 1, 2, 4, 1, 4, 0.5F, 25, 45};
+  add_weapon("thick").thickness = {0.5F, 0.5F};
+  WeaponView& grenade = add_weapon("grenade");
+  grenade.projectile = {.enabled = true,
+                        .speed = 8,
+                        .gravity = 8,
+                        .lifetime_seconds = 0.5F,
+                        .step_seconds = 0.125F,
+                        .bounce = {.enabled = true, .restitution = 0.5F}};
+  grenade.blast = {.enabled = true, .cover = Cover::kShare, .radius = 4, .damage = 1};
+
+  // Along each axis, from the origin, from above it and from the surfaces of parts.
+  for (uint32_t n = 0; n < 6 * 4 * 2; ++n) {
+    const float nothing = n % 2 == 0 ? 0.0F : -0.0F;
+    const Vec3 origins[] = {
+        splat(nothing), {nothing, 0.5F, nothing}, {2.5F, nothing, nothing}, {nothing, 1, 2.5F}};
+    const float along = n / 24 == 0 ? 1 : -1;
+    const uint32_t axis = n / 8 % 3;
+    const Vec3 aim{axis == 0 ? along : nothing, axis == 1 ? along : nothing,
+                   axis == 2 ? along : nothing};
+    const Vec3 origin = origins[n / 2 % 4];
+    for (uint32_t weapon = 0; weapon < 4; ++weapon)
+      scene_.shots.push_back(
+          {.weapon = weapon, .origin = origin, .aim = aim, .velocity = splat(nothing)});
+    scene_.rays.insert(scene_.rays.end(), {origin.x, origin.y, origin.z, aim.x, aim.y, aim.z});
+    scene_.ranges.push_back(20);
+  }
+  EXPECT_GT(std::ranges::max(expect_reference_bytes()), 0);
+  EXPECT_GT(follow_up_hits_, 0);
+}
+
 TEST_P(HardScenes, AFlightThroughFarMoreThingsThanWasGuessed) {
   const SharedBody smoke = body_of({{.shape = box_shape({}, {0.2F, 5, 5}), .role = Role::kVolume}});
   for (uint32_t n = 1; n <= 900; ++n) place(smoke, {static_cast<float>(n), 0, 0});

@@ -5,6 +5,7 @@ salvo_test(ops_test
     access_test.cc
     certificates.cc
     estimate_command_test.cc
+    isolation_test.cc
     limits_test.cc
     memory_test.cc
     operating_test.cc

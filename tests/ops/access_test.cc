@@ -71,8 +71,13 @@ TEST(Tokens, EveryCallButHealthRefusesEachWrongOrMissingOneBeforeParsing) {
     EXPECT_EQ(call_with_bytes(channel, "Fire", "\xff\xff", header).status.error_code(),
               grpc::INVALID_ARGUMENT);
     // list_services: "".
-    EXPECT_THAT(call_with_bytes(channel, kReflection, {"\x3a\x00", 2}, header).bytes,
-                HasSubstr("salvo.v1.SalvoService"));
+    EXPECT_THAT(
+        call_with_bytes(channel, kReflection, {"\x3a\x00", 2}, header).bytes,
+        testing::AllOf(HasSubstr("salvo.v1.SalvoService"), HasSubstr("grpc.health.v1.Health")));
+    // file_containing_symbol.
+    EXPECT_THAT(
+        call_with_bytes(channel, kReflection, "\x22\x15grpc.health.v1.Health", header).bytes,
+        HasSubstr("HealthCheckResponse"));
   }
   // 72 refusals in a moment, of which the log takes ten in ten seconds.
   EXPECT_LT(std::ranges::count(server.log(), '\n'), 40);

@@ -158,6 +158,9 @@ const std::map<std::string, LimitCase> kLimitCases{
     {"trials", {20, ASK(estimate(trials_at_ball(n)))}},
     {"work", {2000, ASK(cast(fan_of_rays(n)))}},
     {"request_memory_bytes", {4000000, ASK(cast(fan_of_rays(n))), "8", 12000, 120000}},
+    {"memory_bytes",
+     {kMemoryIsMeasurable ? 100000000 : 1500000000, ASK(fire(volley(n, 4000, v1::DETAIL_HITS))),
+      "8", 2, 2000}},
 };
 
 #undef ASK

@@ -181,21 +181,18 @@ TEST(Overload, MoreConnectionsThanOpenFilesAreTurnedAwayAndThePortLivesOn) {
   const Served server;
   PlayStream match(server.address);
   (void)match.ask(tick_of(kRangeSetup));
-  std::vector<int> idle(300);
-  for (int& link : idle) link = connect_to(server.address);
   // Of its 256, which it must first allow itself, 64 are spare and a few are in use.
-  const std::string refused = "salvo_refused_connections_total";
-  EXPECT_EQ(read_until_closed(idle.back()), "");  // Connections are accepted in order.
-  EXPECT_GE(server.metric(refused), 300 - 192);
-  EXPECT_LT(server.metric(refused), 150);
+  std::vector<std::shared_ptr<grpc::Channel>> in_use;
+  do {
+    in_use.push_back(open_channel(server.address));
+  } while (in_use.size() < 300 && call_with_bytes(in_use.back(), "GetInfo", "").status.ok());
+  EXPECT_THAT(in_use.size(), testing::AllOf(testing::Gt(150), testing::Le(192)));
+  EXPECT_GE(server.metric("salvo_refused_connections_total"), 1);
   EXPECT_EQ(health_of(open_channel(server.health_address)), "SERVING");
   EXPECT_EQ(match.ask(tick_of(one_shot())).results_size(), 1);
-  for (const int link : idle) {
-    shutdown(link, SHUT_WR);
-    read_until_closed(link);
-    close(link);
-  }
-  EXPECT_EQ(health_of(open_channel(server.address)), "SERVING");
+  in_use.clear();
+  EXPECT_TRUE(
+      Program::poll_until([&] { return health_of(open_channel(server.address)) == "SERVING"; }));
 }
 
 TEST(VanishedClient, AProcessThatIsKilledMidMatchLeavesNothingBehind) {

@@ -38,7 +38,8 @@ std::string word_after(const std::string& text, const std::string& start) {
 }
 
 std::vector<std::string> serve_arguments(std::vector<std::string> flags) {
-  flags.insert(flags.begin(), {"serve", "--backend=cpu", "--threads=2", "--listen=127.0.0.1:0",
+  if (flags.empty() || !flags[0].starts_with("--backend")) flags.emplace_back("--backend=cpu");
+  flags.insert(flags.begin(), {"serve", "--threads=2", "--listen=127.0.0.1:0",
                                "--metrics-listen=127.0.0.1:0", "--health-listen=127.0.0.1:0"});
   return flags;
 }
@@ -59,7 +60,8 @@ std::string save_file(const std::string& name, const std::string& text) {
   return folder.path / name;
 }
 
-Program::Program(std::vector<std::string> arguments, std::vector<std::string> environment) {
+Program::Program(std::vector<std::string> arguments, std::vector<std::string> environment,
+                 const Launch& launch) {
   grpc_init();  // Never undone: a shutdown after each last channel can take ten seconds.
   static int programs = 0;
   output_file_ = save_file("output" + std::to_string(++programs), "");
@@ -70,6 +72,7 @@ Program::Program(std::vector<std::string> arguments, std::vector<std::string> en
       throw std::runtime_error("cannot watch " + file);
   }
   arguments.insert(arguments.begin(), SALVO_PROGRAM);
+  arguments.insert(arguments.begin(), launch.launcher.begin(), launch.launcher.end());
   for (char** variable = environ; *variable != nullptr; ++variable) {
     if (!std::string_view(*variable).starts_with("SALVO_")) environment.emplace_back(*variable);
   }
@@ -91,7 +94,8 @@ Program::Program(std::vector<std::string> arguments, std::vector<std::string> en
   if (setrlimit(RLIMIT_NOFILE, &kFiles) != 0) _exit(126);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(open(output_file_.c_str(), O_WRONLY), STDOUT_FILENO);
-  dup2(open(log_file_.c_str(), O_WRONLY), STDERR_FILENO);
+  dup2(launch.log_descriptor >= 0 ? launch.log_descriptor : open(log_file_.c_str(), O_WRONLY),
+       STDERR_FILENO);
   execve(words[0], words.data(), variables.data());
   _exit(127);
 }
@@ -129,6 +133,15 @@ bool Program::wait_until(const std::function<bool()>& condition) const {
   return true;
 }
 
+bool Program::poll_until(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + kWaitTimeout;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return true;
+}
+
 bool Program::wait_for_log(const std::string& text) const {
   return wait_until([&] { return log().find(text) != std::string::npos; });
 }
@@ -142,8 +155,21 @@ size_t Program::peak_resident_bytes() const {
          std::stoul(word_after(whole_file("/proc/" + std::to_string(id_) + "/status"), "VmHWM:"));
 }
 
-Served::Served(std::vector<std::string> flags, std::vector<std::string> environment)
-    : Program(serve_arguments(std::move(flags)), std::move(environment)) {
+CpuTime Program::cpu_time() const {
+  clockid_t clock = 0;
+  timespec time{};
+  EXPECT_TRUE(clock_getcpuclockid(id_, &clock) == 0 && clock_gettime(clock, &time) == 0);
+  return std::chrono::seconds(time.tv_sec) + CpuTime(time.tv_nsec);
+}
+
+void Program::limit_file_bytes(size_t bytes) const {
+  const rlimit limit{bytes, bytes};
+  EXPECT_EQ(prlimit(id_, RLIMIT_FSIZE, &limit, nullptr), 0);
+}
+
+Served::Served(std::vector<std::string> flags, std::vector<std::string> environment,
+               const Launch& launch)
+    : Program(serve_arguments(std::move(flags)), std::move(environment), launch) {
   if (!wait_until([&] { return output().ends_with('\n'); }))
     throw std::runtime_error("the server did not start: " + log());
   address = word_after(output(), "listening on ");

@@ -19,10 +19,16 @@ inline constexpr bool kMemoryIsMeasurable = true;
 /// Replaces a file at once, in a folder of this process's own, and returns its path.
 std::string save_file(const std::string& name, const std::string& text);
 
+struct Launch {
+  std::vector<std::string> launcher;  ///< A command that runs the program.
+  int log_descriptor = -1;            ///< In place of the file that `log` reads.
+};
+
 /// The program, running for as long as this object lives. It may take 768 MiB and 256 open files.
 class Program {
  public:
-  explicit Program(std::vector<std::string> arguments, std::vector<std::string> environment = {});
+  explicit Program(std::vector<std::string> arguments, std::vector<std::string> environment = {},
+                   const Launch& launch = {});
   ~Program();
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
@@ -34,11 +40,15 @@ class Program {
   /// if the program exits or half a minute passes first. At --log-level=trace, a server writes a
   /// line after each batch, and after each call or stream closes.
   [[nodiscard]] bool wait_until(const std::function<bool()>& condition) const;
+  /// The same for a condition that comes about in silence.
+  [[nodiscard]] static bool poll_until(const std::function<bool()>& condition);
   [[nodiscard]] bool wait_for_log(const std::string& text) const;
 
   [[nodiscard]] std::string output() const;
   [[nodiscard]] std::string log() const;
   [[nodiscard]] size_t peak_resident_bytes() const;
+  [[nodiscard]] CpuTime cpu_time() const;
+  void limit_file_bytes(size_t bytes) const;
 
  private:
   pid_t id_ = 0;
@@ -51,7 +61,8 @@ class Program {
 /// A server on free ports, ready by the time that it is made.
 class Served : public Program {
  public:
-  explicit Served(std::vector<std::string> flags = {}, std::vector<std::string> environment = {});
+  explicit Served(std::vector<std::string> flags = {}, std::vector<std::string> environment = {},
+                  const Launch& launch = {});
 
   /// Of a series such as `salvo_requests_total{code="OK",method="Fire"}`; -1 if there is none.
   [[nodiscard]] double metric(const std::string& series) const;

@@ -142,5 +142,14 @@ TEST_F(Stream, MemoryStaysFlatAsPlayersComeAndGo) {
   EXPECT_LT(most_recoil, 80U);
 }
 
+TEST(Ticks, ThatCannotBeDeliveredLeaveNoTrace) {
+  Engine engine(make_cpu_backend());
+  Match match;
+  const v1::PlayRequest tick = tick_of(kRangeSetup + "," + ball_snapshot(0, 0));
+  EXPECT_THROW(engine.play(match, tick, [](v1::PlayResponse&) { throw std::bad_alloc(); }),
+               std::bad_alloc);
+  EXPECT_EQ(engine.play(match, tick).error(), "") << "the same time twice would be refused";
+}
+
 }  // namespace
 }  // namespace salvo

@@ -81,8 +81,9 @@ struct LiveServer {
 };
 
 struct PlayStream {
-  explicit PlayStream(const std::string& address)
-      : stub(v1::SalvoService::NewStub(open_channel(address))), call(stub->Play(&context)) {}
+  explicit PlayStream(const std::string& address, const ClientAccess& access = {})
+      : stub(v1::SalvoService::NewStub(open_channel(address, access))),
+        call(stub->Play(&context)) {}
 
   v1::PlayResponse ask(const v1::PlayRequest& request) {
     v1::PlayResponse response;

@@ -1,3 +1,6 @@
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
 #include <grpcpp/generic/generic_stub.h>
 
 #include <future>
@@ -83,6 +86,26 @@ TEST(Server, RefusesBytesThatDoNotParseOrWouldSwell) {
   ASSERT_TRUE(
       tick.ParseFromString(call_raw(live, "/salvo.v1.SalvoService/Play", "\xff\xff\xff").second));
   EXPECT_THAT(tick.error(), HasSubstr("do not parse"));
+}
+
+TEST(Server, GivesUpOnAPeerThatStopsReadingAsGrpcsOwnListenerWould) {
+  LiveServer live;
+  (void)live.client.info();
+  const std::string& address = live.server.address();
+  const int port = std::stoi(address.substr(address.rfind(':') + 1));
+  std::vector<int> timeouts;
+  for (int descriptor = 0; descriptor < 1024; ++descriptor) {
+    sockaddr_in own{};
+    sockaddr_in peer{};
+    socklen_t length = sizeof own;
+    if (getsockname(descriptor, reinterpret_cast<sockaddr*>(&own), &length) != 0 ||
+        own.sin_family != AF_INET || ntohs(own.sin_port) != port ||
+        getpeername(descriptor, reinterpret_cast<sockaddr*>(&peer), &length) != 0)
+      continue;
+    length = sizeof(int);
+    getsockopt(descriptor, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeouts.emplace_back(), &length);
+  }
+  EXPECT_THAT(timeouts, testing::ElementsAre(20000));
 }
 
 TEST(Server, WillNotShareAPort) {
@@ -186,7 +209,8 @@ TEST(Server, RefusesAStreamPastItsLimitUntilOneVanishes) {
   struct Closings : ServerObserver {
     void request_ended(Rpc /*rpc*/, int /*code*/, const std::string& /*error*/,
                        std::chrono::steady_clock::duration /*taken*/) override {}
-    void connection_refused() override {}
+    void connection_closed(Closing /*why*/) override {}
+    void call_ended(const std::string& /*cause*/) override {}
     void call_closed(Rpc /*rpc*/) override { count.release(); }
     std::counting_semaphore<> count{0};
   } closings;

@@ -159,12 +159,10 @@ TEST_F(StoredMeshes, WhatACrashLeftIsClearedButNotWhatAReplicaIsWriting) {
 
 TEST_F(StoredMeshes, AFullDiskCostsOneWarningAndNoRequest) {
   const auto store = start();
-  const auto before = std::signal(SIGXFSZ, SIG_IGN);
   {
     const FileSizeLimit full(100);
     for (int n = 0; n < 3; ++n) (void)store->get(store->put(row_at(0), {}).id, {});
   }
-  (void)std::signal(SIGXFSZ, before);
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("cannot be written")));
   EXPECT_THAT(files_in(folder_ / "meshes"), IsEmpty());
 }

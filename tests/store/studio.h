@@ -64,6 +64,7 @@ inline Ticks duel_ticks() {
 class FileSizeLimit {
  public:
   explicit FileSizeLimit(rlim_t bytes) {
+    (void)std::signal(SIGXFSZ, SIG_IGN);  // As a server does.
     getrlimit(RLIMIT_FSIZE, &before_);
     const rlimit limit{bytes, before_.rlim_max};
     setrlimit(RLIMIT_FSIZE, &limit);

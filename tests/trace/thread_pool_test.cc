@@ -32,17 +32,19 @@ TEST(ThreadPool, EveryHelperJoinsEachLoopUnderANumberOfItsOwn) {
   }
 }
 
-TEST(ThreadPool, HelpersTakePartAtLowPriority) {
-  ThreadPool pool(1);
-  std::latch both_running(2);
-  int niceness[2] = {};
+TEST(ThreadPool, HelpersTakePartAtThePriorityOfTheirPool) {
   const int own = getpriority(PRIO_PROCESS, gettid());
-  pool.for_each(2, [&](size_t /*index*/, uint32_t thread) {
-    both_running.arrive_and_wait();
-    niceness[thread] = getpriority(PRIO_PROCESS, gettid());
-  });
-  EXPECT_EQ(niceness[0], own);
-  EXPECT_GE(niceness[1], 10);
+  for (const Priority priority : {Priority::kNormal, Priority::kBackground}) {
+    ThreadPool pool(1, priority);
+    std::latch both_running(2);
+    int niceness[2] = {};
+    pool.for_each(2, [&](size_t /*index*/, uint32_t thread) {
+      both_running.arrive_and_wait();
+      niceness[thread] = getpriority(PRIO_PROCESS, gettid());
+    });
+    EXPECT_EQ(niceness[0], own);
+    EXPECT_EQ(niceness[1], priority == Priority::kNormal ? own : std::max(own, 10));
+  }
 }
 
 TEST(ThreadPool, ALoopEndsWhileAnotherHoldsEveryHelper) {

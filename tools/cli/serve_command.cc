@@ -1,4 +1,6 @@
+#include <malloc.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <iostream>
@@ -10,6 +12,7 @@
 #include "service/ops/metrics_port.h"
 #include "service/recording/mesh_folder.h"
 #include "service/recording/recorder.h"
+#include "service/rpc/memory_watch.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flag_sources.h"
 #include "tools/cli/level_flags.h"
@@ -19,6 +22,8 @@
 namespace salvo {
 namespace {
 
+constexpr std::chrono::milliseconds kLogWait{500};
+
 struct ServeArguments {
   Placement placement;
   std::string listen = "127.0.0.1:50051";
@@ -26,7 +31,10 @@ struct ServeArguments {
   Selection selection;
   std::string mesh_folder;
   std::string record_folder;
+  size_t record_max_bytes = 0;
+  double record_max_days = 0;
   size_t gpu_min_rays = 0;
+  double gpu_deadline_seconds = 5;
   double audit_fraction = 0;
   CredentialFiles credentials;
   bool insecure = false;
@@ -66,7 +74,8 @@ sigset_t block_serve_signals() {
   sigemptyset(&signals);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  (void)std::signal(SIGPIPE, SIG_IGN);  // A log reader that dies must not end the matches.
+  // Neither a log reader that dies nor a limit on a file's size may end the matches.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) (void)std::signal(signal, SIG_IGN);
   return signals;
 }
 
@@ -76,6 +85,33 @@ void allow_all_descriptors() {
   if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
   files.rlim_cur = files.rlim_max;
   (void)setrlimit(RLIMIT_NOFILE, &files);
+}
+
+/// Stacks count toward a limit on data, and no thread needs the usual 8 MiB.
+void shrink_new_stacks() {
+  pthread_attr_t usual;
+  pthread_attr_init(&usual);
+  pthread_attr_setstacksize(&usual, size_t{2} << 20U);
+  pthread_setattr_default_np(&usual);
+  pthread_attr_destroy(&usual);
+}
+
+/// By itself the allocator may keep 64 MiB of freed memory for each of a dozen threads.
+void fit_allocator_to(size_t memory_bytes) {
+  const auto largest_kept = static_cast<int>(std::min(memory_bytes / 256, size_t{32} << 20U));
+  mallopt(M_MMAP_THRESHOLD, largest_kept);
+  mallopt(M_TRIM_THRESHOLD, 2 * largest_kept);
+}
+
+/// Whatever is stuck by then: a disk, a GPU or a client.
+void exit_within(double seconds) {
+  (void)std::signal(SIGALRM, [](int /*signal*/) { _exit(1); });
+  alarm(static_cast<unsigned>(std::ceil(seconds)));
+}
+
+template <class Unit>
+std::chrono::nanoseconds duration_of(double count) {
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(count * Unit(1));
 }
 
 /// Returns SIGINT or SIGTERM. Until then it reloads credentials: each second, and on SIGHUP.
@@ -92,20 +128,20 @@ std::unique_ptr<Engine> make_monitored_engine(const ServeArguments& arguments, M
                                               Health& health) {
   const std::string name = backend_name(arguments.placement);
   const uint32_t threads = thread_count(arguments.placement);
-  const auto on_last_gpu_lost = [&health, has_cpu = name == "auto"] {
-    if (!has_cpu) health.worsen_to(Health::State::kBroken);
-  };
-  SelectedBackend selected =
-      select_backend(name, {.cpu = {.threads = threads},
-                            .gpu_min_cost = arguments.gpu_min_rays,
-                            .audit_fraction = arguments.audit_fraction,
-                            .events = monitor.backend_events(on_last_gpu_lost)});
+  const auto deadline = duration_of<std::chrono::seconds>(arguments.gpu_deadline_seconds);
+  SelectedBackend selected = select_backend(
+      name, {.cpu = {.threads = threads},
+             .gpu_min_cost = arguments.gpu_min_rays,
+             .audit_fraction = arguments.audit_fraction,
+             .events = monitor.backend_events(health, name == "cuda"),
+             .gpu_deadline = deadline.count() > 0 ? GpuDeadline(deadline) : std::nullopt});
   auto engine = std::make_unique<Engine>(
       std::move(selected.backend), arguments.limits,
       BatcherOptions{.cores = threads,
                      .gpus = selected.gpus,
-                     .on_wait = std::bind_front(&Monitor::job_waited, &monitor)});
-  monitor.backend_started(engine->info(), selected.gpus);
+                     .on_wait = std::bind_front(&Monitor::job_waited, &monitor),
+                     .on_slow = std::bind_front(&Monitor::job_slowed, &monitor)});
+  monitor.backend_started(engine->info(), selected.gpus, selected.no_gpu);
   return engine;
 }
 
@@ -122,10 +158,11 @@ std::vector<StoredMesh> store_levels(const ServeArguments& arguments, MeshStore&
   return levels;
 }
 
-void serve_until_stopped(const ServeArguments& arguments) {
+void serve_until_stopped(const ServeArguments& arguments, const sigset_t& signals) {
   check_access_flags(arguments);
-  const sigset_t signals = block_serve_signals();
   allow_all_descriptors();
+  shrink_new_stacks();
+  fit_allocator_to(arguments.limits.memory_bytes);
   Monitor monitor;
   CredentialWatcher credentials(arguments.credentials, monitor);
   ServerOptions options{.access = &credentials.access(),
@@ -135,11 +172,16 @@ void serve_until_stopped(const ServeArguments& arguments) {
   MeshStore& meshes = engine->context().meshes;
   if (!arguments.mesh_folder.empty())
     keep_meshes_in(meshes, arguments.mesh_folder, monitor.storage_warner("mesh_dir"));
-  if (!arguments.record_folder.empty())
-    options.open_match_log = record_into(arguments.record_folder, monitor.storage_warner("record"));
+  if (!arguments.record_folder.empty()) {
+    options.open_match_log = record_into(
+        arguments.record_folder, monitor.storage_warner("record"),
+        std::min(kRecorderQueueBytes, recorder_share(arguments.limits)),
+        {arguments.record_max_bytes, duration_of<std::chrono::days>(arguments.record_max_days)});
+  }
   // Held, so that the store never drops them.
   const std::vector<StoredMesh> levels = store_levels(arguments, meshes);
 
+  malloc_trim(0);  // What is resident now is set aside for good.
   Server server(*engine, arguments.listen, thread_count(arguments.placement), options);
   std::string ports = "listening on " + server.address() + '\n';
   std::optional<MetricsPort> metrics;
@@ -149,9 +191,12 @@ void serve_until_stopped(const ServeArguments& arguments) {
   }
   if (!arguments.health_listen.empty()) ports += "health on " + server.health_address() + '\n';
   log_event(LogLevel::kInfo, "serving", "on " + server.address());
+  (void)flush_log(kLogWait);
   std::cout << ports << std::flush;
 
-  if (wait_for_stop(signals, credentials) == SIGTERM) {
+  const bool drains = wait_for_stop(signals, credentials) == SIGTERM;
+  exit_within((drains ? arguments.drain_seconds : 0) + Server::kStopTime.count() + 2);
+  if (drains) {
     log_event(LogLevel::kInfo, "draining", "streams are told to move",
               {{"streams", static_cast<double>(server.load().streams)}});
     server.drain(std::chrono::milliseconds(std::lround(1000 * arguments.drain_seconds)));
@@ -165,16 +210,20 @@ int serve_command(const ServeArguments& arguments) {
   if (arguments.levels.empty()) refuse_selection(arguments.selection, "no --level is given");
   const bool logs_json = arguments.log_format == "json";
   const auto level = std::ranges::find(kLogLevelNames, arguments.log_level);
+  const sigset_t signals = block_serve_signals();
   start_log(logs_json ? LogFormat::kJson : LogFormat::kText,
             static_cast<LogLevel>(level - kLogLevelNames.begin()));
+  std::optional<std::string> failure;
   try {
-    serve_until_stopped(arguments);
-    return 0;
+    serve_until_stopped(arguments, signals);
   } catch (const std::exception& error) {
-    if (!logs_json) throw;
-    log_event(LogLevel::kError, "cannot_serve", error.what());
-    return 1;
+    failure = error.what();
+    if (logs_json) log_event(LogLevel::kError, "cannot_serve", *failure);
   }
+  // An ordinary exit would wait for the thread that is blocked in a write.
+  if (!flush_log(kLogWait)) _exit(failure ? 1 : 0);
+  if (failure && !logs_json) throw std::runtime_error(*failure);
+  return failure ? 1 : 0;
 }
 
 void add_access_flags(CLI::App& serve, ServeArguments& given) {
@@ -203,6 +252,15 @@ void add_operating_flags(CLI::App& serve, ServeArguments& given) {
           CLI::IsMember(std::vector<std::string>(kLogLevelNames.begin(), kLogLevelNames.end())));
   add("--mesh-dir", given.mesh_folder, "Keep meshes here across restarts")->type_name("DIR");
   add("--record", given.record_folder, "Write each match here, for salvo replay")->type_name("DIR");
+  add_number(serve, "--record-max-bytes", given.record_max_bytes,
+             "Delete the oldest recordings beyond this many in all; 0 for no limit", 0, 1e15)
+      ->group("Operating");
+  add_number(serve, "--record-max-days", given.record_max_days,
+             "Delete recordings that ended longer ago; 0 for no limit", 0, 36500)
+      ->group("Operating");
+  add_number(serve, "--gpu-deadline-seconds", given.gpu_deadline_seconds,
+             "How long to wait for a GPU before the CPU takes over; 0 for ever", 0, 86400)
+      ->group("Operating");
   add_number(serve, "--audit", given.audit_fraction,
              "The fraction of batches to run on the reference too, and compare", 0, 1)
       ->group("Operating");

@@ -44,6 +44,7 @@ v1::Setup describe_setup(const ConformanceScene& scene) {
   setup.mutable_space()->set_left_handed(spec.rules.space.left_handed);
   setup.set_level(mesh_id(spec.level->data()));
   setup.set_seed(spec.rules.seed);
+  setup.set_match_name("conformance");
   setup.set_recoil_seed(spec.rules.recoil_seed);
   setup.set_max_rewind_seconds(static_cast<float>(spec.max_rewind_seconds));
   setup.set_friendly_fire(static_cast<v1::FriendlyFire>(spec.rules.friendly_fire));

@@ -14,27 +14,27 @@ namespace {
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(WorkerKind kind, uint32_t threads) : kind_(kind), pool_(threads - 1) {
-    while (helpers_.size() + 1 < threads) {
-      helpers_.push_back(
-          std::make_unique<CpuExecutor>(kind_.make_worker(), CpuExecutor::Helpers{}));
-    }
-  }
+  CpuBackend(WorkerKind kind, uint32_t threads)
+      : kind_(kind),
+        threads_(threads),
+        urgent_helpers_(threads - 1, Priority::kNormal),
+        bulk_helpers_(threads - 1, Priority::kBackground) {}
 
   [[nodiscard]] std::string name() const override { return "cpu"; }
 
   [[nodiscard]] std::string device() const override {
-    return kind_.title + (", " + std::to_string(helpers_.size() + 1)) +
-           (helpers_.empty() ? " thread" : " threads");
+    return kind_.title + (", " + std::to_string(threads_)) +
+           (threads_ == 1 ? " thread" : " threads");
   }
 
   void run(const Batch& batch) override {
     const StandardFloatMode mode;
     std::unique_ptr<BatchRun> batch_run = take_batch_run();
+    batch_run->executor.share_with(batch.is_urgent ? urgent_helpers_ : bulk_helpers_);
     batch_run->driver.run(batch_run->executor, batch);
     batch_run->executor.reset();
     const std::lock_guard lock(mutex_);
-    idle_runs_.push_back(std::move(batch_run));
+    if (idle_runs_.size() < 2 * size_t{threads_} + 2) idle_runs_.push_back(std::move(batch_run));
   }
 
  private:
@@ -50,12 +50,14 @@ class CpuBackend final : public Backend {
       idle_runs_.pop_back();
       return idle;
     }
-    return std::unique_ptr<BatchRun>(new BatchRun{{kind_.make_worker(), {&pool_, helpers_}}});
+    return std::unique_ptr<BatchRun>(
+        new BatchRun{CpuExecutor([this] { return kind_.make_worker(); })});
   }
 
   WorkerKind kind_;
-  std::vector<std::unique_ptr<CpuExecutor>> helpers_;
-  ThreadPool pool_;
+  uint32_t threads_;
+  CpuExecutor::Helpers urgent_helpers_;
+  CpuExecutor::Helpers bulk_helpers_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<BatchRun>> idle_runs_;
 };

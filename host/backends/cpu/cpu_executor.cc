@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "host/budget/work_meter.h"
+
 namespace salvo {
 namespace {
 
@@ -14,9 +16,10 @@ constexpr size_t kLeastSharedCost = 2 * kPieceCost;
 
 // Pages that no queue reaches are never touched, so these cost address space and little memory.
 constexpr size_t kScratchBlockBytes = size_t{4} << 20U;
-constexpr size_t kMaxKeptScratchBytes = size_t{32} << 20U;
+constexpr size_t kMaxKeptScratchBytes = size_t{8} << 20U;
 
 MemoryBlock allocate_on_host(size_t bytes) {
+  if (bytes > kScratchBlockBytes) WorkMeter::take_bytes(bytes);
   constexpr std::align_val_t kAlignment{kBlockAlignment};
   return {static_cast<std::byte*>(::operator new(bytes, kAlignment)),
           [](std::byte* block) { ::operator delete(block, kAlignment); }};
@@ -24,13 +27,15 @@ MemoryBlock allocate_on_host(size_t bytes) {
 
 }  // namespace
 
-CpuExecutor::CpuExecutor(std::unique_ptr<Worker> worker, Helpers helpers)
-    : worker_(std::move(worker)),
-      helpers_(helpers),
+CpuExecutor::CpuExecutor(MakeWorker make_worker)
+    : make_worker_(std::move(make_worker)),
+      worker_(make_worker_()),
       scratch_(allocate_on_host, kScratchBlockBytes) {}
 
 void CpuExecutor::for_each(AnyStage stage, const Count& count) {
-  if (const uint32_t size = count.get(); size > 0) worker_->for_each(stage, size);
+  const uint32_t size = count.get();
+  if (size > 0) worker_->for_each(stage, size);
+  count_steps(size);
 }
 
 void CpuExecutor::exclusive_scan(uint32_t* values, uint32_t count) {
@@ -43,14 +48,19 @@ void CpuExecutor::intersect(const Wave& wave, const Count& rays) {
 }
 
 void CpuExecutor::for_each_piece(size_t pieces, size_t total_cost, const PieceRun& run) {
-  if (total_cost < kLeastSharedCost || helpers_.executors.empty()) {
+  if (total_cost < kLeastSharedCost || helpers_ == nullptr || helpers_->executors.empty()) {
     return Executor::for_each_piece(pieces, total_cost, run);
   }
-  helpers_.pool->for_each(pieces, [&](size_t piece, uint32_t thread) {
+  const WorkTerms terms = WorkMeter::current_terms();
+  helpers_->pool.for_each(pieces, [&](size_t piece, uint32_t thread) {
     if (thread == 0) return run(piece, *this);
-    CpuExecutor& helper = *helpers_.executors[thread - 1];
-    run(piece, helper);
-    helper.reset();
+    const WorkMeter meter(terms);
+    // One that is stopped in the middle of a traversal is not used again.
+    std::unique_ptr<CpuExecutor> helper = std::move(helpers_->executors[thread - 1]);
+    if (!helper) helper = std::make_unique<CpuExecutor>(make_worker_);
+    run(piece, *helper);
+    helper->reset();
+    helpers_->executors[thread - 1] = std::move(helper);
   });
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "host/backends/cpu/worker.h"
 #include "host/pipeline/executor.h"
 #include "host/threads/thread_pool.h"
@@ -12,13 +10,19 @@ namespace salvo {
 /// stays in one core's cache from its first stage to its last.
 class CpuExecutor final : public Executor {
  public:
+  using MakeWorker = std::function<std::unique_ptr<Worker>()>;
+
   /// The threads that take some pieces of a large batch.
   struct Helpers {
-    ThreadPool* pool = nullptr;
-    std::span<const std::unique_ptr<CpuExecutor>> executors;  ///< One for each of its threads.
+    Helpers(uint32_t count, Priority priority) : executors(count), pool(count, priority) {}
+
+    std::vector<std::unique_ptr<CpuExecutor>> executors;  ///< Each is made when first needed.
+    ThreadPool pool;
   };
 
-  CpuExecutor(std::unique_ptr<Worker> worker, Helpers helpers);
+  explicit CpuExecutor(MakeWorker make_worker);
+
+  void share_with(Helpers& helpers) { helpers_ = &helpers; }
 
   void for_each(AnyStage stage, const Count& count) override;
   void exclusive_scan(uint32_t* values, uint32_t count) override;
@@ -38,8 +42,9 @@ class CpuExecutor final : public Executor {
   void reset();
 
  private:
+  MakeWorker make_worker_;
   std::unique_ptr<Worker> worker_;
-  Helpers helpers_;
+  Helpers* helpers_ = nullptr;
   Arena scratch_;
 };
 

@@ -26,6 +26,7 @@ template <class Stage, class Search>
 SALVO_HD void run_in_order(const Stage& shared, uint32_t count, Search search) {
   const Stage stage = shared;  // No write through a pointer can change a copy.
   for (uint32_t index = 0; index < count; ++index) {
+    count_steps(kStepsPerItem);
     if constexpr (TracingStage<Stage>) {
       trace_one(stage, index, search);
     } else {

@@ -8,6 +8,7 @@ namespace salvo {
 [[nodiscard]] std::unique_ptr<Backend> make_cuda_backend();
 
 /// The same on one of `count_cuda_devices()` GPUs.
-[[nodiscard]] std::unique_ptr<Backend> make_cuda_backend_on(uint32_t gpu);
+[[nodiscard]] std::unique_ptr<Backend> make_cuda_backend_on(uint32_t gpu,
+                                                            GpuDeadline deadline = {});
 
 }  // namespace salvo

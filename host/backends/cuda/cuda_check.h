@@ -11,7 +11,9 @@ inline void check_cuda(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   // The runtime remembers the error, and would blame it on this thread's next launch.
   (void)cudaGetLastError();
-  throw BackendError(std::string("CUDA failed ") + doing + ": " + cudaGetErrorString(status));
+  const std::string cause = std::string("CUDA failed ") + doing + ": " + cudaGetErrorString(status);
+  if (status == cudaErrorMemoryAllocation) throw OutOfGpuMemory(cause);
+  throw BackendError(cause);
 }
 
 }  // namespace salvo

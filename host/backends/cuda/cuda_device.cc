@@ -1,6 +1,8 @@
 #include "host/backends/cuda/cuda_device.h"
 
-#include "host/backends/cuda/cuda_check.h"
+#include <thread>
+
+#include "host/backends/cuda/overdue_streams.h"
 #include "kernels/cuda/scan.h"
 #include "kernels/cuda/stages.h"
 #include "kernels/cuda/trace.h"
@@ -16,10 +18,20 @@ void ignore_release_error(cudaError_t status) {
 /// The runtime keeps a current GPU for each thread, and any thread may work for any GPU.
 void select_gpu(int gpu) { check_cuda(cudaSetDevice(gpu), "to select a device"); }
 
-/// What sizes the launches on one GPU.
-struct LaunchSizes {
+/// What one GPU's streams share.
+struct Gpu {
+  int number;
+  TraceLauncher trace;
+  GpuDeadline deadline;
   uint32_t multiprocessors = 0;
   uint32_t trace_blocks = 0;
+  OverdueStreams overdue;
+
+  /// It comes before any work.
+  void select() {
+    select_gpu(number);
+    overdue.check();
+  }
 };
 
 int priority_of(Urgency urgency) {
@@ -41,16 +53,14 @@ Event make_blocking_event() {
 
 class CudaStream final : public DeviceStream {
  public:
-  CudaStream(Device& device, int gpu, Urgency urgency, LaunchSizes sizes,
-             const TraceLauncher& trace)
+  CudaStream(Device& device, Gpu& gpu, Urgency urgency)
       : scan_scratch_(
             [&device](size_t bytes) { return device.allocate(MemoryKind::kDevice, bytes); },
             kScanScratchBytes),
         gpu_(gpu),
-        sizes_(sizes),
-        trace_(&trace) {
-    select_gpu(gpu_);
-    if (urgency == Urgency::kBulk) done_ = make_blocking_event();
+        urgency_(urgency) {
+    gpu_.select();
+    if (urgency == Urgency::kBulk && !gpu_.deadline) done_ = make_blocking_event();
     check_cuda(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, priority_of(urgency)),
                "to create a stream");
   }
@@ -59,44 +69,50 @@ class CudaStream final : public DeviceStream {
   CudaStream& operator=(const CudaStream&) = delete;
 
   ~CudaStream() override {
-    ignore_release_error(cudaSetDevice(gpu_));
-    ignore_release_error(cudaStreamSynchronize(stream_));
-    ignore_release_error(cudaStreamDestroy(stream_));
+    if (stream_ == nullptr) return;
+    ignore_release_error(cudaSetDevice(gpu_.number));
+    ignore_release_error(gpu_.deadline ? poll() : cudaStreamSynchronize(stream_));
+    if (stream_ != nullptr) ignore_release_error(cudaStreamDestroy(stream_));
   }
 
   void upload(void* device, const void* pinned, size_t bytes) override {
-    select_gpu(gpu_);
+    gpu_.select();
     check_cuda(cudaMemcpyAsync(device, pinned, bytes, cudaMemcpyHostToDevice, stream_),
                "to copy to the device");
   }
 
   void download(void* pinned, const void* device, size_t bytes) override {
-    select_gpu(gpu_);
+    gpu_.select();
     check_cuda(cudaMemcpyAsync(pinned, device, bytes, cudaMemcpyDeviceToHost, stream_),
                "to copy from the device");
   }
 
   void launch(AnyStage any, const Count& count) override {
-    select_gpu(gpu_);
+    gpu_.select();
     if (const auto* level = any.get<TraceLevel>()) {
-      (*trace_)(*level, count, stream_);
+      gpu_.trace(*level, count, stream_);
     } else if (any.is_tracing()) {
-      check_cuda(launch_trace(any, count, sizes_.trace_blocks, stream_),
+      check_cuda(launch_trace(any, count, gpu_.trace_blocks, stream_),
                  "to launch the trace kernel");
     } else {
-      check_cuda(launch_stage(any, count, sizes_.multiprocessors, stream_), "to launch a kernel");
+      check_cuda(launch_stage(any, count, gpu_.multiprocessors, stream_), "to launch a kernel");
     }
   }
 
   void exclusive_scan(uint32_t* values, uint32_t count) override {
     scan_scratch_.reset();  // The stream ends the last scan before it begins this one.
     const TakeScratch take = [this](size_t bytes) { return scan_scratch_.take<char>(bytes); };
-    select_gpu(gpu_);
+    gpu_.select();
     check_cuda(launch_exclusive_scan(values, count, take, stream_), "to launch a scan");
   }
 
   void wait() override {
-    select_gpu(gpu_);
+    gpu_.select();
+    if (gpu_.deadline) {
+      const cudaError_t status = poll();
+      if (status == cudaErrorNotReady) throw GpuOverdue("a batch has passed its deadline");
+      return check_cuda(status, "during a batch");
+    }
     if (!done_) return check_cuda(cudaStreamSynchronize(stream_), "during a batch");
     check_cuda(cudaEventRecord(done_.get(), stream_), "during a batch");
     check_cuda(cudaEventSynchronize(done_.get()), "during a batch");
@@ -105,11 +121,27 @@ class CudaStream final : public DeviceStream {
  private:
   static constexpr size_t kScanScratchBytes = 65536;
 
+  /// CUDA has no wait with a timeout. Past the deadline, this gives the stream up.
+  [[nodiscard]] cudaError_t poll() {
+    using namespace std::chrono_literals;
+    const auto start = std::chrono::steady_clock::now();
+    while (true) {
+      const cudaError_t status = cudaStreamQuery(stream_);
+      if (status != cudaErrorNotReady) return status;
+      const auto waited = std::chrono::steady_clock::now() - start;
+      if (waited > gpu_.deadline || gpu_.overdue.any_runs()) break;
+      // An urgent stream spins at first. A sleep adds at most an eighth to a long wait.
+      if (urgency_ == Urgency::kBulk || waited > 1ms)
+        std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(waited / 8, 20us, 10ms));
+    }
+    gpu_.overdue.add(std::exchange(stream_, nullptr));
+    return cudaErrorNotReady;
+  }
+
   Arena scan_scratch_;
-  int gpu_;
-  LaunchSizes sizes_;
-  const TraceLauncher* trace_;
-  Event done_{nullptr, nullptr};  ///< Null for an urgent stream.
+  Gpu& gpu_;
+  Urgency urgency_;
+  Event done_{nullptr, nullptr};  ///< For a bulk stream with no deadline.
   cudaStream_t stream_ = nullptr;
 };
 
@@ -123,11 +155,13 @@ uint32_t resident_trace_blocks(int gpu) {
 
 class CudaDevice final : public Device {
  public:
-  CudaDevice(int gpu, TraceLauncher trace) : gpu_(gpu), trace_(std::move(trace)) {
+  CudaDevice(int gpu, TraceLauncher trace, GpuDeadline deadline = {})
+      : gpu_{gpu, std::move(trace), deadline} {
     cudaDeviceProp properties{};
     check_cuda(cudaGetDeviceProperties(&properties, gpu), "to describe the device");
     name_ = properties.name;
-    sizes_ = {static_cast<uint32_t>(properties.multiProcessorCount), resident_trace_blocks(gpu)};
+    gpu_.multiprocessors = properties.multiProcessorCount;
+    gpu_.trace_blocks = resident_trace_blocks(gpu);
   }
 
   [[nodiscard]] std::string name() const override { return name_; }
@@ -135,25 +169,40 @@ class CudaDevice final : public Device {
   [[nodiscard]] MemoryBlock allocate(MemoryKind kind, size_t bytes) override {
     const bool is_pinned = kind == MemoryKind::kPinned;
     void* memory = nullptr;
-    select_gpu(gpu_);
+    gpu_.select();
     check_cuda(is_pinned ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes),
                is_pinned ? "to allocate pinned memory" : "to allocate device memory");
-    return {static_cast<std::byte*>(memory), [is_pinned, gpu = gpu_](std::byte* block) {
+    return {static_cast<std::byte*>(memory), [is_pinned, gpu = gpu_.number](std::byte* block) {
               ignore_release_error(cudaSetDevice(gpu));
               ignore_release_error(is_pinned ? cudaFreeHost(block) : cudaFree(block));
             }};
   }
 
   [[nodiscard]] std::unique_ptr<DeviceStream> make_stream(Urgency urgency) override {
-    return std::make_unique<CudaStream>(*this, gpu_, urgency, sizes_, trace_);
+    return std::make_unique<CudaStream>(*this, gpu_, urgency);
   }
 
+  [[nodiscard]] bool is_stuck() override { return gpu_.overdue.any_runs(); }
+
  private:
-  int gpu_;
+  Gpu gpu_;
   std::string name_;
-  LaunchSizes sizes_;
-  TraceLauncher trace_;
 };
+
+/// From a number such as 12080.
+std::string cuda_version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+[[noreturn]] void refuse_driver() {
+  int driver = 0;
+  (void)cudaDriverGetVersion(&driver);
+  if (driver == 0) throw NoGpu(NoGpu::kNoDriver, "no NVIDIA driver was found (libcuda.so.1)");
+  throw NoGpu(NoGpu::kOldDriver,
+              "the NVIDIA driver supports CUDA " + cuda_version_text(driver) +
+                  ", and this build needs CUDA " + cuda_version_text(CUDART_VERSION) +
+                  (CUDART_VERSION / 1000 == 13 ? ": install driver 580 or later" : ""));
+}
 
 TraceLauncher trace_launcher_on(int gpu) {
   return [blocks = resident_trace_blocks(gpu)](const TraceLevel& stage, const Count& count,
@@ -167,8 +216,12 @@ TraceLauncher trace_launcher_on(int gpu) {
 
 uint32_t count_cuda_devices() {
   int devices = 0;
-  check_cuda(cudaGetDeviceCount(&devices), "to find a device");
-  if (devices == 0) check_cuda(cudaErrorNoDevice, "to find a device");
+  const cudaError_t status = cudaGetDeviceCount(&devices);
+  ignore_release_error(status);
+  if (status == cudaErrorInsufficientDriver) refuse_driver();
+  if (status == cudaErrorNoDevice || (status == cudaSuccess && devices == 0))
+    throw NoGpu(NoGpu::kNoDevice, "CUDA finds no device");
+  check_cuda(status, "to find a device");
   return devices;
 }
 
@@ -178,9 +231,9 @@ std::unique_ptr<Device> make_cuda_device(TraceLauncher trace) {
   return std::make_unique<CudaDevice>(0, std::move(trace));
 }
 
-std::unique_ptr<Device> make_cuda_device_on(uint32_t gpu) {
+std::unique_ptr<Device> make_cuda_device_on(uint32_t gpu, GpuDeadline deadline) {
   const auto index = static_cast<int>(gpu);
-  return std::make_unique<CudaDevice>(index, trace_launcher_on(index));
+  return std::make_unique<CudaDevice>(index, trace_launcher_on(index), deadline);
 }
 
 std::unique_ptr<Device> make_cuda_device() { return make_cuda_device_on(0); }

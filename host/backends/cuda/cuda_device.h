@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/backends/cuda/device.h"
+#include "host/backends/cuda/no_gpu.h"
 
 struct CUstream_st;
 
@@ -16,11 +17,11 @@ using TraceLauncher = std::function<void(const TraceLevel&, const Count&, CUstre
 /// kernels, or if this build has no CUDA.
 [[nodiscard]] std::unique_ptr<Device> make_cuda_device();
 
-/// How many GPUs are visible. Throws BackendError, with the reason, if there is none.
+/// How many GPUs are visible. Throws NoGpu if there is none.
 [[nodiscard]] uint32_t count_cuda_devices();
 
 /// One of them. Throws BackendError if it cannot run our kernels.
-[[nodiscard]] std::unique_ptr<Device> make_cuda_device_on(uint32_t gpu);
+[[nodiscard]] std::unique_ptr<Device> make_cuda_device_on(uint32_t gpu, GpuDeadline deadline = {});
 
 /// The first with another trace kernel, for benchmarks. Only in a build with CUDA.
 [[nodiscard]] std::unique_ptr<Device> make_cuda_device(TraceLauncher trace);

@@ -24,7 +24,7 @@ enum class Urgency : bool {
 /// time. Every failure is a BackendError, and no count or size is zero.
 class DeviceStream {
  public:
-  /// Returns only once the work that was queued can touch no more memory.
+  /// Returns only once the work that was queued can touch no more memory, or the device is stuck.
   virtual ~DeviceStream() = default;
 
   virtual void upload(void* device, const void* pinned, size_t bytes) = 0;
@@ -46,6 +46,9 @@ class Device {
   /// outlive the device.
   [[nodiscard]] virtual MemoryBlock allocate(MemoryKind kind, size_t bytes) = 0;
   [[nodiscard]] virtual std::unique_ptr<DeviceStream> make_stream(Urgency urgency) = 0;
+  /// Whether work that has passed its deadline still runs. Until it ends, freeing blocks, and all
+  /// else throws GpuOverdue.
+  [[nodiscard]] virtual bool is_stuck() { return false; }
 };
 
 }  // namespace salvo

@@ -10,19 +10,24 @@ namespace salvo {
 class LazyFreeDevice final : public Device {
  public:
   explicit LazyFreeDevice(std::unique_ptr<Device> inner) : inner_(std::move(inner)) {}
+  /// If the device is stuck, it leaves that and the thread to the end of the process.
+  ~LazyFreeDevice() override;
+  LazyFreeDevice(const LazyFreeDevice&) = delete;
+  LazyFreeDevice& operator=(const LazyFreeDevice&) = delete;
 
   [[nodiscard]] std::string name() const override { return inner_->name(); }
   [[nodiscard]] MemoryBlock allocate(MemoryKind kind, size_t bytes) override;
   [[nodiscard]] std::unique_ptr<DeviceStream> make_stream(Urgency urgency) override {
     return inner_->make_stream(urgency);
   }
+  [[nodiscard]] bool is_stuck() override { return inner_->is_stuck(); }
 
-  /// Returns once all blocks that were dropped so far are freed.
+  /// Returns once all blocks that were dropped so far are freed, or the device is stuck.
   void wait_for_frees();
 
  private:
   std::unique_ptr<Device> inner_;
-  TaskQueue freeing_{1};
+  std::unique_ptr<TaskQueue> freeing_ = std::make_unique<TaskQueue>(1);
 };
 
 }  // namespace salvo

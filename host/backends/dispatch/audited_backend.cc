@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "host/budget/work_meter.h"
+
 namespace salvo {
 namespace {
 
@@ -84,6 +86,7 @@ std::optional<std::string> AuditedBackend::first_difference(const Batch& batch) 
 void AuditedBackend::run(const Batch& batch) {
   inner_->run(batch);
   if (!is_due()) return;
+  const WorkMeter not_the_clients(WorkMeter::untimed_terms());
   const std::optional<std::string> difference = first_difference(batch);
   if (difference) reference_.run(batch);
   report_(difference);

@@ -67,7 +67,7 @@ std::string AutoBackend::device() const {
 }
 
 bool AutoBackend::is_offloaded() const {
-  return crossover_cost_ != kNeverOffload &&
+  return crossover_cost_ != kNeverOffload && device_->is_offloaded() &&
          (failures_ < kMaxFailures || std::chrono::steady_clock::now() >= rests_until_.load());
 }
 
@@ -80,10 +80,8 @@ bool AutoBackend::try_device(const std::function<void()>& work) {
     work();
     failures_ = 0;
     return true;
-  } catch (const GpusLost& error) {
-    rests_until_ = std::chrono::steady_clock::time_point::max();
-    failures_ = kMaxFailures;
-    warn_(std::string(error.what()) + "; using the CPU from now on");
+  } catch (const GpuUnavailable& error) {
+    warn_(std::string(error.what()) + "; using the CPU");
   } catch (const BackendError& error) {
     rests_until_ = std::chrono::steady_clock::now() + rest_;
     const bool rests = ++failures_ >= kMaxFailures;
@@ -98,7 +96,9 @@ void AutoBackend::prepare(const SharedMesh& mesh) {
 }
 
 void AutoBackend::run(const Batch& batch) {
-  if (stays_on_host(cost_of(batch)) || !try_device([&] { device_->run(batch); })) host_->run(batch);
+  if (batch.avoids_gpu || stays_on_host(cost_of(batch)) ||
+      !try_device([&] { device_->run(batch); }))
+    host_->run(batch);
 }
 
 }  // namespace salvo

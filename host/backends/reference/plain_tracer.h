@@ -24,6 +24,7 @@ class PlainTracer {
   std::invoke_result_t<Read, CrossingList&> trace(const QueryFilter& filter, const Ray& ray,
                                                   Read read) const {
     for (Depth depth{1, ray.end};; depth.faces *= 2) {
+      count_steps(kStepsPerItem);
       std::byte room[2048];
       std::pmr::monotonic_buffer_resource memory(room, sizeof(room));
       CrossingList crossings(filter, ray, list_crossings(filter, ray, depth, &memory));

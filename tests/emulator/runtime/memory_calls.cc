@@ -49,6 +49,7 @@ cudaError_t cudaMalloc(void** ptr, size_t size) {
   *ptr = nullptr;
   if (size > free_bytes()) wait_for_device(current_device());  // For any cudaFreeAsync.
   if (should_fail("malloc") || size > free_bytes()) return report(cudaErrorMemoryAllocation);
+  write_traffic("allocation", size);
   if (size != 0 && !is_lost(current_device())) *ptr = to_pointer(allocate(size, current_device()));
   return report();
 }

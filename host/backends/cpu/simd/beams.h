@@ -56,6 +56,7 @@ class Beams {
     while (height > 0) {
       const uint32_t count = fewer(height, kCapacity);
       height -= count;
+      count_steps(kLanes * count);
       test_nodes(mesh, height, count);
       uint32_t leaf_count = 0;
       for (uint32_t at = 0; at < count; ++at) {

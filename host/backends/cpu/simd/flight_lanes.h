@@ -67,6 +67,7 @@ class FlightLanes {
     uint32_t stack[kWideStackSize];
     stack[0] = 0;
     for (uint32_t height = 1; height > 0;) {
+      count_steps(kLanes);
       const WideNode& node = level.wide_nodes[stack[--height]];
       uint32_t slots = 0;
       SALVO_IN_LANES

@@ -18,6 +18,7 @@ SALVO_INLINE void for_each_hit_leaf(const MeshView& mesh, const Ray& ray, Visit 
   uint32_t top = 1;
   uint32_t child = 0;
   do {
+    count_steps(1);
     if ((child & kLeafBit) == 0) {
       const WideNode& node = mesh.wide_nodes[child];
       const auto [entry, met] = prepared.intersect_children(0, node);

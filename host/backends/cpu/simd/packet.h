@@ -19,6 +19,7 @@ class Packet {
     uint32_t child = 0;
     uint32_t live = first_bits(count);
     while (live != 0) {
+      count_steps(kLanes);
       if (top != 0) prefetch_child(mesh, children_[top - 1]);
       if ((child & kLeafBit) != 0) {
         keep_nearest_hits(mesh.wide_leaves, child & ~kLeafBit, live);

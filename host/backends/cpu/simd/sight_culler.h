@@ -258,6 +258,7 @@ class SightCuller {
       points_.look_from(eye, view);
     });
     while (is_open && !glance.is_over()) {
+      count_steps(kStepsPerItem);
       const Glance before = glance;
       const uint32_t point = glance.take_point();
       const Ray segment = segment_between(eye, glance.position_of(&pair.target->point(point)));

@@ -47,6 +47,7 @@ class StreamQueues {
   SALVO_INLINE void run(VisitNodes visit_nodes, VisitLeaves visit_leaves) {
     at_leaves_.size = 0;
     while (at_nodes_.size + at_leaves_.size != 0) {
+      count_steps(at_nodes_.size + at_leaves_.size);
       if (at_nodes_.size >= at_leaves_.size) {
         visit_nodes();
         advance(at_nodes_);

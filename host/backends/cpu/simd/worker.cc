@@ -74,6 +74,7 @@ class SimdWorker final : public Worker {
       if (stage.open_rays == nullptr && is_harmless(stage.wave, index)) {
         stage.responder.paths.hit_ranges[stage.first_ray + index] = {};
       } else {
+        count_steps(kStepsPerItem);
         stage(index);
       }
     }
