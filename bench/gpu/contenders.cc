@@ -62,6 +62,13 @@ TraceLauncher make_baseline_launcher(const Mesh& level) {
   };
 }
 
+size_t used_device_bytes() {
+  size_t free = 0;
+  size_t total = 0;
+  check_cuda(cudaMemGetInfo(&free, &total), "to measure its memory");
+  return total - free;
+}
+
 Contender::Contender(TraceLauncher trace)
     : start_(make_event()),
       end_(make_event()),

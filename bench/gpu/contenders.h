@@ -11,6 +11,9 @@ namespace salvo {
 /// Builds and uploads the baseline's BVH. The launcher serves only this level.
 [[nodiscard]] TraceLauncher make_baseline_launcher(const Mesh& level);
 
+/// By all processes, on the first GPU.
+[[nodiscard]] size_t used_device_bytes();
+
 class Contender {
  public:
   explicit Contender(TraceLauncher trace);

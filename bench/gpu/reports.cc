@@ -5,41 +5,16 @@
 #include <cstdio>
 
 #include "bench/gpu/contenders.h"
+#include "bench/gpu/whole_work.h"
 #include "host/backends/reference/reference_backend.h"
-#include "host/conformance/conformance_run.h"
-
-#if defined(SALVO_CPU_BACKEND)
-#include "host/backends/cpu/cpu_backend.h"
-#endif
 
 namespace salvo {
 namespace {
-
-std::unique_ptr<Backend> make_host_backend() {
-#if defined(SALVO_CPU_BACKEND)
-  return make_cpu_backend();
-#else
-  return std::make_unique<ReferenceBackend>();
-#endif
-}
 
 double seconds_to_run(Backend& backend, const Batch& batch) {
   const auto start = std::chrono::steady_clock::now();
   backend.run(batch);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-void print_cell(const BenchOptions& options, double value) {
-  if (options.prints_times) {
-    std::printf(" %.4g |", value);
-  } else {
-    std::printf(" - |");
-  }
 }
 
 /// A workload's rays in a scene without entities, and room for their results.
@@ -93,30 +68,26 @@ struct CastPair {
   }
 };
 
+}  // namespace
+
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+void print_cell(const BenchOptions& options, double value) {
+  if (options.prints_times) {
+    std::printf(" %.4g |", value);
+  } else {
+    std::printf(" - |");
+  }
+}
+
 void require_same_scene(const ConformanceRun& run, const ConformanceRun& expected) {
   if (const auto difference = run.first_difference(expected)) {
     throw std::runtime_error("the GPU and the CPU differ in " + *difference);
   }
 }
-
-/// Shotguns among a hundred moving players, with no casts or sight.
-ConformanceScene make_shotgun_scene(const bench::Level& level, uint32_t shots) {
-  ConformanceScene conformance =
-      make_conformance_scene(level.mesh, 0, {.shots = shots, .players = 100, .viewers = 0});
-  const uint32_t shotgun = Setup(conformance.setup).find_weapon("shotgun").value();
-  for (ShotSpec& shot : conformance.shots) {
-    shot = {.id = shot.id,
-            .shooter = shot.shooter,
-            .weapon = shotgun,
-            .origin = shot.origin,
-            .aim = shot.aim.value_or(Vec3{1, 0, 0}),
-            .time = shot.time,
-            .view_time = shot.view_time};
-  }
-  return conformance;
-}
-
-}  // namespace
 
 void report_agreement(const bench::Level& level, uint32_t shots) {
   DeviceBackend gpu(make_cuda_device(), {kBlockForEachArray});
@@ -173,7 +144,7 @@ void report_shots(const bench::Level& level, const BenchOptions& options) {
       "second |\n"
       "|---|---|---|---|---|\n",
       level.name.c_str(), cpu->name().c_str(), cpu->device().c_str());
-  const ConformanceScene all = make_shotgun_scene(level, options.shots);
+  const ConformanceScene all = make_weapon_scene(level, "shotgun", options.shots);
   uint32_t crossover = 0;
   for (uint32_t shots = 1; shots <= options.shots; shots *= 4) {
     ConformanceScene conformance = all;

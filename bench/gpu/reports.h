@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/levels/workloads.h"
-#include "host/pipeline/backend.h"
+#include "host/conformance/conformance_run.h"
 
 namespace salvo {
 
@@ -12,6 +12,10 @@ struct BenchOptions {
   uint32_t rounds;    ///< Each time is the median of this many.
   bool prints_times;  ///< An emulator's would mean nothing.
 };
+
+[[nodiscard]] double median_of(std::vector<double> values);
+void print_cell(const BenchOptions& options, double value);
+void require_same_scene(const ConformanceRun& run, const ConformanceRun& expected);
 
 /// Every kind of shot, cast and sight query, with each array in an allocation of its own.
 void report_agreement(const bench::Level& level, uint32_t shots);
