@@ -16,19 +16,18 @@ RUN source scripts/lib/setup.sh && need_build_packages
 COPY . .
 
 FROM source AS build-cpu
-RUN cmake --preset release -DSALVO_TESTS=OFF -DSALVO_BENCH=OFF -DSALVO_IMPORT=OFF -DSALVO_CUDA=OFF \
- && cmake --build build/release --parallel "$(nproc)" --target salvo \
- && install -D -s build/release/salvo /out/bin/salvo
+RUN cmake --preset package -DSALVO_IMPORT=OFF -DSALVO_CUDA=OFF \
+ && cmake --build build/package --parallel "$(nproc)" --target salvo \
+ && install -D -s build/package/salvo /out/bin/salvo
 
 FROM source AS build-gpu
-# T4, A100, A10, L4 and H100. A later GPU compiles the last one's PTX when the server starts.
-ARG CUDA_ARCHITECTURES="75-real;80-real;86-real;89-real;90"
+# Empty keeps those of the preset.
+ARG CUDA_ARCHITECTURES=""
 COPY --from=cuda /usr/local/cuda/ /usr/local/cuda/
-RUN cmake --preset release -DSALVO_TESTS=OFF -DSALVO_BENCH=OFF -DSALVO_IMPORT=OFF \
-      -DCMAKE_CUDA_COMPILER=/usr/local/cuda/bin/nvcc \
-      -DCMAKE_CUDA_ARCHITECTURES="${CUDA_ARCHITECTURES}" \
- && cmake --build build/release --parallel "$(nproc)" --target salvo \
- && install -D -s build/release/salvo /out/bin/salvo \
+RUN cmake --preset package -DSALVO_IMPORT=OFF -DCMAKE_CUDA_COMPILER=/usr/local/cuda/bin/nvcc \
+      ${CUDA_ARCHITECTURES:+"-DCMAKE_CUDA_ARCHITECTURES=$CUDA_ARCHITECTURES"} \
+ && cmake --build build/package --parallel "$(nproc)" --target salvo \
+ && install -D -s build/package/salvo /out/bin/salvo \
  && install -D -t /out/lib /usr/local/cuda/lib64/libcudart.so.[0-9][0-9]
 
 # Lists the packages that hold the libraries which the program names.
@@ -47,6 +46,8 @@ COPY --from=built /out/ /usr/local/
 RUN ldconfig
 # The second tells NVIDIA's container runtime which of the driver's libraries to mount.
 ENV SALVO_LISTEN=0.0.0.0:50051 NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# Google Kubernetes Engine mounts the driver here, and does not run ldconfig.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 EXPOSE 50051
 USER 65532:65532
 ENTRYPOINT ["salvo"]

@@ -67,11 +67,9 @@ spec:
               valueFrom:
                 resourceFieldRef:
                   resource: requests.cpu
-            # 1 GiB, and 2 GiB that may count twice. The rest of the limit is for histories.
+            # This bounds the folder too. All memory is held to three quarters of the limit below.
             - name: SALVO_MAX_MESH_STORE_BYTES
               value: "1073741824"
-            - name: SALVO_MAX_REQUEST_MEMORY_BYTES
-              value: "2147483648"
           ports:
             - name: grpc
               containerPort: 50051
