@@ -46,7 +46,7 @@ class HostStream final : public DeviceStream {
     if (urgency_ == Urgency::kUrgent) ++ledger_->urgent_launches;
   }
 
-  void exclusive_scan(uint32_t* values, uint32_t count) override {
+  void exclusive_scan(uint32_t* values, uint32_t count, Arena& /*scratch*/) override {
     enqueue([=] {
       uint32_t total = 0;
       for (uint32_t& value : Span<uint32_t>{values, count}) total += std::exchange(value, total);

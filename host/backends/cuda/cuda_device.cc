@@ -53,12 +53,7 @@ Event make_blocking_event() {
 
 class CudaStream final : public DeviceStream {
  public:
-  CudaStream(Device& device, Gpu& gpu, Urgency urgency)
-      : scan_scratch_(
-            [&device](size_t bytes) { return device.allocate(MemoryKind::kDevice, bytes); },
-            kScanScratchBytes),
-        gpu_(gpu),
-        urgency_(urgency) {
+  CudaStream(Gpu& gpu, Urgency urgency) : gpu_(gpu), urgency_(urgency) {
     gpu_.select();
     if (urgency == Urgency::kBulk && !gpu_.deadline) done_ = make_blocking_event();
     check_cuda(cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, priority_of(urgency)),
@@ -99,9 +94,8 @@ class CudaStream final : public DeviceStream {
     }
   }
 
-  void exclusive_scan(uint32_t* values, uint32_t count) override {
-    scan_scratch_.reset();  // The stream ends the last scan before it begins this one.
-    const TakeScratch take = [this](size_t bytes) { return scan_scratch_.take<char>(bytes); };
+  void exclusive_scan(uint32_t* values, uint32_t count, Arena& scratch) override {
+    const TakeScratch take = [&](size_t bytes) { return scratch.take<char>(bytes); };
     gpu_.select();
     check_cuda(launch_exclusive_scan(values, count, take, stream_), "to launch a scan");
   }
@@ -119,8 +113,6 @@ class CudaStream final : public DeviceStream {
   }
 
  private:
-  static constexpr size_t kScanScratchBytes = 65536;
-
   /// CUDA has no wait with a timeout. Past the deadline, this gives the stream up.
   [[nodiscard]] cudaError_t poll() {
     using namespace std::chrono_literals;
@@ -138,7 +130,6 @@ class CudaStream final : public DeviceStream {
     return cudaErrorNotReady;
   }
 
-  Arena scan_scratch_;
   Gpu& gpu_;
   Urgency urgency_;
   Event done_{nullptr, nullptr};  ///< For a bulk stream with no deadline.
@@ -179,7 +170,7 @@ class CudaDevice final : public Device {
   }
 
   [[nodiscard]] std::unique_ptr<DeviceStream> make_stream(Urgency urgency) override {
-    return std::make_unique<CudaStream>(*this, gpu_, urgency);
+    return std::make_unique<CudaStream>(gpu_, urgency);
   }
 
   [[nodiscard]] bool is_stuck() override { return gpu_.overdue.any_runs(); }

@@ -21,7 +21,8 @@ enum class Urgency : bool {
 };
 
 /// A queue of work that runs in order, at some time before `wait` returns. One thread uses it at a
-/// time. Every failure is a BackendError, and no count or size is zero.
+/// time. Every failure is a BackendError, and no count or size is zero. It owns no memory, since
+/// freeing any would block for ever on a device that hangs.
 class DeviceStream {
  public:
   /// Returns only once the work that was queued can touch no more memory, or the device is stuck.
@@ -32,7 +33,7 @@ class DeviceStream {
   /// Runs the stage for each index, in any order.
   virtual void launch(AnyStage stage, const Count& count) = 0;
   /// Replaces each value by the sum of those before it.
-  virtual void exclusive_scan(uint32_t* values, uint32_t count) = 0;
+  virtual void exclusive_scan(uint32_t* values, uint32_t count, Arena& scratch) = 0;
   virtual void wait() = 0;
 };
 

@@ -28,7 +28,7 @@ void DeviceExecutor::for_each(AnyStage stage, const Count& count) {
 }
 
 void DeviceExecutor::exclusive_scan(uint32_t* values, uint32_t count) {
-  stream_->exclusive_scan(values, count);
+  stream_->exclusive_scan(values, count, scratch_);
 }
 
 void DeviceExecutor::copy_bytes_out(void* host, const void* from, size_t bytes) {

@@ -25,8 +25,7 @@ void LazyFreeDevice::wait_for_frees() {
   const auto done = std::make_shared<std::promise<void>>();
   const std::future<void> freed = done->get_future();
   freeing_->post([done] { done->set_value(); });
-  while (!is_stuck() && freed.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready)
-    continue;
+  if (!is_stuck()) (void)freed.wait_for(std::chrono::seconds(1));
 }
 
 }  // namespace salvo

@@ -22,7 +22,8 @@ class LazyFreeDevice final : public Device {
   }
   [[nodiscard]] bool is_stuck() override { return inner_->is_stuck(); }
 
-  /// Returns once all blocks that were dropped so far are freed, or the device is stuck.
+  /// Returns once all blocks that were dropped so far are freed, or after a second: a free waits
+  /// for every stream, and one may hang.
   void wait_for_frees();
 
  private:
