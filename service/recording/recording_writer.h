@@ -55,7 +55,7 @@ class RecordingWriter {
   size_t waiting_bytes_ = 0;
   std::vector<std::weak_ptr<RecordingFile>> open_files_;
   // Last, because their tasks use the other members.
-  TaskQueue queue_{1};
+  TaskQueue queue_{1, Priority::kBackground};
   std::optional<Repeater> deleter_;
 };
 

@@ -1,7 +1,11 @@
-# The program of scripts/chaos-check.
+# The programs of scripts/chaos-check.
 add_executable(chaos_check EXCLUDE_FROM_ALL chaos_check.cc ../ops/served.cc)
-target_link_libraries(chaos_check PRIVATE salvo_exercise GTest::gmock GTest::gtest_main)
-target_compile_definitions(chaos_check PRIVATE SALVO_PROGRAM="$<TARGET_FILE:salvo>")
-target_compile_options(chaos_check PRIVATE $<$<CONFIG:Release>:-Og>)
-set_target_properties(chaos_check PROPERTIES UNITY_BUILD ON)
-add_dependencies(chaos_check salvo)
+add_executable(chaos_nuisances EXCLUDE_FROM_ALL nuisances.cc ../ops/served.cc)
+foreach(program chaos_check chaos_nuisances)
+  target_link_libraries(${program} PRIVATE salvo_exercise GTest::gmock GTest::gtest_main)
+  target_compile_definitions(${program} PRIVATE SALVO_PROGRAM="$<TARGET_FILE:salvo>")
+  target_compile_options(${program} PRIVATE $<$<CONFIG:Release>:-Og>)
+  set_target_properties(${program} PROPERTIES UNITY_BUILD ON)
+endforeach()
+target_compile_definitions(chaos_check PRIVATE SALVO_NUISANCES="$<TARGET_FILE:chaos_nuisances>")
+add_dependencies(chaos_check salvo chaos_nuisances)

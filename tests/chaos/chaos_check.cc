@@ -1,10 +1,11 @@
 // Live matches on one server, beside everything that should not be able to hurt them.
+#include <absl/synchronization/mutex.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 
 #include <csignal>
+#include <future>
 
-#include "tests/ops/greedy.h"
 #include "tests/ops/served.h"
 #include "tools/demo/example_weapons.h"
 #include "tools/load/bot_match.h"
@@ -39,7 +40,10 @@ size_t digest_of(const v1::PlayResponse& response) {
 
 struct Played {
   std::vector<size_t> digests;
-  std::vector<CpuTime> waits;  ///< In the server's CPU time, on all of its threads.
+  /// The server's CPU time during each round trip, on all of its cores.
+  std::vector<CpuTime> server_times;
+  /// No more of that than the round trip itself: work on another core was not waited for.
+  std::vector<CpuTime> waits;
 };
 
 void play_match(const Served& server, int match, int ticks, Played& played) {
@@ -50,8 +54,10 @@ void play_match(const Served& server, int match, int ticks, Played& played) {
     const v1::PlayRequest& tick = bots.next_tick();
     std::this_thread::sleep_until(start + n * (1'000'000us / kTickRate));
     const CpuTime before = server.cpu_time();
+    const Clock::time_point sent = Clock::now();
     const v1::PlayResponse response = stream.ask(tick);
-    played.waits.push_back(server.cpu_time() - before);
+    played.server_times.push_back(server.cpu_time() - before);
+    played.waits.push_back(std::min<CpuTime>(played.server_times.back(), Clock::now() - sent));
     played.digests.push_back(digest_of(response));
   }
 }
@@ -84,113 +90,24 @@ void expect_undisturbed_bytes(const std::vector<Played>& played, size_t ticks) {
   EXPECT_EQ(same, played.size() * ticks);
 }
 
-/// Does one kind of harm again and again, on a thread of its own.
-class Nuisance {
- public:
-  using Round = std::function<void(const std::stop_token&)>;
-
-  Nuisance(std::string name, Round round)
-      : name_(std::move(name)),
-        thread_([this, own = std::move(round)](const std::stop_token& stop) {
-          for (; !stop.stop_requested(); ++rounds_) {
-            try {
-              own(stop);
-            } catch (const std::runtime_error&) {
-              continue;  // The server may end it, and it comes back.
-            }
-          }
-        }) {}
-
-  ~Nuisance() {
-    thread_.request_stop();
-    thread_.join();
-    fmt::print("{}: {} rounds\n", name_, rounds_);
-  }
-
-  Nuisance(const Nuisance&) = delete;
-  Nuisance& operator=(const Nuisance&) = delete;
-
- private:
-  std::string name_;
-  size_t rounds_ = 0;
-  std::jthread thread_;
-};
-
-void pause_for(Clock::duration time, const std::stop_token& stop) {
-  for (const auto end = Clock::now() + time; Clock::now() < end && !stop.stop_requested();)
-    std::this_thread::sleep_for(20ms);
-}
-
-/// Each pellet is assisted, toward a crowd behind a wall of small tiles. The stream is new each
-/// time, so the server has learnt nothing about it, and it is closed in the middle of a tick.
-void send_heavy_assisted_ticks(const Served& server, const std::stop_token& stop) {
-  v1::PlayRequest first = hoarders_setup();
-  first.mutable_setup()->MergeFrom(from_json<v1::Setup>(R"({"weapons": {"gun": {
-      "range": 200, "damage": 1, "pellets": 12, "spread": {"cone": {"half_angle_degrees": 3}},
-      "assist": {"critical_degrees": 1, "hit_degrees": 3, "pull_degrees": 6,
-                 "effective_range": 100, "per_ray": true}}}})"));
-  MeshData tiles;
-  for (int n = 0; n < 10000; ++n) {
-    const std::div_t place = std::div(n, 100);
-    const Vec3 middle{static_cast<float>(place.rem - 50), static_cast<float>(place.quot - 50),
-                      -400};
-    add_box(tiles, {middle * 0.05F, no_rotation()}, splat(0.03F), "stone");
-  }
-  *first.mutable_setup()->add_meshes() = upload_of(tiles).mesh();
-  first.mutable_setup()->set_level(mesh_id(tiles));
-  *first.mutable_snapshots() = tick_of_men(300).snapshots();
-  v1::PlayRequest shots;
-  for (int n = 0; n < 36; ++n) *shots.add_shots() = tick_of(one_shot()).shots(0);
-
-  PlayStream stream(server.address, kChaosAccess);
-  if (stream.ask(first).code() != 0) return pause_for(100ms, stop);
-  for (int n = 0; n < 3; ++n) (void)stream.call->Write(shots);
-  pause_for(3s, stop);
-  stream.context.TryCancel();
-}
-
-void hoard(const Served& server, const std::stop_token& stop) {
-  PlayStream stream(server.address, kChaosAccess);
-  (void)stream.ask(hoarders_setup());
-  v1::PlayRequest tick = tick_of_men(1000);
-  for (int n = 0; n < 600 && !stop.stop_requested(); ++n) {
-    (void)stream.ask(advanced(tick));
-    std::this_thread::sleep_for(15ms);
-  }
-  pause_for(5s, stop);
-}
-
-/// Asks for several megabytes, and reads none of it until the server gives up on it.
-void stall(const Served& server, const std::stop_token& stop) {
-  PlayStream stream(server.address, kChaosAccess);
-  v1::PlayRequest tick = tick_of(kRangeSetup);
-  add_rays_along_z(*tick.add_casts(), 100000);
-  std::jthread writer([&] {
-    while (stream.call->Write(tick)) continue;
-  });
-  pause_for(30s, stop);
-  stream.context.TryCancel();
-}
-
-void connect_without_tokens(const Served& server, const std::stop_token& stop) {
-  std::vector<int> links(300);
-  for (int& link : links) {
-    link = connect_to(server.address);
-    std::this_thread::sleep_for(1ms);
-  }
-  (void)call_with_bytes(open_channel(server.address), "Fire", "", "Bearer stale");
-  pause_for(1s, stop);
-  for (const int link : links) close(link);
-}
-
-void ask_for_too_much(const Served& server, const std::stop_token& stop) {
-  (void)refusal_of(
-      [&] { return Client(server.address, kChaosAccess).fire(shots_through_smoke(16)); });
-  pause_for(2s, stop);
+/// Returns the longest.
+CpuTime print_times(const char* name, const std::vector<Played>& played,
+                    std::vector<CpuTime> Played::* list) {
+  std::vector<CpuTime> all;
+  for (const Played& each : played) all.insert(all.end(), (each.*list).begin(), (each.*list).end());
+  std::ranges::sort(all);
+  const auto at = [&](double rank) {
+    return all.at(static_cast<size_t>(rank * (static_cast<double>(all.size()) - 1)));
+  };
+  fmt::print("{}: median {:.2f} ms, 99% {:.2f}, 99.9% {:.2f}, most {:.2f}; {} over {} ms\n", name,
+             at(0.5) / 1.0ms, at(0.99) / 1.0ms, at(0.999) / 1.0ms, at(1) / 1.0ms,
+             all.end() - std::ranges::upper_bound(all, kLongestWait), kLongestWait / 1ms);
+  return at(1);
 }
 
 TEST(Chaos, TwentyMatchesKeepTheirTicksWhateverOthersDo) {
   const int ticks = kTickRate * std::stoi(setting("SALVO_CHAOS_SECONDS", "120"));
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As in `salvo`.
   int log[2] = {};
   ASSERT_EQ(pipe2(log, O_CLOEXEC), 0);
   ASSERT_GT(fcntl(log[1], F_SETPIPE_SZ, 4096), 0);
@@ -201,17 +118,15 @@ TEST(Chaos, TwentyMatchesKeepTheirTicksWhateverOthersDo) {
                 {}, {.log_descriptor = log[1]});
   server.limit_file_bytes(kMebibyte);
 
-  std::deque<Nuisance> nuisances;
-  const auto add = [&](const char* name, void (*round)(const Served&, const std::stop_token&)) {
-    nuisances.emplace_back(name, [&, round](const std::stop_token& stop) { round(server, stop); });
-  };
-  for (int n = 0; n < 2; ++n) add("heavy assisted ticks", send_heavy_assisted_ticks);
-  add("a hoarding stream", hoard);
-  add("a reader that stalls", stall);
-  add("connections without tokens", connect_without_tokens);
-  add("requests for millions of hits", ask_for_too_much);
+  // They stand for clients on other machines. In this process their threads would poll the
+  // matches' sockets too, and at its priority they would take the server's cores.
+  auto nuisances = std::async(std::launch::async, [&] {
+    return std::system(fmt::format("nice -n 19 '{}' {} {} {}", SALVO_NUISANCES, server.address,
+                                   kChaosAccess.token, ticks / kTickRate + 1)
+                           .c_str());
+  });
   const std::vector<Played> played = play_matches(server, 20, ticks);
-  nuisances.clear();
+  EXPECT_EQ(nuisances.get(), 0);
 
   // Each nuisance must have been one.
   for (const char* series :
@@ -228,18 +143,8 @@ TEST(Chaos, TwentyMatchesKeepTheirTicksWhateverOthersDo) {
   server.signal(SIGTERM);
   EXPECT_EQ(server.wait(), 0);
 
-  std::vector<CpuTime> waits;
-  for (const Played& each : played) waits.insert(waits.end(), each.waits.begin(), each.waits.end());
-  std::ranges::sort(waits);
-  ASSERT_FALSE(waits.empty());
-  const auto milliseconds_at = [&](double rank) {
-    return waits[static_cast<size_t>(rank * static_cast<double>(waits.size() - 1))] / 1.0ms;
-  };
-  fmt::print(
-      "the server's CPU time during a tick: median {:.2f} ms, 99% {:.2f}, 99.9% {:.2f}, most "
-      "{:.2f}\n",
-      milliseconds_at(0.5), milliseconds_at(0.99), milliseconds_at(0.999), milliseconds_at(1));
-  EXPECT_LE(waits.back().count(), kLongestWait.count());
+  (void)print_times("the server's CPU time during a tick", played, &Played::server_times);
+  EXPECT_LE(print_times("a tick's wait", played, &Played::waits) / 1.0ms, kLongestWait / 1.0ms);
   expect_undisturbed_bytes(played, ticks);
 }
 
