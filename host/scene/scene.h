@@ -12,8 +12,8 @@ namespace salvo {
 /// It is filled in before any backend sees it.
 class Scene {
  public:
-  explicit Scene(SharedSetup setup, History history = {})
-      : setup_(std::move(setup)), history_(std::move(history)) {}
+  explicit Scene(SharedSetup setup, const History& history = {})
+      : setup_(std::move(setup)), history_(history) {}
 
   /// Snapshots may be added only before the first `moment_at`.
   [[nodiscard]] History& history() { return history_; }

@@ -77,7 +77,7 @@ struct Parallelogram {
     screen = {{center + u + v, center + u - v, center - u - v, center - u + v}, screen.world_size};
   }
   SALVO_UNROLL
-  for (uint32_t n = 0; n < 4; ++n) screen.corners[n] = to_world(pose, screen.corners[n]);
+  for (Vec3& corner : screen.corners) corner = to_world(pose, corner);
   return screen;
 }
 

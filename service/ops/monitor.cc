@@ -107,8 +107,7 @@ void Monitor::connection_closed(Closing why) {
   constexpr const char* kCauses[] = {
       "there are too many connections for --max-streams, or for the limit on open files",
       "too many connections have made no authenticated call, so the oldest is closed",
-      "requests that are still arriving have passed their share of memory, so the connection with "
-      "the most is closed"};
+      "requests that are still arriving take too much memory, so the greediest is closed"};
   refused_connections_.Increment();
   log_event(LogLevel::kWarn, "connection_refused", kCauses[static_cast<size_t>(why)]);
 }

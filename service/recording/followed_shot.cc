@@ -24,10 +24,10 @@ std::string end_bytes(v1::Flight flight) {
 }  // namespace
 
 FollowedShot::FollowedShot(RecordedShot shot, IndexRange flights, const SentWorld& world,
-                           History history)
+                           const History& history)
     : shot_(std::move(shot)),
       world_(world.kept_whole()),
-      history_at_launch_(std::move(history)),
+      history_at_launch_(history),
       listed_(flights.count),
       ends_(flights.count) {
   std::iota(listed_.begin(), listed_.end(), static_cast<int>(flights.first));

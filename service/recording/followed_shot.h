@@ -13,7 +13,8 @@ class FollowedShot {
 
   /// `world` and `history` are from after its tick, whose response lists its `flights`. Pass that
   /// tick to `add_flights`.
-  FollowedShot(RecordedShot shot, IndexRange flights, const SentWorld& world, History history);
+  FollowedShot(RecordedShot shot, IndexRange flights, const SentWorld& world,
+               const History& history);
 
   [[nodiscard]] bool is_in_flight() const { return !listed_.empty(); }
 

@@ -112,6 +112,7 @@ size_t Connections::limit_arriving_bytes(size_t most_bytes) {
   // Thousands of system calls must not keep new calls from the lock.
   std::vector<Shared> all;
   std::unique_lock lock(mutex_);
+  all.reserve(by_peer_.size());
   for (const auto& [peer, connection] : by_peer_) all.push_back(connection);
   lock.unlock();
   const auto closed =

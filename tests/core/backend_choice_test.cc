@@ -157,6 +157,7 @@ TEST(GpuPool, ReportsACallThatNeverReturns) {
   auto call = std::async(std::launch::async, [&] { expect_right_cast(*rig.pool, 10); });
   EXPECT_EQ(rig.stuck.get_future().wait_for(std::chrono::seconds(30)), std::future_status::ready);
   gate.open();
+  call.get();
 }
 
 TEST(GpuPool, TriesAgainAfterAPassingFaultAndKeepsAGpuThatOneBatchDoesNotFit) {

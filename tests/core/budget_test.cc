@@ -34,7 +34,8 @@ TEST_F(Budget, HoardersThatKeepAskingEndUpEqualAndLeaveAsMuchFree) {
   for (int round = 0; round < 20; ++round) {
     for (Reservation& each : streams_) each.settle(each.allowed_of(1000000));
   }
-  for (const Reservation& each : streams_) EXPECT_NEAR(static_cast<double>(each.bytes()), 3200.0 / 4, 1);
+  for (const Reservation& each : streams_)
+    EXPECT_NEAR(static_cast<double>(each.bytes()), 3200.0 / 4, 1);
 }
 
 TEST_F(Budget, AllCallsTogetherLeaveAQuarter) {

@@ -34,12 +34,13 @@ TEST(HeavyWork, EveryKindOfSearchCountsItsStepsOnEveryBackend) {
                "aim": {"z": -1}, "weapon": ")" +
            weapon + "\"}]";
   };
+  const std::string casts =
+      R"("casts": [{"any_hit": true, "rays": [)" + ray + "," + ray + "," + ray + "]}]";
   std::vector<std::unique_ptr<Backend>> backends;
   for (const InstructionSet set : usable_instruction_sets())
     backends.push_back(make_cpu_backend({set, 1}));
-  for (const std::string& question :
-       {shot("gun"), shot("shotgun"), shot("club"), ball_snapshot(1, 0) + "," + shot("bow"),
-        R"("casts": [{"any_hit": true, "rays": [)" + ray + "," + ray + "," + ray + "]}]"}) {
+  for (const std::string& question : {shot("gun"), shot("shotgun"), shot("club"),
+                                      ball_snapshot(1, 0) + "," + shot("bow"), casts}) {
     v1::PlayRequest request = tick_of(question);
     if (request.shots_size() > 0) request.mutable_shots(0)->set_view_time(0);
     for (const std::unique_ptr<Backend>& backend : backends) {

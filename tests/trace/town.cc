@@ -10,7 +10,7 @@ constexpr Vec3 kTownUp{0, 1, 0};
 SharedBody prop_body(SeededRandom& random) {
   MeshData panel{.materials = {"stone"}};
   add_wall(panel, {{-1, -1, 0}, no_rotation()}, 1, 2, 2, [](uint32_t, uint32_t) { return 0U; });
-  const PartSpec parts[] = {
+  const std::vector<PartSpec> parts = {
       {.shape = box_shape({}, {1.5F, 1.2F, 0}, random.rotation(40)), .role = Role::kObstacle},
       {.shape = box_shape({}, splat(0.7F), random.rotation(180)), .role = Role::kObstacle},
       {.shape = box_shape({}, {1, 1, 0.1F}), .role = Role::kObstacle, .material = "glass"},
