@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "host/backends/reference/reference_backend.h"
+#include "host/budget/work_meter.h"
 #include "host/conformance/arena.h"
 #include "host/conformance/conformance_run.h"
 
@@ -22,6 +23,8 @@ class SpyBackend final : public Backend {
 
   void run(const Batch& batch) override {
     hook_(batch);
+    // Or else a job's lane would depend on how fast this machine is.
+    const WorkMeter untimed(WorkMeter::untimed_terms());
     ReferenceBackend().run(batch);
   }
 

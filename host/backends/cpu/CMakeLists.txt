@@ -26,7 +26,11 @@ endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   salvo_simd_worker(avx2 -march=x86-64-v3)
-  salvo_simd_worker(avx512 -march=x86-64-v4)
+  # It has the same source and as many lanes, and under a sanitizer it takes minutes to compile.
+  if(NOT SALVO_SANITIZE)
+    salvo_simd_worker(avx512 -march=x86-64-v4)
+    target_compile_definitions(salvo_cpu PRIVATE SALVO_HAS_AVX512)
+  endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   # Highway asks for the cryptography extension, but we use none of its instructions.
   salvo_simd_worker(neon -march=armv8-a+crypto)
