@@ -56,12 +56,12 @@ def request_sizes(recording: pathlib.Path) -> list[int]:
 
 def play(salvo: str, emulator: str, level: pathlib.Path, ticks: int) -> Played:
     """Plays the first tick of a match, which has the setup, and `ticks` more."""
+    # With a deadline the server polls, and the emulator counts only waits that block.
+    serve = [salvo, "serve", "--backend", "cuda", "--gpu-deadline-seconds", "0"]
     with tempfile.TemporaryDirectory() as folder:
         with (
             profiled(emulator, "--multiprocessors", "1") as (emulated, profile),
-            serving(
-                [*emulated, salvo, "serve", "--backend", "cuda", "--record", folder]
-            ) as address,
+            serving([*emulated, *serve, "--record", folder]) as address,
         ):
             load = [salvo, "load", "--server", address, "--level", str(level)]
             pace = ["--tick-rate", str(TICK_RATE), "--seconds", str(ticks / TICK_RATE)]
@@ -79,7 +79,7 @@ def count_ticks(salvo: str, emulator: str, level: pathlib.Path, by_kernel: bool)
     start = play(salvo, emulator, level, WARM_UP_TICKS)
     whole = play(salvo, emulator, level, WARM_UP_TICKS + COUNTED_TICKS)
     sums = totals_beyond(whole.profile, start.profile)
-    if sums["launches"] <= 0:
+    if sums["launches"] <= 0 or sums["waits"] <= 0:
         raise CountError("the ticks did not run on the GPU")
     sums["request_bytes"] = sum(whole.request_bytes) - sum(start.request_bytes)
     line = {"items": COUNTED_TICKS, "item": "tick", "equal": whole.equals_reference}
