@@ -12,9 +12,7 @@ namespace salvo {
 namespace {
 
 double seconds_to_run(Backend& backend, const Batch& batch) {
-  const auto start = std::chrono::steady_clock::now();
-  backend.run(batch);
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return seconds_of([&] { backend.run(batch); });
 }
 
 /// A workload's rays in a scene without entities, and room for their results.

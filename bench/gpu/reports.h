@@ -13,6 +13,13 @@ struct BenchOptions {
   bool prints_times;  ///< An emulator's would mean nothing.
 };
 
+template <class Action>
+[[nodiscard]] double seconds_of(Action action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 [[nodiscard]] double median_of(std::vector<double> values);
 void print_cell(const BenchOptions& options, double value);
 void require_same_scene(const ConformanceRun& run, const ConformanceRun& expected);

@@ -17,13 +17,6 @@ namespace {
 
 constexpr uint32_t kConcurrentThreads = 4;
 
-template <class Action>
-double seconds_of(Action action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 void run_in_slices(Job& job, Backend& backend, size_t slice_cost, bool is_urgent) {
   while (job.cost_left() > 0) {
     Batch batch{.is_urgent = is_urgent};

@@ -118,7 +118,7 @@ void MemoryBudget::make_room(const Reservation& own, size_t bytes, Afterwards& a
         victim->bytes_ > std::max({target, kEvictionRatio * wanted, fair_bytes(*victim)})) {
       return evict(*victim,
                    "it held " + std::to_string(victim->bytes_) +
-                       " bytes, and others need room in " + "the limit of " +
+                       " bytes, and others need room in the limit of " +
                        std::to_string(limit_bytes_) + " bytes of memory",
                    afterwards);
     }

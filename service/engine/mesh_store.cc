@@ -63,6 +63,12 @@ size_t least_bytes_with_bvh(const MeshData& data) {
          data.indices.size() / 3 / kBvhWidth * sizeof(WideLeaf);
 }
 
+size_t sum_of_claims(const std::map<std::string, size_t>& claimed_bytes) {
+  size_t bytes = 0;
+  for (const auto& [id, claimed] : claimed_bytes) bytes += claimed;
+  return bytes;
+}
+
 }  // namespace
 
 MeshData read_mesh(const v1::Mesh& message, size_t max_triangles, const Field& at) {
@@ -140,9 +146,7 @@ MeshStore::MeshStore(const Limits& limits, std::function<void(const SharedMesh&)
 size_t MeshStore::room_bytes() { return memory_ ? memory_->allowed_of(max_bytes_) : max_bytes_; }
 
 void MeshStore::report_bytes() {
-  size_t bytes = bytes_;
-  for (const auto& [id, claimed] : claimed_bytes_) bytes += claimed;
-  if (memory_) memory_->settle(bytes);
+  if (memory_) memory_->settle(bytes_ + sum_of_claims(claimed_bytes_));
 }
 
 /// A lock on building and saving one mesh, with the memory reserved for it.
@@ -240,8 +244,7 @@ SharedMesh MeshStore::find(const std::string& id) {
 
 void MeshStore::require_room(size_t bytes) {
   const size_t room = room_bytes();
-  size_t taken_bytes = bytes_;
-  for (const auto& [id, claimed] : claimed_bytes_) taken_bytes += claimed;
+  size_t taken_bytes = bytes_ + sum_of_claims(claimed_bytes_);
   if (taken_bytes + bytes <= room) return;
   for (const auto& [id, entry] : entries_) {
     if (entry.mesh.use_count() == 1) taken_bytes -= entry.mesh->bytes();

@@ -120,7 +120,7 @@ void PlayHandler::prepare() {
       // The first tick brings a whole world, and says nothing of those to come.
       if (match_.loaded) usual_preparing_ = std::max(usual_preparing_, meter.used());
     };
-    if (!std::exchange(is_parsed_, true)) {
+    if (!tick_) {
       tick_.emplace(request_bytes_.Length());
       parse_request(request_bytes_, handling_.limits(), tick_->request(), &memory_);
     }
@@ -195,7 +195,6 @@ void PlayHandler::conclude() noexcept {
   }
   call_.reset();
   tick_.reset();
-  is_parsed_ = false;
   request_bytes_.Clear();
   response_bytes_.Clear();
   memory_.settle(0);

@@ -66,7 +66,6 @@ class PlayHandler final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc:
   grpc::ByteBuffer request_bytes_;
   grpc::ByteBuffer response_bytes_;
   std::optional<Exchange<v1::PlayRequest, v1::PlayResponse>> tick_;
-  bool is_parsed_ = false;
   std::optional<TickCall> call_;
 };
 

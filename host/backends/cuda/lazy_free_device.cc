@@ -22,10 +22,11 @@ MemoryBlock LazyFreeDevice::allocate(MemoryKind kind, size_t bytes) {
 }
 
 void LazyFreeDevice::wait_for_frees() {
+  if (is_stuck()) return;
   const auto done = std::make_shared<std::promise<void>>();
   const std::future<void> freed = done->get_future();
   freeing_->post([done] { done->set_value(); });
-  if (!is_stuck()) (void)freed.wait_for(std::chrono::seconds(1));
+  (void)freed.wait_for(std::chrono::seconds(1));
 }
 
 }  // namespace salvo
