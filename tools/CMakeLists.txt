@@ -3,11 +3,11 @@ add_subdirectory(explain)
 add_subdirectory(hitboxes)
 add_subdirectory(view)
 
-# The demo must run where there is no checkout, so its weapon files are built in.
+# The demo and the range must run where there is no checkout, so the example weapons are built in.
 set(embedded "")
-foreach(name shotgun assault-rifle hand-cannon tactical-carbine marksman-rifle hand-grenade
-    rocket)
-  set(path ${PROJECT_SOURCE_DIR}/examples/weapons/${name}.json)
+file(GLOB paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/weapons/*.json)
+foreach(path ${paths})
+  get_filename_component(name ${path} NAME_WE)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} json)
   string(APPEND embedded "{\"${name}\", R\"json(${json})json\"},\n")
@@ -32,5 +32,6 @@ target_link_libraries(salvo_exercise PUBLIC salvo_backends salvo_rpc salvo_text)
 # No time is spent in the tools' own code, and the optimiser would spend a minute on it.
 target_compile_options(salvo_exercise PRIVATE $<$<CONFIG:Release>:-O1>)
 
+add_subdirectory(web)
 add_subdirectory(cli)
 add_subdirectory(import)

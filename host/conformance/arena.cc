@@ -101,6 +101,15 @@ SharedBody make_player_body() {
                                       Vec3{0, kPlayerEyeHeight, 0});
 }
 
+std::vector<std::string> player_part_names() {
+  std::vector<std::string> names = {"head", "neck", "chest", "stomach", "pelvis"};
+  for (const std::string side : {"left ", "right "}) {
+    for (const char* limb : {"upper arm", "forearm", "hand", "thigh", "shin", "foot"})
+      names.push_back(side + limb);
+  }
+  return names;
+}
+
 std::vector<Pose> stride_moves(float phase_degrees) {
   const float swing = sincos_degrees(phase_degrees).sin;
   std::vector<Pose> moves;

@@ -15,6 +15,9 @@ void add_box(MeshData& mesh, const Pose& pose, Vec3 half_extents, const std::str
 /// Seventeen hitboxes, standing on the origin and facing -Z. The head is part 0.
 [[nodiscard]] SharedBody make_player_body();
 
+/// For each of its parts: "head", "chest", "left shin".
+[[nodiscard]] std::vector<std::string> player_part_names();
+
 inline constexpr float kPlayerEyeHeight = 1.65F;
 inline constexpr Vec3 kPlayerChest{0, 1.3F, 0};
 

@@ -38,6 +38,7 @@ void add_thick_weapons(ByName<WeaponSpec>& weapons) {
       {.range = 40, .damage = 55, .pellets = 3, .thickness = {0.15F, 0.3F}, .damage_once = true}};
   sword.view.spread.kind = SpreadKind::kPattern;
   sword.spread_offsets = {{-1, 0}, {0, 0}, {1, 0}};
+  sword.cadence = {.round_seconds = 0.5F, .magazine = 2, .reload_seconds = 1};
 
   // A generous bullet that penetrates, and explodes where it stops.
   WeaponSpec& shell = weapons["shell"];

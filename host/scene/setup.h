@@ -3,6 +3,7 @@
 #include <map>
 
 #include "host/scene/body.h"
+#include "kernels/aim/cadence.h"
 #include "kernels/scene/scene.h"
 
 namespace salvo {
@@ -19,6 +20,7 @@ struct WeaponSpec {
   std::vector<float> inertia_weights;
   ByName<float> zone_multipliers;
   std::vector<FalloffPoint> blast_falloff;
+  Cadence cadence;
 };
 
 struct SetupSpec {
@@ -48,6 +50,9 @@ class Setup {
   [[nodiscard]] std::optional<uint32_t> find_weapon(std::string_view name) const;
   [[nodiscard]] const std::string& weapon_name(uint32_t index) const {
     return weapon_names_[index];
+  }
+  [[nodiscard]] const Cadence& cadence(uint32_t weapon) const {
+    return spec_.weapons.at(weapon_names_[weapon]).cadence;
   }
 
   [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }

@@ -23,6 +23,7 @@ bool is_out_of_range(const SceneView& scene, const Shot& shot) {
 struct TimedDamage {
   double seconds;
   float amount;
+  uint32_t round;
 };
 
 /// Rounded to 13 binary digits, so that a tally's memory does not grow with its trials.
@@ -35,51 +36,30 @@ float coarse(double seconds) {
 void Tally::add(const TrialOutcome& trial, float kill_seconds) {
   ++trials;
   for (uint32_t mark = 0; mark < kMarkCount; ++mark) marked[mark] += trial.marks >> mark & 1U;
-  if (trial.killing_round != kNone) ++kills_by_seconds[kill_seconds];
   damage += trial.damage;
+  if (trial.killing_round == kNone) return;
+  ++kills_by_seconds[kill_seconds];
+  ++kills_by_round[trial.killing_round + 1];
 }
 
 void EstimateWork::add(Scene& scene, const ScenarioSpec& spec) {
-  const Instant instant = scene.locate(spec.shot.view_time, spec.shot.view_blend);
-  const Shot shot = make_shot(scene, spec.shot, instant,
-                              spec.shot.team.value_or(scene.history().team_of(spec.shot.shooter)));
-  const bool follows_up = has_follow_ups(scene.view(), shot);
-  const size_t round_cost = cost_of(scene.view(), shot);
-  const size_t trial_cost = capped_product(
-      spec.rounds,
-      round_cost + (follows_up ? prepare_follow_ups(scene, shot, instant.time, HUGE_VAL) : 0));
-  scenarios_.push_back(
-      {shot,
-       {spec.rounds, shot.target, spec.health, weapon_of(scene.view(), shot).damage_once},
-       spec.round_interval_seconds,
-       spec.trials,
-       trial_cost,
-       instant,
-       follows_up});
-  tallies_.push_back({.out_of_range = is_out_of_range(scene.view(), shot)});
-  cost_left_ = capped_sum(cost_left_, capped_product(spec.trials, trial_cost));
-  const size_t trial_rays = size_t{spec.rounds} * most_rays(scene.view(), shot);
+  const Burst burst(scene, spec.burst);
+  const SceneView view = scene.view();
+  const Shot& shot = burst.first_round();
+  const uint32_t rounds = spec.burst.rounds;
+  const bool follows_up = has_follow_ups(view, shot);
+  scenarios_.push_back({burst,
+                        {rounds, shot.target, spec.health, weapon_of(view, shot).damage_once},
+                        spec.trials,
+                        follows_up});
+  tallies_.push_back(
+      {.burst_seconds = burst.seconds_to(rounds), .out_of_range = is_out_of_range(view, shot)});
+  cost_left_ = capped_sum(cost_left_, capped_product(spec.trials, burst.cost()));
+  const size_t trial_rays = size_t{rounds} * most_rays(view, shot);
   most_trial_rays_ = std::max(most_trial_rays_, trial_rays);
   if (follows_up) {
     most_flights_ =
         std::min(most_flights_ + spec.trials * trial_rays, kMostFlightsAtOnce + most_trial_rays_);
-  }
-}
-
-void EstimateWork::add_trial(const SceneView& scene, const Scenario& scenario, uint32_t trial,
-                             std::vector<Shot>& shots) {
-  const uint32_t rounds = scenario.burst.rounds;
-  const bool chained = weapon_of(scene, scenario.first_round).recoil.enabled;
-  for (uint32_t round = 0; round < rounds; ++round) {
-    Shot& shot = shots.emplace_back(scenario.first_round);
-    shot.id = uint64_t{trial} * rounds + round + 1;
-    shot.time += round * static_cast<double>(scenario.round_interval_seconds);
-    shot.to_previous = chained && round > 0 ? 1 : 0;
-    shot.to_next = chained && round + 1 < rounds ? 1 : 0;
-    if (round > 0) {
-      shot.continues = true;
-      shot.state_given = false;
-    }
   }
 }
 
@@ -95,9 +75,9 @@ size_t EstimateWork::take_slice(const Scene& scene, size_t budget, Batch& batch)
   while (next_scenario_ < scenarios_.size() && cost < budget) {
     const Scenario& scenario = scenarios_[next_scenario_];
     const size_t trial_rays =
-        size_t{scenario.burst.rounds} * std::max(most_rays(view, scenario.first_round), 1U);
+        size_t{scenario.reduction.rounds} * std::max(most_rays(view, scenario.burst.first_round()), 1U);
     size_t count = std::min<size_t>(scenario.trials - next_trial_,
-                                    (budget - cost - 1) / scenario.trial_cost + 1);
+                                    (budget - cost - 1) / scenario.burst.cost() + 1);
     if (scenario.has_follow_ups) {
       if (flights >= kMostFlightsAtOnce) break;
       count = std::min(count, (kMostFlightsAtOnce - flights - 1) / trial_rays + 1);
@@ -105,13 +85,13 @@ size_t EstimateWork::take_slice(const Scene& scene, size_t budget, Batch& batch)
       is_following_up_ = true;
     }
     Slice& slice = slices_.emplace_back(Slice{next_scenario_});
-    slice.shots.reserve(count * scenario.burst.rounds);
-    for (size_t n = 0; n < count; ++n) add_trial(view, scenario, next_trial_++, slice.shots);
+    slice.shots.reserve(count * scenario.reduction.rounds);
+    for (size_t n = 0; n < count; ++n) scenario.burst.add_trial(view, next_trial_++, slice.shots);
     FireTask& task = batch.fires.emplace_back(
         FireTask{&scene, span_of(slice.shots), Detail::kHits, &slice.output});
     if (!scenario.has_follow_ups)
-      task = {&scene, task.shots, Detail::kDamage, task.output, scenario.burst};
-    cost += count * scenario.trial_cost;
+      task = {&scene, task.shots, Detail::kDamage, task.output, scenario.reduction};
+    cost += count * scenario.burst.cost();
     if (next_trial_ == scenario.trials) {
       ++next_scenario_;
       next_trial_ = 0;
@@ -122,6 +102,7 @@ size_t EstimateWork::take_slice(const Scene& scene, size_t budget, Batch& batch)
 }
 
 size_t EstimateWork::take_follow_ups(const Scene& scene, size_t budget, Batch& batch) {
+  const SceneView view = scene.view();
   size_t cost = 0;
   for (Slice& slice : slices_) {
     const Scenario& scenario = scenarios_[slice.scenario];
@@ -130,8 +111,9 @@ size_t EstimateWork::take_follow_ups(const Scene& scene, size_t budget, Batch& b
       std::span<const RayOutcome> rays = slice.output.rays;
       for (size_t n = 0; n < slice.shots.size(); ++n) {
         const ShotOutcome& outcome = slice.output.shots[n];
+        const Instant instant{.time = scenario.burst.view_time_of(view, slice.shots[n])};
         slice.of_shots.push_back(slice.follow_ups.add(
-            scene, {slice.shots[n], scenario.instant, outcome, rays.first(outcome.ray_count)}));
+            scene, {slice.shots[n], instant, outcome, rays.first(outcome.ray_count)}));
         rays = rays.subspan(outcome.ray_count);
       }
     }
@@ -153,7 +135,7 @@ void EstimateWork::count_slices() {
     if (scenario.has_follow_ups) count_followed_up(slice);
     for (const TrialOutcome& trial : slice.output.trials) {
       tallies_[slice.scenario].add(
-          trial, static_cast<float>(trial.killing_round) * scenario.round_interval_seconds);
+          trial, static_cast<float>(scenario.burst.seconds_to(trial.killing_round)));
     }
   }
   slices_.clear();
@@ -162,25 +144,27 @@ void EstimateWork::count_slices() {
 /// A later round may land before an earlier one, so a trial's damage is summed in order of time.
 void EstimateWork::count_followed_up(const Slice& slice) {
   const Scenario& scenario = scenarios_[slice.scenario];
-  const Trials& burst = scenario.burst;
+  const Trials& burst = scenario.reduction;
   std::span<const Hit> hits = slice.output.hits;
   std::vector<TimedDamage> damage;
   for (size_t first = 0; first < slice.shots.size(); first += burst.rounds) {
     TrialOutcome trial;
     damage.clear();
-    const auto take_in_blast = [&](const Explosion& explosion, double seconds) {
-      for (const BlastVictim& victim : explosion.victims)
-        damage.push_back({seconds, trial.take_in(hit_of(victim), burst.target)});
-    };
     for (uint32_t round = 0; round < burst.rounds; ++round) {
+      const auto take_in = [&](const Hit& hit, double seconds) {
+        damage.push_back({seconds, trial.take_in(hit, burst.target), round});
+      };
+      const auto take_in_blast = [&](const Explosion& explosion, double seconds) {
+        for (const BlastVictim& victim : explosion.victims) take_in(hit_of(victim), seconds);
+      };
       const ShotOutcome& outcome = slice.output.shots[first + round];
-      const double fired = round * double{scenario.round_interval_seconds};
+      const double fired = scenario.burst.seconds_to(round);
       const auto own_hits = hits.first(outcome.hit_count);
       hits = hits.subspan(outcome.hit_count);
       damage.push_back(
           {fired, damage_of_round(
                       burst, outcome.no_path != 0,
-                      [&](auto visit) { std::ranges::for_each(own_hits, visit); }, trial)});
+                      [&](auto visit) { std::ranges::for_each(own_hits, visit); }, trial), round});
 
       const auto [flights, explosions] = slice.of_shots[first + round];
       for (uint32_t n = 0; n < explosions.count; ++n)
@@ -188,20 +172,19 @@ void EstimateWork::count_followed_up(const Slice& slice) {
       for (uint32_t n = 0; n < flights.count; ++n) {
         const FlightReport flight = slice.follow_ups.flight(flights.first + n);
         for (const FlightHit& hit : flight.hits)
-          damage.push_back(
-              {fired + (hit.time - flight.state.view_time), trial.take_in(hit.hit, burst.target)});
+          take_in(hit.hit, fired + (hit.time - flight.state.view_time));
         if (flight.explosion)
           take_in_blast(*flight.explosion, fired + flight.state.motion.age_seconds);
       }
     }
 
     std::ranges::sort(damage, {},
-                      [](TimedDamage each) { return std::pair(each.seconds, each.amount); });
+                      [](TimedDamage each) { return std::tuple(each.seconds, each.amount, each.round); });
     double kill_seconds = 0;
-    for (const auto [seconds, amount] : damage) {
+    for (const auto [seconds, amount, round] : damage) {
       trial.damage += amount;
       if (trial.killing_round != kNone || trial.damage < burst.health) continue;
-      trial.killing_round = 0;
+      trial.killing_round = round;
       kill_seconds = seconds;
     }
     tallies_[slice.scenario].add(trial, coarse(kill_seconds));

@@ -5,15 +5,14 @@
 #include <array>
 #include <map>
 
+#include "host/schedule/burst.h"
 #include "host/schedule/follow_up_work.h"
 
 namespace salvo {
 
 struct ScenarioSpec {
-  ShotSpec shot;  ///< It has a target.
+  BurstSpec burst;
   uint32_t trials = 1;
-  uint32_t rounds = 1;
-  float round_interval_seconds = 0;
   float health = kInfinity;
 };
 
@@ -21,7 +20,9 @@ struct Tally {
   uint32_t trials = 0;
   std::array<uint32_t, kMarkCount> marked{};  ///< How many trials have each Mark.
   std::map<float, uint32_t> kills_by_seconds;
+  std::map<uint32_t, uint32_t> kills_by_round;  ///< From 1.
   double damage = 0;
+  double burst_seconds = 0;  ///< From the first round until one more could leave.
   bool out_of_range = false;
 
   [[nodiscard]] uint32_t count(Mark mark) const { return marked[static_cast<uint32_t>(mark)]; }
@@ -49,12 +50,9 @@ class EstimateWork {
 
  private:
   struct Scenario {
-    Shot first_round;
-    Trials burst;
-    float round_interval_seconds;
+    Burst burst;
+    Trials reduction;
     uint32_t trials;
-    size_t trial_cost;
-    Instant instant;
     /// The backend then cannot reduce its trials, so their shots come back with their rays.
     bool has_follow_ups;
   };
@@ -67,8 +65,6 @@ class EstimateWork {
     std::vector<FollowUps> of_shots;  ///< Once they have been run.
   };
 
-  static void add_trial(const SceneView& scene, const Scenario& scenario, uint32_t trial,
-                        std::vector<Shot>& shots);
   size_t take_follow_ups(const Scene& scene, size_t budget, Batch& batch);
   void count_slices();
   void count_followed_up(const Slice& slice);

@@ -113,6 +113,27 @@ Shot make_shot(Scene& scene, const ShotSpec& spec, const Instant& instant, uint3
   return shot;
 }
 
+void check_moving_target(const SceneView& scene, const Shot& shot, const TimelineEntry& entry) {
+  count_steps(kStepsPerItem);
+  const Track* track = find_track(scene.intervals[entry.interval], shot.target);
+  if (track == nullptr) {
+    throw InvalidShot("target " + std::to_string(shot.target) + " does not exist at " +
+                      std::to_string(entry.from_time) + ", which the burst reaches");
+  }
+  if (!needs_touch_check(scene, shot)) return;
+  const bool turns = track->from->pose.rotation != track->to->pose.rotation;
+  for (EntityState end : {*track->from, *track->to}) {
+    // On the way, a body that turns may take up more room than at either end.
+    BodyView swept = *end.body;
+    if (turns) {
+      swept.bounds = aabb_around({}, splat(length(reach_from(swept.bounds, {}))));
+      end.pose.rotation = no_rotation();
+    }
+    end.body = &swept;
+    check_touch_check_size(scene, shot, posed({&end, &end}, 0));
+  }
+}
+
 void FireWork::reserve(size_t shots) {
   shots_.reserve(shots);
   instants_.reserve(shots);

@@ -67,6 +67,9 @@ class InvalidShot : public std::invalid_argument {
 [[nodiscard]] Shot make_shot(Scene& scene, const ShotSpec& spec, const Instant& instant,
                              uint32_t team);
 
+/// Throws InvalidShot unless the shot could be fired at its target all through one entry's time.
+void check_moving_target(const SceneView& scene, const Shot& shot, const TimelineEntry& entry);
+
 /// All that came back for one shot.
 struct ShotReport {
   const Shot& shot;

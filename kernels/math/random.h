@@ -44,7 +44,7 @@ template <class U>
 }
 
 /// Each step counts its draws apart, so turning one on leaves the others alone.
-enum class Purpose : uint8_t { kRecoil = 0, kTilt = 1, kSpread = 2 };
+enum class Purpose : uint8_t { kRecoil = 0, kTilt = 1, kSpread = 2, kAimError = 3, kStart = 4 };
 
 /// Names one ray's random numbers.
 struct RngCounter {

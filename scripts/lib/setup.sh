@@ -29,6 +29,7 @@ need_build_packages() {
     draco libdraco-dev libmeshoptimizer-dev nlohmann-json3-dev rapidjson-dev \
     libqhull-dev libassimp-dev libabsl-dev libxxhash-dev \
     prometheus-cpp-dev libstb-dev libtomlplusplus-dev zlib1g-dev \
+    libcpp-httplib-dev esbuild libjs-three libjs-chart.js \
     libgtest-dev libgmock-dev librandom123-dev libzstd-dev liblz4-dev
 }
 

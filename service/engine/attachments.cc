@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "kernels/math/steps.h"
+
 namespace salvo {
 
 Attachments::Attachments(const v1::Weapon& weapon, const Field& at) {
@@ -20,18 +22,38 @@ Attachments::Attachments(const v1::Weapon& weapon, const Field& at) {
   if (!changes_.empty()) prefix_length_ = at.path().size() + 1;
 }
 
-std::string Attachments::path_of(const Field& at) const {
-  return changes_.empty() ? std::string() : at.path().substr(prefix_length_);
+std::vector<std::string> Attachments::paths_of(const Field& at) const {
+  if (changes_.empty()) return {};
+  const std::string path = at.path().substr(prefix_length_);
+  const size_t open = path.find('[');
+  if (open == std::string::npos) return {path};
+  return {path, path.substr(0, open) + "[*" + path.substr(path.find(']'))};
 }
 
-double Attachments::modified(double value, const Range& range, bool whole, const std::string& path,
-                             const Field& at) {
-  const auto found = changes_.find(path);
-  if (found == changes_.end()) return checked(value, range, at);
+void Attachments::allow_wildcards(const char* list, std::initializer_list<const char*> members,
+                                  const Field& at) {
+  if (changes_.empty()) return;
+  const Field entry = at.item(list, 0);
+  for (const char* member : members) {
+    const auto found = changes_.find(paths_of(member != nullptr ? entry.field(member) : entry)[1]);
+    if (found != changes_.end()) found->second.used = true;
+  }
+}
+
+double Attachments::modified(double value, const Range& range, bool whole,
+                             const std::vector<std::string>& paths, const Field& at) {
+  Changes changes;
+  for (const std::string& path : paths) {
+    const auto found = changes_.find(path);
+    if (found == changes_.end()) continue;
+    found->second.used = true;
+    count_steps(static_cast<uint32_t>(std::min<size_t>(found->second.adds.size(), kStepsPerCheck)));
+    std::ranges::copy(found->second.adds, std::back_inserter(changes.adds));
+    std::ranges::copy(found->second.multiplies, std::back_inserter(changes.multiplies));
+  }
+  if (changes.adds.empty()) return checked(value, range, at);
 
   // Sorted, so that rounding does not depend on the order of the attachments.
-  Changes& changes = found->second;
-  changes.used = true;
   std::sort(changes.adds.begin(), changes.adds.end());
   std::sort(changes.multiplies.begin(), changes.multiplies.end());
   value = std::accumulate(changes.adds.begin(), changes.adds.end(), value);
@@ -51,17 +73,18 @@ double Attachments::modified(double value, const Range& range, bool whole, const
 }
 
 float Attachments::number(float value, const Range& range, const Field& at) {
-  return static_cast<float>(modified(value, range, false, path_of(at), at));
+  return static_cast<float>(modified(value, range, false, paths_of(at), at));
 }
 
 uint32_t Attachments::count(uint32_t value, const Range& range, const Field& at) {
-  return static_cast<uint32_t>(modified(value, range, true, path_of(at), at));
+  return static_cast<uint32_t>(modified(value, range, true, paths_of(at), at));
 }
 
 float Attachments::entry(float value, const Range& range, const char* name, const std::string& key,
                          const Field& weapon) {
-  const std::string path = changes_.empty() ? std::string() : name + ('.' + key);
-  return static_cast<float>(modified(value, range, false, path, weapon.entry(name, key)));
+  std::vector<std::string> paths;
+  if (!changes_.empty()) paths.push_back(name + ('.' + key));
+  return static_cast<float>(modified(value, range, false, paths, weapon.entry(name, key)));
 }
 
 void Attachments::check_all_used() const {

@@ -23,6 +23,10 @@ class Attachments {
   [[nodiscard]] float entry(float value, const Range& range, const char* name,
                             const std::string& key, const Field& weapon);
 
+  /// Accepts "list[*].member" however short the list is. A null member is the entry itself.
+  void allow_wildcards(const char* list, std::initializer_list<const char*> members,
+                       const Field& at);
+
   /// Refuses a modifier whose path was never read.
   void check_all_used() const;
 
@@ -34,9 +38,10 @@ class Attachments {
     bool used = false;
   };
 
-  [[nodiscard]] std::string path_of(const Field& at) const;
+  /// Its own path, and that with `[*]` if it is in a list. None if the weapon has no modifiers.
+  [[nodiscard]] std::vector<std::string> paths_of(const Field& at) const;
   [[nodiscard]] double modified(double value, const Range& range, bool whole,
-                                const std::string& path, const Field& at);
+                                const std::vector<std::string>& paths, const Field& at);
 
   size_t prefix_length_ = 0;
   std::map<std::string, Changes> changes_;

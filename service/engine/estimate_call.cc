@@ -11,15 +11,44 @@ namespace {
 
 constexpr Range kRounds{1, 4096};
 
+void read_human(const v1::Human& message, const Field& at, BurstSpec& burst) {
+  burst.human = {checked(message.reaction_seconds(), kDuration, at.field("reaction_seconds")),
+                 checked(message.aim_error_degrees(), {0, 30}, at.field("aim_error_degrees")),
+                 checked(message.recoil_control(), kFraction, at.field("recoil_control"))};
+  if (message.has_lead()) burst.human->lead = checked(message.lead(), {0, 2}, at.field("lead"));
+  if (message.has_aim_point())
+    burst.aim_point = checked(message.aim_point(), kCoordinate, at.field("aim_point"));
+}
+
+ShotSpec read_scenario_shot(const v1::Scenario& message, const Setup& setup, const Field& at) {
+  if (!message.has_human() || message.shot().has_aim())
+    return read_unnumbered_shot(message.shot(), setup, at);
+  v1::Shot aimed = message.shot();
+  aimed.mutable_aim()->set_x(1);  // The human replaces it.
+  return read_unnumbered_shot(aimed, setup, at);
+}
+
 ScenarioSpec read_scenario(const v1::Scenario& message, uint32_t trials, const Setup& setup) {
   const Field at;
   const Field shot_at = at.field("shot");
-  ScenarioSpec spec{read_unnumbered_shot(message.shot(), setup, shot_at), trials};
-  if (spec.shot.target == 0) shot_at.field("target").refuse("is needed, to say what a hit is");
-  if (message.has_rounds()) spec.rounds = checked(message.rounds(), kRounds, at.field("rounds"));
-  spec.round_interval_seconds =
-      checked(message.round_interval_seconds(), kDuration, at.field("round_interval_seconds"));
+  ScenarioSpec spec{{read_scenario_shot(message, setup, shot_at)}, trials};
+  BurstSpec& burst = spec.burst;
+  if (burst.shot.target == 0) shot_at.field("target").refuse("is needed, to say what a hit is");
+  if (message.has_rounds()) burst.rounds = checked(message.rounds(), kRounds, at.field("rounds"));
+  burst.cadence = setup.cadence(burst.shot.weapon);
+  if (const float seconds =
+          checked(message.round_interval_seconds(), kDuration, at.field("round_interval_seconds"));
+      seconds > 0)
+    burst.cadence.round_seconds = seconds;
   if (message.has_health()) spec.health = checked(message.health(), kLength, at.field("health"));
+  if (message.has_human()) read_human(message.human(), at.field("human"), burst);
+  if (message.has_motion()) {
+    const Field motion = at.field("motion");
+    burst.start_window_seconds = checked(message.motion().start_window_seconds(), kDuration,
+                                         motion.field("start_window_seconds"));
+    if (!burst.shot.present.empty()) shot_at.field("present").refuse("does not go with motion");
+    if (burst.shot.view_blend) shot_at.field("view_blend").refuse("does not go with motion");
+  }
   return spec;
 }
 
@@ -41,23 +70,27 @@ v1::Difficulty difficulty_of(const Tally& tally) {
   return percent >= 25 ? v1::DIFFICULTY_HARD : v1::DIFFICULTY_VERY_HARD;
 }
 
+/// Of the trial with this rank, fastest first. Trials with no kill rank last, and have none.
+template <class Measure>
+std::optional<Measure> measure_at(const std::map<Measure, uint32_t>& kills_by_measure, double rank) {
+  if (rank < 1) return 0;
+  for (const auto& [measure, kills] : kills_by_measure) {
+    rank -= kills;
+    if (rank <= 0) return measure;
+  }
+  return std::nullopt;
+}
+
 void write_kills(const Tally& tally, v1::ScenarioEstimate& estimate) {
-  // The time to kill of the trial with this rank, fastest first. Trials with no kill rank last, and
-  // have no time.
-  const auto seconds_at = [&](double rank) -> std::optional<float> {
-    if (rank < 1) return 0;
-    for (const auto& [seconds, kills] : tally.kills_by_seconds) {
-      rank -= kills;
-      if (rank <= 0) return seconds;
-    }
-    return std::nullopt;
-  };
+  const auto seconds_at = [&](double rank) { return measure_at(tally.kills_by_seconds, rank); };
   uint32_t kills = 0;
   for (const auto& entry : tally.kills_by_seconds) kills += entry.second;
   write_chance(kills, tally.trials, *estimate.mutable_kill());
   const Confidence ranks = median_ranks(tally.trials);
-  if (const auto median = seconds_at(ceil(tally.trials / 2.0)))
-    estimate.set_median_kill_seconds(*median);
+  const double middle = ceil(tally.trials / 2.0);
+  if (const auto median = seconds_at(middle)) estimate.set_median_kill_seconds(*median);
+  if (const auto round = measure_at(tally.kills_by_round, middle))
+    estimate.set_median_kill_rounds(*round);
   if (const auto low = seconds_at(ranks.low)) estimate.set_median_kill_seconds_low(*low);
   if (const auto high = seconds_at(ranks.high)) estimate.set_median_kill_seconds_high(*high);
 }
@@ -70,6 +103,10 @@ void write_estimate(const v1::Scenario& scenario, const Tally& tally,
   write_chance(tally.count(Mark::kCritical), tally.trials, *estimate.mutable_critical());
   write_chance(tally.count(Mark::kCollateral), tally.trials, *estimate.mutable_collateral());
   estimate.set_mean_damage(static_cast<float>(tally.damage / tally.trials));
+  if (tally.burst_seconds > 0) {
+    const double rate = tally.damage / tally.trials / tally.burst_seconds;
+    estimate.set_damage_per_second(static_cast<float>(std::min(rate, kFinite.high)));
+  }
   estimate.set_difficulty(difficulty_of(tally));
   if (scenario.has_health()) write_kills(tally, estimate);
 }

@@ -13,20 +13,6 @@ Offset read_state_offset(const v1::Offset& message, const Field& at) {
           checked(message.up_degrees(), kCapAndRounding, at.field("up_degrees"))};
 }
 
-RecoilState read_state(const v1::RecoilState& message, const Field& at) {
-  Vec3 start_aim = checked(message.start_aim(), kFinite, at.field("start_aim"));
-  // A direction that Salvo returned must round-trip exactly, and normalising it again could change
-  // its last bit.
-  if (!(abs(dot(start_aim, start_aim) - 1) < 1e-5F)) start_aim = unit(start_aim);
-  return {checked(message.time(), kTime, at.field("time")),
-          read_state_offset(message.from_offset(), at.field("from_offset")),
-          read_state_offset(message.to_offset(), at.field("to_offset")),
-          start_aim,
-          checked(message.bloom(), {0, kMaxBloom}, at.field("bloom")),
-          message.round(),
-          1};
-}
-
 ViewBlend read_view_blend(const v1::ViewBlend& message, const Field& at) {
   const ViewBlend blend{checked(message.from_time(), kTime, at.field("from_time")),
                         checked(message.to_time(), kTime, at.field("to_time"))};
@@ -105,6 +91,20 @@ void read_launch(const v1::Shot& message, const WeaponView& weapon, const Field&
 
 }  // namespace
 
+RecoilState read_recoil_state(const v1::RecoilState& message, const Field& at) {
+  Vec3 start_aim = checked(message.start_aim(), kFinite, at.field("start_aim"));
+  // A direction that Salvo returned must round-trip exactly, and normalising it again could change
+  // its last bit.
+  if (!(abs(dot(start_aim, start_aim) - 1) < 1e-5F)) start_aim = unit(start_aim);
+  return {checked(message.time(), kTime, at.field("time")),
+          read_state_offset(message.from_offset(), at.field("from_offset")),
+          read_state_offset(message.to_offset(), at.field("to_offset")),
+          start_aim,
+          checked(message.bloom(), {0, kMaxBloom}, at.field("bloom")),
+          message.round(),
+          1};
+}
+
 ShotSpec read_shot(const v1::Shot& message, const Setup& setup) {
   const Field at;
   if (message.id() == 0) at.field("id").refuse("must not be 0");
@@ -126,7 +126,7 @@ ShotSpec read_unnumbered_shot(const v1::Shot& message, const Setup& setup, const
     shot.view_time = checked(message.view_time(), kTime, at.field("view_time"));
   if (message.has_view_blend())
     shot.view_blend = read_view_blend(message.view_blend(), at.field("view_blend"));
-  if (message.has_state()) shot.state = read_state(message.state(), at.field("state"));
+  if (message.has_state()) shot.state = read_recoil_state(message.state(), at.field("state"));
   shot.continues = message.continues();
   shot.target = message.target();
   shot.ignore = read_ids(message.ignore(), at.field("ignore"));

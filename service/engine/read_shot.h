@@ -16,4 +16,6 @@ inline constexpr size_t kMaxListedIds = 1024;
 [[nodiscard]] ShotSpec read_unnumbered_shot(const v1::Shot& message, const Setup& setup,
                                             const Field& at);
 
+[[nodiscard]] RecoilState read_recoil_state(const v1::RecoilState& message, const Field& at);
+
 }  // namespace salvo

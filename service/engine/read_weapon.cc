@@ -39,6 +39,7 @@ class WeaponReader {
     if (weapon.has_projectile() && weapon.has_tactical())
       at.field("tactical").refuse("and projectile must not both be set");
     if (weapon.has_blast()) read_blast(weapon.blast(), at.field("blast"));
+    read_cadence(weapon, at);
     attachments_.check_all_used();
   }
 
@@ -60,6 +61,7 @@ class WeaponReader {
     check_count(list.size(), kMaxListLength, at.field(name));
     std::vector<Offset> all;
     all.reserve(list.size());
+    attachments_.allow_wildcards(name, {"right_degrees", "up_degrees"}, at);
     for (int i = 0; i < list.size(); ++i) all.push_back(offset(list[i], at.item(name, i)));
     return all;
   }
@@ -68,6 +70,7 @@ class WeaponReader {
       const google::protobuf::RepeatedPtrField<v1::FalloffPoint>& list, const Field& at) {
     check_count(list.size(), kMaxListLength, at.field("falloff"));
     std::vector<FalloffPoint> points;
+    attachments_.allow_wildcards("falloff", {"distance", "scale"}, at);
     Range farther = kAmount;
     for (int i = 0; i < list.size(); ++i) {
       const Field point = at.item("falloff", i);
@@ -133,6 +136,7 @@ class WeaponReader {
     inertia.enabled = true;
     const auto weights = static_cast<uint32_t>(message.weights_size());
     check_count(weights, kMaxInertiaWindow, at.field("weights"));
+    attachments_.allow_wildcards("weights", {nullptr}, at);
     for (int i = 0; i < message.weights_size(); ++i) {
       // The newest step counts in every window, so no sum of weights is zero.
       const Range range{0, kFactor.high, i + 1 == message.weights_size()};
@@ -276,6 +280,17 @@ class WeaponReader {
     blast.self_scale = number(message.has_self_scale() ? message.self_scale() : blast.self_scale,
                               kFactor, at.field("self_scale"));
     spec_.blast_falloff = falloff(message.falloff(), at);
+  }
+
+  void read_cadence(const v1::Weapon& weapon, const Field& at) {
+    Cadence& cadence = spec_.cadence;
+    if (weapon.has_rounds_per_minute()) {
+      cadence.round_seconds =
+          60 / number(weapon.rounds_per_minute(), {0.02F, 1e6}, at.field("rounds_per_minute"));
+    }
+    if (weapon.has_magazine())
+      cadence.magazine = attachments_.count(weapon.magazine(), {1, 1e6}, at.field("magazine"));
+    cadence.reload_seconds = number(weapon.reload_seconds(), kDuration, at.field("reload_seconds"));
   }
 
   Attachments attachments_;

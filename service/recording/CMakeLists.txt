@@ -4,6 +4,7 @@ salvo_library(salvo_store
   followed_shot.cc
   mesh_folder.cc
   open_file.cc
+  playhead.cc
   record_file.cc
   recorded_shot.cc
   recorder.cc

@@ -59,6 +59,13 @@ RecordReader::RecordReader(const std::filesystem::path& path, const FileFormat& 
   check_ = extend_check(0, header);
 }
 
+void RecordReader::seek(RecordPlace place) {
+  if (place.offset > file_.size())
+    throw DamagedFile(file_.path().string(), "the file has become shorter");
+  offset_ = place.offset;
+  check_ = place.check;
+}
+
 std::optional<Record> RecordReader::next() {
   record_offset_ = offset_;
   const std::optional<std::string> header = read_checked(kRecordHeaderBytes);

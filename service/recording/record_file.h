@@ -60,6 +60,12 @@ class RecordEncoder {
   uint32_t check_ = 0;
 };
 
+/// Between two records. Each checksum covers all before it, so a reader needs that too.
+struct RecordPlace {
+  uint64_t offset;
+  uint32_t check;
+};
+
 class RecordReader {
  public:
   /// Throws FileError for a version that is too new, and DamagedFile for another kind of file.
@@ -67,6 +73,10 @@ class RecordReader {
 
   /// Empty when no complete record is left. Throws DamagedFile.
   [[nodiscard]] std::optional<Record> next();
+
+  [[nodiscard]] RecordPlace place() const { return {offset_, check_}; }
+  /// To a place that another reader of this file has reached.
+  void seek(RecordPlace place);
 
   [[nodiscard]] bool is_at_end() const { return offset_ == file_.size(); }
   [[nodiscard]] double fraction_read() const;

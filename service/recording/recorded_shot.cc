@@ -80,12 +80,8 @@ std::vector<RecoilState> bursts_continued(const Job& job, RecoilMemory memory) {
 /// Replays ticks, and holds the shots that fit a choice until their projectiles have landed.
 class ShotCollector {
  public:
-  ShotCollector(RecordingReader& reader, const ShotChoice& choice, Backend& backend,
-                const Limits& limits)
-      : reader_(reader),
-        choice_(choice),
-        backend_(backend),
-        replay_(reader.start(), backend, limits) {}
+  ShotCollector(Playhead& playhead, const ShotChoice& choice)
+      : playhead_(playhead), choice_(choice) {}
 
   [[nodiscard]] bool is_waiting() const { return !shots_.empty(); }
 
@@ -102,22 +98,20 @@ class ShotCollector {
     tick.request.clear_casts();
     std::vector<RecoilState> bursts;
     std::vector<FollowUps> follow_ups;
-    const v1::PlayResponse response = replay_.play(tick, [&](const Job& job) {
+    const v1::PlayResponse response = playhead_.play(tick, [&](const Job& job) {
       if (!has_wanted) return;
-      bursts = bursts_continued(job, replay_.match().recoil);
+      bursts = bursts_continued(job, playhead_.match().recoil);
       follow_ups = job.follow_ups_of_shots;
       follow_ups.resize(bursts.size());
     });
-    if (response.code() != 0)
-      reader_.records().report_damage("cannot be played: " + response.error());
+    const RecordReader& records = playhead_.reader().records();
     if (response.results_size() != tick.response.results_size())
-      reader_.records().report_damage("does not have a result for each shot");
+      records.report_damage("does not have a result for each shot");
     if (response.flights_size() != tick.response.flights_size())
-      reader_.records().report_damage("does not list each flight");
-    world_.add(tick.request, response, replay_.match());
+      records.report_damage("does not list each flight");
     for (FollowedShot& shot : shots_) {
       if (!shot.is_in_flight()) continue;
-      shot.add_world(tick.request, response, replay_.match());
+      shot.add_world(tick.request, response, playhead_.match());
       shot.add_flights(tick, response);
     }
     if (!has_wanted) return;
@@ -136,7 +130,7 @@ class ShotCollector {
   /// In the order that they were fired.
   void hand_over(const std::function<void(RecordedShot&)>& visit, bool even_in_flight) {
     for (; is_waiting() && (even_in_flight || !shots_.front().is_in_flight()); shots_.pop_front()) {
-      RecordedShot found = shots_.front().finish(replay_.context(), backend_);
+      RecordedShot found = shots_.front().finish(playhead_.context(), playhead_.backend());
       visit(found);
     }
   }
@@ -144,9 +138,9 @@ class ShotCollector {
  private:
   void add_shot(const RecordedTick& tick, const v1::PlayResponse& response, int index,
                 const RecoilState& state, IndexRange flights) {
-    const History& history = replay_.match().history;
+    const History& history = playhead_.match().history;
     RecordedShot found{tick.request.tick(), std::nullopt,
-                       world_.as_request(history, replay_.context().meshes),
+                       playhead_.world().as_request(history, playhead_.context().meshes),
                        tick.response.results(index), response.results(index)};
     v1::Shot& shot = *found.request.add_shots() = tick.request.shots(index);
     if (state.exists != 0) write(state, *shot.mutable_state());
@@ -154,26 +148,68 @@ class ShotCollector {
     if (flights.count == 0) {
       shots_.emplace_back(std::move(found));
     } else {
-      shots_.emplace_back(std::move(found), flights, world_, history).add_flights(tick, response);
+      shots_.emplace_back(std::move(found), flights, playhead_.world(), history).add_flights(tick, response);
     }
   }
 
-  RecordingReader& reader_;
+  Playhead& playhead_;
   const ShotChoice& choice_;
-  Backend& backend_;
-  Replay replay_;
-  SentWorld world_;
   std::deque<FollowedShot> shots_;
 };
 
+/// Leaves a tick with its world, and with the flights of one shot.
+void drop_other_shots(const v1::Shot& shot, RecordedTick& tick) {
+  tick.request.clear_shots();
+  tick.request.clear_flights();
+  tick.response.clear_results();
+  auto& flights = *tick.response.mutable_flights();
+  flights.erase(std::remove_if(flights.begin(), flights.end(),
+                               [&](const v1::Flight& flight) {
+                                 return flight.shooter() != shot.shooter() ||
+                                        flight.shot() != shot.id();
+                               }),
+                flights.end());
+}
+
 }  // namespace
+
+RecordedShot recorded_shot_at(Playhead& playhead, const ShotPlace& place) {
+  RecordingReader& reader = playhead.reader();
+  RecordedTick tick;
+  while (reader.records().place().offset < place.tick_offset && reader.next(tick))
+    playhead.follow_world(tick);
+  if (!reader.next(tick) ||
+      place.index >= std::min(tick.request.shots_size(), tick.response.results_size()))
+    reader.records().report_damage("no longer has the shot");
+
+  v1::Shot shot = tick.request.shots(place.index);
+  const v1::ShotResult result = tick.response.results(place.index);
+  if (place.continued.exists != 0) write(place.continued, *shot.mutable_state());
+  drop_other_shots(shot, tick);
+  *tick.request.add_shots() = shot;
+  *tick.response.add_results() = result;
+
+  const ShotChoice choice{shot.id(), shot.shooter()};
+  ShotCollector collector(playhead, choice);
+  RecordedShot found;
+  const auto take = [&](RecordedShot& followed) { found = std::move(followed); };
+  collector.play(tick);
+  for (collector.hand_over(take, false); collector.is_waiting() && reader.next_undamaged(tick);
+       collector.hand_over(take, false)) {
+    drop_other_shots(shot, tick);
+    collector.play(tick);
+  }
+  collector.hand_over(take, true);
+  return found;
+}
 
 void for_each_recorded_shot(const std::filesystem::path& recording, const ShotChoice& choice,
                             Backend& backend, const std::function<void(RecordedShot&)>& visit,
                             const ShotSearch& search) {
   const size_t tick_count = ticks_to_replay(recording, choice, search.show_progress);
-  RecordingReader reader(recording);
-  ShotCollector collector(reader, choice, backend, search.limits);
+  Playhead playhead(recording, backend, search.limits);
+  RecordingReader& reader = playhead.reader();
+  ShotCollector collector(playhead, choice);
   RecordedTick tick;
   for (size_t done = 0; done < tick_count && reader.next(tick); ++done) {
     if (search.show_progress)
@@ -181,15 +217,7 @@ void for_each_recorded_shot(const std::filesystem::path& recording, const ShotCh
     collector.play(tick);
     collector.hand_over(visit, false);
   }
-  // A flight is followed as far as the file can be read.
-  const auto read_on = [&] {
-    try {
-      return reader.next(tick);
-    } catch (const DamagedFile&) {
-      return false;
-    }
-  };
-  while (collector.is_waiting() && read_on()) {
+  while (collector.is_waiting() && reader.next_undamaged(tick)) {
     collector.play(tick);
     collector.hand_over(visit, false);
   }

@@ -1,7 +1,7 @@
 // One shot of a recording, taken out of its match.
 #pragma once
 
-#include "service/recording/replay.h"
+#include "service/recording/playhead.h"
 
 namespace salvo {
 
@@ -49,6 +49,17 @@ struct ShotSearch {
 void for_each_recorded_shot(const std::filesystem::path& recording, const ShotChoice& choice,
                             Backend& backend, const std::function<void(RecordedShot&)>& visit,
                             const ShotSearch& search = {});
+
+/// Where a shot is in its file, and all that it takes from earlier ticks but their snapshots.
+struct ShotPlace {
+  uint64_t tick_offset;  ///< Where a reader stands before its tick.
+  int index;
+  RecoilState continued;
+};
+
+/// Plays no other shot. The playhead must be at or before the oldest snapshot that the shot's tick
+/// held. Throws FileError.
+[[nodiscard]] RecordedShot recorded_shot_at(Playhead& playhead, const ShotPlace& place);
 
 /// A request that reproduces the recorded result and flights. Throws FileError unless the matching
 /// shots are from one shooter in one tick. Dry shots and bullet segments are chosen only if nothing

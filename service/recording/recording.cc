@@ -71,6 +71,14 @@ bool RecordingReader::next(RecordedTick& tick) {
   return false;
 }
 
+bool RecordingReader::next_undamaged(RecordedTick& tick) {
+  try {
+    return next(tick);
+  } catch (const DamagedFile&) {
+    return false;
+  }
+}
+
 void RecordingReader::read_tick(std::string_view content, RecordedTick& tick) const {
   uint64_t request_bytes = 0;
   const bool parses = take_number(content, tick.memory.snapshots) &&

@@ -44,11 +44,15 @@ class RecordingReader {
   /// False when no complete tick is left.
   [[nodiscard]] bool next(RecordedTick& tick);
 
+  /// The same, for those who go as far as the file can be read.
+  [[nodiscard]] bool next_undamaged(RecordedTick& tick);
+
   /// Call it after the last tick. Says why the recording ends before the match did; empty if it is
   /// complete.
   [[nodiscard]] const std::string& why_incomplete() const { return why_incomplete_; }
 
   [[nodiscard]] const RecordReader& records() const { return records_; }
+  void seek(RecordPlace place) { records_.seek(place); }
 
  private:
   void read_tick(std::string_view content, RecordedTick& tick) const;

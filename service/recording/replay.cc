@@ -35,17 +35,19 @@ void clear_fields_of_results_version_2(v1::PlayResponse& response) {
 
 }  // namespace
 
-Replay::Replay(const RecordingStart& start, Backend& backend, const Limits& limits)
+Replay::Replay(const RecordingStart& start, Backend& backend, const Limits& limits,
+               MeshStore* shared_meshes)
     : start_(start),
       backend_(backend),
       limits_(limits),
-      meshes_(limits, [&backend](const SharedMesh& mesh) { backend.prepare(mesh); }) {}
+      own_meshes_(limits, [&backend](const SharedMesh& mesh) { backend.prepare(mesh); }),
+      context_{limits_, shared_meshes != nullptr ? *shared_meshes : own_meshes_} {}
 
 v1::PlayResponse Replay::play(const RecordedTick& tick, const Inspect& inspect) {
   const StandardFloatMode mode;
   v1::PlayResponse response;
   try {
-    for (const v1::Mesh& mesh : tick.meshes) (void)meshes_.put(mesh, Field().field("mesh"));
+    for (const v1::Mesh& mesh : tick.meshes) (void)context_.meshes.put(mesh, Field().field("mesh"));
     if (tick.memory.snapshots < static_cast<uint32_t>(tick.request.snapshots_size())) {
       run_snapshots_first(tick, response, inspect);
     } else {
@@ -90,7 +92,7 @@ void Replay::run(const v1::PlayRequest& request, uint32_t kept_snapshots,
     return run(without_replaced_bodies(request), kept_snapshots, response, inspect);
   Limits limits = limits_;
   limits.snapshots = std::min<size_t>(limits.snapshots, kept_snapshots);
-  TickCall call({limits, meshes_}, match_, request, response);
+  TickCall call({limits, context_.meshes}, match_, request, response);
   call.job().run(backend_);
   call.respond();
   if (inspect) inspect(call.job());

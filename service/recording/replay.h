@@ -11,7 +11,9 @@ class Replay {
   /// Called with a tick's job after it has run, and before the tick is committed.
   using Inspect = std::function<void(const Job&)>;
 
-  Replay(const RecordingStart& start, Backend& backend, const Limits& limits = highest_limits());
+  /// Replays that share a store build each mesh once. Without one, it has its own.
+  Replay(const RecordingStart& start, Backend& backend, const Limits& limits = highest_limits(),
+         MeshStore* shared_meshes = nullptr);
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
 
@@ -32,8 +34,8 @@ class Replay {
   RecordingStart start_;
   Backend& backend_;
   const Limits limits_;
-  MeshStore meshes_;
-  Context context_{limits_, meshes_};
+  MeshStore own_meshes_;
+  Context context_;
   Match match_;
 };
 

@@ -51,10 +51,22 @@ void SentWorld::add(const v1::PlayRequest& request, const v1::PlayResponse& resp
     }
     snapshots_.push_back(std::move(snapshot));
   }
-  while (!is_kept_whole_ && snapshots_.size() > match.history.size()) {
+  if (!is_kept_whole_) keep_newest(match.history.size());
+}
+
+void SentWorld::keep_newest(size_t count) {
+  for (; snapshots_.size() > count; snapshots_.pop_front())
     carry_past(snapshots_.front(), persistent_);
-    snapshots_.pop_front();
+}
+
+const v1::Body* SentWorld::body_of(uint32_t entity) const {
+  for (auto snapshot = snapshots_.rbegin(); snapshot != snapshots_.rend(); ++snapshot) {
+    for (const SentEntity& sent : snapshot->entities) {
+      if (sent.message.id() == entity) return &sent.body->message;
+    }
   }
+  const auto found = persistent_.find(entity);
+  return found != persistent_.end() ? &found->second.body->message : nullptr;
 }
 
 SentWorld SentWorld::kept_whole() const {
@@ -86,6 +98,22 @@ void SentWorld::carry_past(const SentSnapshot& snapshot, Persistent& persistent)
 }
 
 v1::FireRequest SentWorld::as_request(const History& history, MeshStore& meshes) const {
+  v1::FireRequest request = scene_from(history, 0);
+  bring_meshes(meshes, *request.mutable_setup());
+  return request;
+}
+
+v1::PlayRequest SentWorld::as_first_tick(const History& history) const {
+  SentWorld newest = *this;
+  newest.keep_newest(1);
+  v1::FireRequest scene = newest.scene_from(history, static_cast<uint32_t>(history.size() - 1));
+  v1::PlayRequest tick;
+  tick.mutable_setup()->Swap(scene.mutable_setup());
+  tick.mutable_snapshots()->Swap(scene.mutable_snapshots());
+  return tick;
+}
+
+v1::FireRequest SentWorld::scene_from(const History& history, uint32_t first) const {
   v1::FireRequest request;
   v1::Setup& setup = *request.mutable_setup() = setup_;
   std::map<const SentBody*, std::string> names;
@@ -116,10 +144,9 @@ v1::FireRequest SentWorld::as_request(const History& history, MeshStore& meshes)
     carry_past(snapshot, persistent);
     for (const auto& [id, entity] : persistent) {
       // One whose parent left has ended, although no snapshot removed it.
-      if (history.has_entity(0, id)) add_entity(entity, message);
+      if (history.has_entity(first, id)) add_entity(entity, message);
     }
   }
-  bring_meshes(meshes, setup);
   return request;
 }
 

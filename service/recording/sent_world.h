@@ -15,6 +15,15 @@ class SentWorld {
   /// A request with no shots and the same scene as the stream, whose history is given.
   [[nodiscard]] v1::FireRequest as_request(const History& history, MeshStore& meshes) const;
 
+  /// Starts a stream with the same bodies and newest snapshot. It brings no meshes.
+  [[nodiscard]] v1::PlayRequest as_first_tick(const History& history) const;
+
+  /// Without its bodies.
+  [[nodiscard]] const v1::Setup& setup() const { return setup_; }
+
+  /// The one that an entity was last sent with; null if no snapshot that is held has the entity.
+  [[nodiscard]] const v1::Body* body_of(uint32_t entity) const;
+
   /// A copy that from now on drops no snapshot, and takes only the bodies of a new setup.
   [[nodiscard]] SentWorld kept_whole() const;
 
@@ -39,10 +48,13 @@ class SentWorld {
 
   using Persistent = std::map<uint32_t, SentEntity>;
 
+  /// `first` is where `history` has the first of `snapshots_`.
+  [[nodiscard]] v1::FireRequest scene_from(const History& history, uint32_t first) const;
+  void keep_newest(size_t count);
   void add_bodies(const v1::PlayRequest& request, const LoadedSetup& loaded);
   static void carry_past(const SentSnapshot& snapshot, Persistent& persistent);
 
-  v1::Setup setup_;  ///< Without its bodies.
+  v1::Setup setup_;
   Bodies bodies_;
   Persistent persistent_;  ///< From before the first of `snapshots_`.
   std::deque<SentSnapshot> snapshots_;

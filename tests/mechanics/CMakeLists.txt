@@ -7,6 +7,7 @@ salvo_test(mechanics_test
     estimate_test.cc
     examples_test.cc
     figure.cc
+    human_test.cc
     muzzle_test.cc
     peek_test.cc
     penetration_test.cc

@@ -12,12 +12,13 @@ add_executable(salvo
   imported_level.cc
   level_flags.cc
   main.cc
+  page_commands.cc
   placement.cc
   replay_command.cc
   serve_command.cc
   view_command.cc)
 set_target_properties(salvo PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(salvo PRIVATE
-  salvo_exercise salvo_explain salvo_files salvo_hitboxes salvo_ops salvo_view
+  salvo_exercise salvo_explain salvo_files salvo_hitboxes salvo_ops salvo_view salvo_web
   CLI11::CLI11 spdlog::spdlog)
 target_compile_options(salvo PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -11,6 +11,7 @@ void add_convert_command(CommandLine& line);
 void add_hitboxes_command(CommandLine& line);
 void add_view_command(CommandLine& line);
 void add_replay_command(CommandLine& line);
+void add_page_commands(CommandLine& line);
 void add_exercise_commands(CommandLine& line);
 
 }  // namespace salvo

@@ -19,6 +19,7 @@ int main(int count, char** arguments) {
     add_hitboxes_command(line);
     add_view_command(line);
     add_replay_command(line);
+    add_page_commands(line);
     add_exercise_commands(line);
     return line.run(count, arguments);
   } catch (const std::exception& error) {

@@ -48,11 +48,14 @@ uint32_t thread_count(const Placement& placement) {
   return placement.threads > 0 ? placement.threads : usable_cores();
 }
 
+std::unique_ptr<Backend> make_local_backend(const Placement& placement) {
+  return make_backend(backend_name(placement), {.threads = thread_count(placement)},
+                      [](const std::string& warning) { spdlog::warn("{}", warning); });
+}
+
 std::unique_ptr<Engine> make_engine(const Placement& placement, const Limits& limits) {
-  const uint32_t threads = thread_count(placement);
-  auto backend = make_backend(backend_name(placement), {.threads = threads},
-                              [](const std::string& warning) { spdlog::warn("{}", warning); });
-  return std::make_unique<Engine>(std::move(backend), limits, BatcherOptions{.cores = threads});
+  return std::make_unique<Engine>(make_local_backend(placement), limits,
+                                  BatcherOptions{.cores = thread_count(placement)});
 }
 
 std::unique_ptr<Endpoint> make_endpoint(const Placement& placement) {

@@ -25,6 +25,7 @@ void add_placement_flags(CLI::App& command, Placement& placement);
 [[nodiscard]] std::string backend_name(const Placement& placement);
 [[nodiscard]] uint32_t thread_count(const Placement& placement);
 
+[[nodiscard]] std::unique_ptr<Backend> make_local_backend(const Placement& placement);
 [[nodiscard]] std::unique_ptr<Engine> make_engine(const Placement& placement,
                                                   const Limits& limits = {});
 

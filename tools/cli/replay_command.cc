@@ -3,22 +3,28 @@
 #include <charconv>
 #include <iostream>
 
-#include "host/backends/dispatch/select_backend.h"
 #include "host/conformance/conformance_run.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/placement.h"
-#include "tools/explain/explain_shot.h"
 #include "tools/text/progress.h"
 #include "tools/verify/difference.h"
+#include "tools/watch/match_tables.h"
+#include "tools/watch/recorded_match.h"
+#include "tools/watch/shot_verdict.h"
 
 namespace salvo {
 namespace {
 
 struct ReplayArguments {
   Placement placement;
-  std::string file;
+  std::vector<std::string> files;
   std::optional<uint64_t> shot;
-  ShotChoice choice;
+  std::optional<uint64_t> tick;
+  ShotFilter filter;
+  bool lists_shots = false;
+  bool lists_players = false;
+  bool csv = false;
+  bool json = false;
 };
 
 /// CLI11 would take -1 for the highest id, and 010 for 8.
@@ -29,12 +35,6 @@ std::string to_plain_decimal(std::string& text) {
     return "must be a whole number from 0 to 18446744073709551615, not " + text;
   text = std::to_string(value);
   return "";
-}
-
-std::unique_ptr<Backend> replay_backend(const Placement& placement) {
-  return make_backend(
-      backend_name(placement), {.threads = thread_count(placement)},
-      [](const std::string& warning) { std::cerr << "salvo: " << warning << '\n'; });
 }
 
 /// Says so if the recording is from a Salvo whose results may differ.
@@ -58,16 +58,6 @@ std::optional<std::string> tick_difference(const RecordedTick& tick, const v1::P
     }
   }
   return first_difference(got, recorded).value_or("a field differs") + " as recorded";
-}
-
-std::optional<std::string> shot_difference(const RecordedShot& shot) {
-  if (auto difference = first_difference(shot.replayed, shot.recorded)) return difference;
-  for (size_t n = 0; n < shot.replayed_flights.size(); ++n) {
-    const v1::Flight& flight = shot.replayed_flights[n];
-    if (const auto difference = first_difference(flight, shot.recorded_flights[n]))
-      return fmt::format("in its flight at {:.4f} s, {}", flight.time(), *difference);
-  }
-  return std::nullopt;
 }
 
 int confirm_match(const std::string& file, Backend& backend) {
@@ -122,13 +112,9 @@ int explain_shots(const std::string& file, const ShotChoice& choice, Backend& ba
   int status = 0;
   const auto explain = [&](const RecordedShot& shot) {
     if (!text.empty()) text += "\n----\n\n";
-    text += explain_shot(shot, {limits, meshes}, backend);
-    if (shot.tick_error) return;
-    const auto difference = shot_difference(shot);
-    text += difference
-                ? "\nThis is NOT what the server answered: " + *difference + " as recorded.\n"
-                : "\nThis is what the server answered, to the byte.\n";
-    if (difference) status = 1;
+    const ShotVerdict verdict = verdict_on(shot, {limits, meshes}, backend);
+    text += verdict.text;
+    if (verdict.differs) status = 1;
   };
   {
     Progress progress("Replaying");
@@ -139,26 +125,55 @@ int explain_shots(const std::string& file, const ShotChoice& choice, Backend& ba
   return status;
 }
 
+int list_match(const ReplayArguments& given, Backend& backend) {
+  std::optional<Progress> progress("Reading");
+  const RecordedMatch match(given.files, backend, [&](double fraction) { progress->show(fraction); });
+  progress.reset();
+  write_table((given.lists_shots ? shots_table : players_table)(match.log(), given.filter),
+              given.csv ? TableFormat::kCsv : given.json ? TableFormat::kJson : TableFormat::kText,
+              std::cout);
+  for (const std::string& note : match.notes()) std::cerr << "salvo: " << note << '\n';
+  return match.is_damaged() ? 1 : 0;
+}
+
+int replay(const ReplayArguments& given) {
+  const bool lists = given.lists_shots || given.lists_players;
+  if (!lists && (given.csv || given.json || given.filter.victim))
+    throw CLI::ValidationError("--csv, --json and --victim need --shots or --players");
+  if (!lists && !given.shot && given.filter.shooter)
+    throw CLI::ValidationError("--shooter requires --shot, --shots or --players");
+  if (!lists && given.files.size() > 1)
+    throw CLI::ValidationError("only --shots and --players take several files");
+  const std::unique_ptr<Backend> backend = make_local_backend(given.placement);
+  if (lists) return list_match(given, *backend);
+  if (!given.shot) return confirm_match(given.files[0], *backend);
+  return explain_shots(given.files[0], {*given.shot, given.filter.shooter, given.tick}, *backend);
+}
+
 }  // namespace
 
 void add_replay_command(CommandLine& line) {
   const auto given = std::make_shared<ReplayArguments>();
-  CLI::App& command = line.add("replay", "Recompute a recorded match, or explain one of its shots",
-                               "match.salvo --shot 41", [given] {
-                                 const std::unique_ptr<Backend> backend =
-                                     replay_backend(given->placement);
-                                 if (!given->shot) return confirm_match(given->file, *backend);
-                                 given->choice.id = *given->shot;
-                                 return explain_shots(given->file, given->choice, *backend);
-                               });
-  command.add_option("FILE", given->file, "A file that salvo serve --record wrote")->required();
+  CLI::App& command =
+      line.add("replay", "Recompute a recorded match, list its shots or players, or explain a shot",
+               "match.salvo --shot 41", [given] { return replay(*given); });
+  command
+      .add_option("FILE", given->files,
+                  "A file that salvo serve --record wrote; for a list, all those of one match")
+      ->required();
   const auto add_id = [&](const char* flag, auto& value, const char* meaning) {
     return command.add_option(flag, value, meaning)
         ->transform(CLI::Validator(to_plain_decimal, ""));
   };
   CLI::Option* shot = add_id("--shot", given->shot, "Explain the shot with this id");
-  add_id("--shooter", given->choice.shooter, "Only this shooter's")->needs(shot);
-  add_id("--tick", given->choice.tick, "Only in this tick")->needs(shot);
+  add_id("--tick", given->tick, "Only in this tick")->needs(shot);
+  CLI::Option* shots = command.add_flag("--shots", given->lists_shots, "List the shots")->excludes(shot);
+  command.add_flag("--players", given->lists_players, "List each shooter's figures and flags")
+      ->excludes(shot, shots);
+  add_id("--shooter", given->filter.shooter, "Only this shooter's shots");
+  add_id("--victim", given->filter.victim, "Only shots that harmed this entity");
+  CLI::Option* csv = command.add_flag("--csv", given->csv, "List as CSV");
+  command.add_flag("--json", given->json, "List as JSON")->excludes(csv);
   add_backend_flags(command, given->placement);
 }
 

@@ -95,9 +95,9 @@ bool run_demo(Endpoint& server, const SharedMesh& level, const std::vector<Candi
 
   const v1::Setup setup = example_setup(stored.id(), 1);
   std::vector<std::pair<v1::FireRequest, v1::FireResponse>> volleys;
-  for (const ExampleWeapon& weapon : example_weapons()) {
+  for (const char* weapon : kDemoWeapons) {
     auto& [request, response] =
-        volleys.emplace_back(demo_volley(setup, *level, weapon.name), v1::FireResponse());
+        volleys.emplace_back(demo_volley(setup, *level, weapon), v1::FireResponse());
     const auto start = std::chrono::steady_clock::now();
     response = server.fire(request);
     out << demo_row(

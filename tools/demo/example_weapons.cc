@@ -16,6 +16,7 @@ std::span<const ExampleWeapon> example_weapons() {
 v1::Setup example_setup(const std::string& level_id, uint64_t seed) {
   v1::Setup setup;
   for (const ExampleWeapon& weapon : example_weapons()) {
+    if (std::ranges::count(kDemoWeapons, std::string_view(weapon.name)) == 0) continue;
     v1::Setup file;
     read_json(weapon.json, weapon.name, file);
     setup.MergeFrom(file);
@@ -23,6 +24,8 @@ v1::Setup example_setup(const std::string& level_id, uint64_t seed) {
   setup.set_level(level_id);
   setup.set_seed(seed);
   add_body("player", *make_player_body(), setup);
+  auto part = setup.mutable_bodies()->at("player").mutable_parts()->begin();
+  for (const std::string& name : player_part_names()) (part++)->set_name(name);
   auto& materials = *setup.mutable_materials();
   materials["glass"].set_surface_cost(1);
   materials["glass"].set_see_through(true);

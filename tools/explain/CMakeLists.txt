@@ -1,4 +1,5 @@
 salvo_library(salvo_explain
+  explain_cover.cc
   explain_flight.cc
   explain_ray.cc
   explain_shot.cc

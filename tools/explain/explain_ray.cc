@@ -77,18 +77,20 @@ std::string ray_steps(const TracedShot& traced, uint32_t ray) {
   const Vec3 spread = spawn_ray(scene, shot, outcome, ray).direction;
 
   std::string lines;
-  if (outcome.max_tilt_degrees > 0) {
+  const WeaponView& weapon = weapon_of(scene, shot);
+  // A step that the shot scaled to nothing is listed, as that may be the very thing in dispute.
+  if (weapon.tilt.max_degrees > 0 && !shot.is_segment) {
     lines += step_line("tilt", space, outcome.direction, tilted,
                        fmt::format("it could be up to {:.4g}°", outcome.max_tilt_degrees));
   }
-  if (const float scale = spread_scale_of(shot, outcome);
-      scatters(weapon_of(scene, shot).spread, scale)) {
+  if (scatters(weapon.spread, 1) && !shot.is_segment) {
+    const float scale = spread_scale_of(shot, outcome);
     lines += step_line("spread", space, tilted, spread,
                        scale != 1 ? fmt::format("at {:.4g} times the weapon's", scale) : "");
   }
   if (is_assisted_per_ray(scene, shot))
     lines += step_line("assist", space, spread, traced.report.rays[ray].direction);
-  if (const Thickness thickness = weapon_of(scene, shot).thickness; is_thick(thickness)) {
+  if (const Thickness thickness = weapon.thickness; is_thick(thickness)) {
     lines +=
         fmt::format("  It had a radius of {:.6g} against walls, and {:.6g} against hitboxes.\n",
                     thickness.radius, thickness.hitbox_radius);

@@ -4,6 +4,7 @@
 
 #include "host/threads/float_mode.h"
 #include "kernels/pipeline/shot_steps.h"
+#include "tools/explain/explain_cover.h"
 #include "tools/explain/explain_flight.h"
 #include "tools/explain/explain_ray.h"
 
@@ -86,6 +87,8 @@ std::string aim_lines(const TracedShot& traced) {
   if (outcome.weapon_rotation != Quat{}) {
     const Quat eye = scene.looks[shot.look.first + shot.look.count - 1];
     step("inertia", apply_inertia(weapon.inertia, aim, outcome.weapon_rotation, eye));
+  } else if (weapon.inertia.enabled) {
+    step("inertia", aim, "unchanged, as the shot has no look");
   }
   // The reticle and recoil are one turn. With no recoil, it is the reticle's alone.
   const auto aimed_with = [&](Offset recoil_offset) {
@@ -159,13 +162,7 @@ std::string explain_shot(const RecordedShot& shot, const Context& context, Backe
   Job& job = call.job();
   job.run(backend);
   call.respond();
-  const FireFunction fire = [&](const v1::FireRequest& question) {
-    v1::FireResponse answer;
-    FireCall again(context, question, answer);
-    again.job().run(backend);
-    again.respond();
-    return answer;
-  };
+  const FireFunction fire = fire_function(context, backend);
   const Aftermath aftermath =
       aftermath_of(fire, shot.request, shot.at_launch ? fire(shot.request) : response);
   const PosedParts parts = pose_parts(request, sent, [&](const std::string& id) {
@@ -182,6 +179,7 @@ std::string explain_shot(const RecordedShot& shot, const Context& context, Backe
       text += explain_blast(blast, parts.blast_radius, sent.shooter());
     text +=
         aftermath.flights.empty() ? result_lines(traced) : explain_flights_result(shot, aftermath);
+    text += explain_cover(traced, parts, context, backend);
   });
   return text;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "host/threads/float_mode.h"
+
 namespace salvo {
 namespace {
 
@@ -102,6 +104,17 @@ void add_covered(const FireFunction& fire, v1::FireRequest request,
 }
 
 }  // namespace
+
+FireFunction fire_function(const Context& context, Backend& backend) {
+  return [&context, &backend](const v1::FireRequest& request) {
+    const StandardFloatMode mode;
+    v1::FireResponse response;
+    FireCall call(context, request, response);
+    call.job().run(backend);
+    call.respond();
+    return response;
+  };
+}
 
 std::map<uint32_t, double> Aftermath::damage(const v1::ShotResult& result) const {
   std::map<uint32_t, double> sums;

@@ -5,11 +5,15 @@
 #include <functional>
 #include <map>
 
+#include "service/engine/calls.h"
 #include "tools/explain/shot_account.h"
 
 namespace salvo {
 
 using FireFunction = std::function<v1::FireResponse(const v1::FireRequest&)>;
+
+/// Answers on the calling thread. Both must outlive it.
+[[nodiscard]] FireFunction fire_function(const Context& context, Backend& backend);
 
 struct PathPoint {
   double time;

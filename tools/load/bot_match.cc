@@ -1,5 +1,6 @@
 #include "tools/load/bot_match.h"
 
+#include "service/engine/read_weapon.h"
 #include "service/engine/write_result.h"
 #include "tools/verify/describe.h"
 
@@ -28,6 +29,10 @@ BotMatch::BotMatch(SharedMesh level, v1::Setup setup, uint64_t seed, const BotOp
       random_(seed),
       barrage_(level_, options.projectiles, ~seed) {
   setup.set_seed(seed);
+  for (size_t n = 0; n < kGunNames.size(); ++n) {
+    if (const auto gun = setup.weapons().find(kGunNames[n]); gun != setup.weapons().end())
+      cadences_[n] = read_weapon(gun->second, Field().field("weapon")).cadence;
+  }
   if (options.projectiles > 0) Barrage::add_weapons(setup);
   const PartSpec crate{
       .shape = box_shape({0, 0.2F, 0}, splat(0.2F)), .role = Role::kObstacle, .material = "wood"};
@@ -37,7 +42,7 @@ BotMatch::BotMatch(SharedMesh level, v1::Setup setup, uint64_t seed, const BotOp
 }
 
 BotMatch::Bot BotMatch::spawn() {
-  Bot bot{++last_id_, 2 + random_.below(kTrailTicks - 4), random_.between(0, 360), 0, {}};
+  Bot bot{++last_id_, 2 + random_.below(kTrailTicks - 4), random_.between(0, 1), random_.between(0, 360)};
   std::ranges::fill(bot.trail, find_standing_place(*level_, random_));
   return bot;
 }
@@ -79,6 +84,8 @@ v1::Shot& BotMatch::begin_shot(Bot& bot, double time) {
   shot.set_id(++bot.shots_fired);
   shot.set_shooter(bot.id);
   shot.set_time(time);
+  shot.set_view_time(std::min(
+      time, (static_cast<double>(tick_seen_by(bot)) + bot.view_fraction) / options_.tick_rate));
   return shot;
 }
 
@@ -90,13 +97,27 @@ Gunner BotMatch::add_gunner(double time) {
     enemy = &bots_[random_.below(options_.players)];
   const uint64_t seen_tick = tick_seen_by(bot);
   v1::Shot& shot = begin_shot(bot, time);
-  shot.set_view_time(std::min(
-      time, (static_cast<double>(seen_tick) + random_.between(0, 1)) / options_.tick_rate));
   const Vec3 eye = eye_of(bot);
   return {&shot, eye, enemy->trail[seen_tick % kTrailTicks] + kPlayerChest - eye};
 }
 
-void BotMatch::add_shot(Bot& bot, double time) {
+void BotMatch::fire_guns(Bot& bot, double time) {
+  if (random_.between(0, 1) * options_.tick_rate < kBotShotsPerSecond) {
+    const uint32_t pick = random_.below(20);
+    ++bot.guns[pick < 2 ? 1 + pick : 0].rounds_wanted;
+  }
+  for (size_t n = 0; n < bot.guns.size(); ++n) {
+    Gun& gun = bot.guns[n];
+    if (gun.rounds_wanted == 0 || time < gun.ready_time) continue;
+    --gun.rounds_wanted;
+    ++gun.rounds_fired;
+    gun.ready_time = time + seconds_to_round(cadences_[n], gun.rounds_fired) -
+                     seconds_to_round(cadences_[n], gun.rounds_fired - 1);
+    add_shot(bot, kGunNames[n], time);
+  }
+}
+
+void BotMatch::add_shot(Bot& bot, const char* weapon, double time) {
   const Vec3 eye = eye_of(bot);
   const uint64_t seen_tick = tick_seen_by(bot);
   Vec3 aim{0, 0, -kMaxCoordinate};
@@ -104,12 +125,10 @@ void BotMatch::add_shot(Bot& bot, double time) {
     const Vec3 toward = other.trail[seen_tick % kTrailTicks] + kPlayerChest - eye;
     if (other.id % 2 != bot.id % 2 && dot(toward, toward) < dot(aim, aim)) aim = toward;
   }
-  const uint32_t pick = random_.below(20);
   v1::Shot& shot = begin_shot(bot, time);
-  shot.set_weapon(pick == 0 ? "shotgun" : pick == 1 ? "hand-cannon" : "assault-rifle");
+  shot.set_weapon(weapon);
   write(eye, *shot.mutable_origin());
   write(aim + random_.within(0.3F), *shot.mutable_aim());
-  shot.set_view_time((static_cast<double>(seen_tick) + random_.between(0, 1)) / options_.tick_rate);
   shot.set_continues(true);
 }
 
@@ -142,9 +161,7 @@ const v1::PlayRequest& BotMatch::next_tick() {
     describe(player, "player", *snapshot.add_entities());
   }
   if (tick_ == 0) add_obstacles(snapshot);
-  for (Bot& bot : bots_) {
-    if (random_.between(0, 1) * options_.tick_rate < kBotShotsPerSecond) add_shot(bot, time);
-  }
+  for (Bot& bot : bots_) fire_guns(bot, time);
   if (options_.projectiles > 0) barrage_.fire(time, [&] { return add_gunner(time); });
   ++tick_;
   return request_;

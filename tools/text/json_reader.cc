@@ -64,6 +64,18 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
   MessageBuilder& builder_;
 };
 
+struct TopLevelKeys : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TopLevelKeys> {
+  bool Key(const char* text, rapidjson::SizeType length, bool /*copy*/) {
+    if (depth == 1) keys.emplace_back(text, length);
+    return true;
+  }
+  bool StartObject() { return ++depth > 0; }
+  bool EndObject(rapidjson::SizeType /*size*/) { return depth-- > 0; }
+
+  int depth = 0;
+  std::vector<std::string> keys;
+};
+
 std::string_view describe_syntax_error(rapidjson::ParseErrorCode code) {
   switch (code) {
     case rapidjson::kParseErrorDocumentRootNotSingular:
@@ -95,6 +107,13 @@ std::string_view describe_syntax_error(rapidjson::ParseErrorCode code) {
 }
 
 }  // namespace
+
+std::vector<std::string> top_level_keys(std::string text) {
+  rapidjson::InsituStringStream stream(text.data());
+  TopLevelKeys found;
+  (void)rapidjson::Reader().Parse<kJsonFlags>(stream, found);
+  return found.keys;
+}
 
 void read_json(std::string_view text, const std::string& file_name,
                google::protobuf::Message& message) {

@@ -15,4 +15,7 @@ namespace salvo {
 void read_json(std::string_view text, const std::string& file_name,
                google::protobuf::Message& message);
 
+/// The keys of the outermost object, up to the first fault in the text.
+[[nodiscard]] std::vector<std::string> top_level_keys(std::string text);
+
 }  // namespace salvo

@@ -160,6 +160,12 @@ v1::EstimateRequest bursts_from(const v1::FireRequest& fire) {
     scenario.set_rounds(1 + count % 3);
     scenario.set_round_interval_seconds(0.1F);
     scenario.set_health(40);
+    if (count % 2 == 0) continue;
+    v1::Human& human = *scenario.mutable_human();
+    human.set_reaction_seconds(0.15F);
+    human.set_aim_error_degrees(0.5F);
+    human.set_recoil_control(0.7F);
+    if (count % 4 == 1) scenario.mutable_motion()->set_start_window_seconds(0.05F);
   }
   return request;
 }

@@ -54,8 +54,17 @@ std::vector<Vec3> points_of_interest(const ShotAccount& account, const RenderSce
   return points;
 }
 
-/// Turns and zooms a camera in perspective toward the points, but never wider than it is.
-void zoom_in(std::span<const Vec3> points, Space space, Camera& camera) {
+/// For a target that is too near to be shown whole: the part that matters, and where the rays pass.
+std::vector<Vec3> points_at_part(const ShotAccount& account) {
+  std::vector<Vec3> points;
+  add_corners(bounds_of(account.nearest->part.shape), points);
+  points.push_back(point_at(account.nearest_ray(), max(account.nearest->approach.along, 0)));
+  return points;
+}
+
+/// Turns and zooms a camera in perspective toward the points, but never wider than it is. Returns
+/// whether it holds them all.
+bool zoom_in(std::span<const Vec3> points, Space space, Camera& camera) {
   const Vec3 middle = center(seen_extent(points, camera.eye, camera.frame));
   const AimFrame old = camera.frame;
   // Use the shortest rotation, so that the close-up of a vertical shot does not roll.
@@ -64,9 +73,10 @@ void zoom_in(std::span<const Vec3> points, Space space, Camera& camera) {
   const Vec3 right = unit_or(across(old.right, forward), old.forward);
   camera.frame = {forward, right, handed_cross(space, right, forward)};
   const Aabb seen = seen_extent(points, camera.eye, camera.frame);
-  if (seen.low.z <= 0) return;
+  if (seen.low.z <= 0) return false;
   const float size = pixel_size_to_hold(reach_from(seen, {}) / seen.low.z, camera);
   camera.pixel_size = clamp(size, 2e-7F, camera.pixel_size);
+  return size <= camera.pixel_size;
 }
 
 /// Slides a parallel camera within its plane, and zooms it, to hold the points.
@@ -97,7 +107,12 @@ ShotPanels frame_shot(const ShotAccount& account, const RenderScene& scene, int 
       {"Close up", right, lower, {account.origin, aside, width - right, height - lower, 1, true}}};
 
   std::vector<Vec3> points = points_of_interest(account, scene);
-  zoom_in(points, scene.space, panels.eye_close.camera);
+  const Camera widest = panels.eye_close.camera;
+  if (!zoom_in(points, scene.space, panels.eye_close.camera) && account.has_target) {
+    panels.eye_close.camera = widest;
+    if (!zoom_in(points_at_part(account), scene.space, panels.eye_close.camera))
+      panels.eye_close.camera = widest;
+  }
   panels.target_distance = panels.eye_close.camera.depth_of(
       account.has_target ? account.nearest->approach.nearest : points.back());
   fit_section(points, panels.side_close.camera);

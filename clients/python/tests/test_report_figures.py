@@ -156,3 +156,28 @@ def test_a_projectile_is_aimed_high_and_its_flight_adds_time_but_no_rounds(findi
     assert table.kill_seconds(point.burst)[0] == pytest.approx(0.3 + flight_seconds, abs=0.02)
     assert (findings.first_rounds[20].outcomes == Outcome.HIT).all()
     assert np.abs(findings.first_rounds[20].places).max() < 0.4
+
+
+def test_the_weapons_own_rate_and_reload_count_with_its_attachments(findings_of):
+    weapon = {"range": 100, "damage": 20, "rounds_per_minute": 120, "magazine": 2}
+    weapon |= {"reload_seconds": 3, "attachments": doubled("rounds_per_minute", "magazine")}
+    findings = findings_of(weapon)
+    assert (findings.range.entry.rpm, findings.range.entry.magazine) == (240, 4)
+    assert table.kill_seconds(findings.points[20].burst)[0] == 3 * 0.25 + 3
+
+
+def test_a_strafing_target_is_missed_from_each_turn_until_the_shooter_reacts(findings_of):
+    arguments = ["--target-speed", "10", "--strafe-seconds", "0.4", "--trials", "4000"]
+    # The aim and the ball part at 20 a second, so by its radius after 0.05 s.
+    for more, reaction in (([], 0.15), (["--reaction", "0.25"], 0.25), (["--reaction", "0"], 0.05)):
+        point = findings_of({"range": 100, "damage": 1}, *arguments, *more, rounds=1).points[40]
+        assert point.first_round.hit.chance == pytest.approx(1 - (reaction - 0.05) / 0.4, abs=0.03)
+
+
+def test_a_falloff_step_is_sampled_on_both_sides(findings_of):
+    falloff = [{"distance": 6.5, "scale": 1}, {"distance": 6.501, "scale": 0.5}]
+    weapon = {"range": 100, "damage": 10, "falloff": falloff}
+    points = findings_of(weapon | {"attachments": doubled("falloff[*].distance")}, target=SOLDIER).points
+    full = max(at for at, point in points.items() if point.first_round.mean_damage == 10)
+    half = min(at for at, point in points.items() if point.first_round.mean_damage == 5)
+    assert 13 <= full < half < 14

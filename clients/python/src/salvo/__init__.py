@@ -17,6 +17,7 @@ from salvo._errors import (
 )
 from salvo._json_message import read_json
 from salvo._local_server import LocalServer
+from salvo._recording import RecordedShot, RecordedTick, Recording
 from salvo._settings import Tls
 
 __all__ = [
@@ -31,6 +32,9 @@ __all__ = [
     "LocalServer",
     "Match",
     "MeshNotFoundError",
+    "RecordedShot",
+    "RecordedTick",
+    "Recording",
     "ResourceExhaustedError",
     "RpcError",
     "SalvoError",

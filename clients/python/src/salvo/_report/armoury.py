@@ -34,6 +34,14 @@ class Entry:
     rpm: float = DEFAULT_RPM
     is_rpm_assumed: bool = True
     rounds: int = DEFAULT_ROUNDS
+    is_rounds_assumed: bool = False
+    magazine: int | None = None
+    reload_seconds: float = 0
+
+    @property
+    def unbroken_rounds(self) -> int:
+        """Those of the burst that come before a reload."""
+        return min(self.rounds, self.magazine or self.rounds)
 
     @property
     def round_interval_seconds(self) -> float:
@@ -72,7 +80,7 @@ def read_weapon_file(path: str) -> WeaponFile:
 
 def list_entries(files: Sequence[WeaponFile]) -> list[Entry]:
     entries = [
-        Entry(name, name, file.name, file.setup.weapons[name])
+        Entry(name, name, file.name, file.setup.weapons[name], is_rounds_assumed=True)
         for file in files
         for name in file.weapon_names
     ]

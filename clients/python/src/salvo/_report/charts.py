@@ -151,7 +151,7 @@ class Comparison:
                 return None, None, None
             entry = findings.range.entry
             last_round = (entry.rounds - 1) * entry.round_interval_seconds
-            return median, low, last_round if high is None else high
+            return median, low, max(last_round, median or 0) if high is None else high
 
         greatest = self._plot(axes, read) or 1
         axes.set_ylim(-0.03 * greatest, 1.1 * greatest)

@@ -31,7 +31,7 @@ def _choose_entries(files: Sequence[WeaponFile], options: Namespace) -> list[Ent
     for entry, rpm in armoury.assignments(entries, options.rpm, "--rpm"):
         entry.rpm, entry.is_rpm_assumed = rpm, False
     for entry, rounds in armoury.assignments(entries, options.rounds, "--rounds"):
-        entry.rounds = rounds
+        entry.rounds, entry.is_rounds_assumed = rounds, False
     chosen = [each for name in options.weapon for each in armoury.named(entries, name, "--weapon")]
     return list({entry.label: entry for entry in chosen}.values()) or entries
 
@@ -124,7 +124,8 @@ def _run(options: Namespace) -> None:
         _write(options.csv, csv)
     if any(entry.is_rpm_assumed for entry in entries):
         print(
-            f"note: times to kill assume {DEFAULT_RPM} rounds a minute; see --rpm",
+            f"note: times to kill assume {DEFAULT_RPM} rounds a minute; "
+            "set rounds_per_minute, or see --rpm",
             file=sys.stderr,
         )
 

@@ -11,6 +11,8 @@ DEFAULT_RANGES = {
 }
 DEFAULT_RPM = 600
 DEFAULT_ROUNDS = 30
+MOST_ROUNDS = 4096
+USUAL_REACTION_SECONDS = 0.15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,9 +23,13 @@ class Conditions:
     health: float
     aim: str
     aim_error_degrees: float
+    aim_scatter_degrees: float
+    reaction_seconds: float
+    lead: float
     recoil_control: float
     spread_scale: float
     skill: float
     target_speed: float
+    strafe_seconds: float
     trials: int
     seed: int

@@ -39,11 +39,11 @@ def measure(
 
     bursts, kicks = {}, {}
     if entry.weapon.HasField("recoil"):
-        if entry.rounds > 1:
+        if entry.unbroken_rounds > 1:
             bursts = {distance: firing.bursts(distance) for distance in ranges}
-        first, last = firing.kicks(1), firing.kicks(entry.rounds)
+        first, last = firing.kicks(1), firing.kicks(entry.unbroken_rounds)
         if not np.array_equal(first, last):
-            kicks = {1: first, entry.rounds: last}
+            kicks = {1: first, entry.unbroken_rounds: last}
         elif first.any():
             kicks = {1: first}
 

@@ -1,7 +1,6 @@
 """Has Salvo fire one weapon at the target. No formula of the game is repeated here."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,14 +11,17 @@ from numpy.typing import NDArray
 from salvo import Client, FileError, InvalidRequestError, SalvoError, v1
 from salvo._json_message import quoted
 from salvo._report.armoury import Entry
-from salvo._report.conditions import UNITS_PER_METRE, Conditions
-from salvo._report.target import TARGET_ID, Floats, Target, to_array
+from salvo._report.conditions import MOST_ROUNDS, UNITS_PER_METRE, Conditions
+from salvo._report.fitted import fitted
+from salvo._report.target import TARGET_ID, Floats, Target, strafe, to_array
 from salvo._report.trajectory import Trajectory, add_screen
 
 _CURVE_POINTS = 24
 _DRAWN_RAYS = 400
 _MOST_DRAWN_BURSTS = 10
 _KICKS = 1500
+_MOST_FALLOFF_POINTS = 12
+_MOST_TURNS = 500
 
 
 class Outcome(IntEnum):
@@ -36,8 +38,6 @@ class Point:
     distance: float
     first_round: v1.ScenarioEstimate
     burst: v1.ScenarioEstimate
-    kill_rounds: int | None = None
-    """The median, where time in flight keeps it from following from the time to kill."""
 
 
 @dataclass(frozen=True)
@@ -64,15 +64,29 @@ def _checked_response(client: Client, request: v1.FireRequest) -> v1.FireRespons
     return response
 
 
+def _scaled(fields: Iterable[str], factor: float) -> v1.Attachment:
+    return v1.Attachment(modifiers=(v1.Modifier(field=name, multiply=factor) for name in fields))
+
+
 def _steady_hands(recoil: v1.Recoil, control: float) -> v1.Attachment:
-    """Recoil control, as an attachment that shrinks every kick."""
-    fields = [f"{corner}_degrees" for corner in ("top", "bottom", "left", "right", "side")]
-    for n in range(len(recoil.pattern)):
-        fields += [f"pattern[{n}].right_degrees", f"pattern[{n}].up_degrees"]
-    if recoil.HasField("max_degrees"):
-        fields.append("max_degrees")
-    modifiers = (v1.Modifier(field=f"recoil.{name}", multiply=1 - control) for name in fields)
-    return v1.Attachment(modifiers=modifiers)
+    """Recoil control for the pictures, as an attachment that shrinks every kick."""
+    fields = ["top", "bottom", "left", "right", "side", "pattern[*].right", "pattern[*].up"]
+    fields += ["max"] if recoil.HasField("max_degrees") else []
+    return _scaled((f"recoil.{name}_degrees" for name in fields), 1 - control)
+
+
+def _take_cadence(client: Client, entry: Entry) -> None:
+    """The weapon's own, where the options did not set it."""
+    weapon = entry.weapon
+    names = ("rounds_per_minute", "magazine", "reload_seconds")
+    numbers = fitted(client, weapon, {name: getattr(weapon, name) for name in names})
+    rpm, magazine, entry.reload_seconds = numbers
+    if weapon.HasField("rounds_per_minute") and entry.is_rpm_assumed:
+        entry.rpm, entry.is_rpm_assumed = rpm, False
+    if weapon.HasField("magazine"):
+        entry.magazine = math.floor(magazine + 0.5)
+        if entry.is_rounds_assumed:
+            entry.rounds = min(max(entry.rounds, entry.magazine), MOST_ROUNDS)
 
 
 class FiringRange:
@@ -101,6 +115,16 @@ class FiringRange:
         except InvalidRequestError as error:
             raise FileError(f"{entry.file}: {str(error).removeprefix('setup.')}") from None
         self.pellets, self.reach = len(lengths), lengths[0]
+        _take_cadence(client, entry)
+        corners = entry.weapon.falloff[:_MOST_FALLOFF_POINTS]
+        distances = {f"falloff[{n}].distance": point.distance for n, point in enumerate(corners)}
+        self._falloff_distances = fitted(client, entry.weapon, distances)
+
+        # Estimate's human allows for the reticle and the recoil. The pictures' shots do so here.
+        self._estimated_setup = v1.Setup()
+        self._estimated_setup.CopyFrom(self._setup)
+        centred = _scaled(("reticle.right_degrees", "reticle.up_degrees"), 0)
+        self._setup.weapons[entry.name].attachments.append(centred)
         self._trajectory: Trajectory | None = None
         if entry.weapon.HasField("projectile"):
             self._trajectory = Trajectory(client, self._setup, entry.name, target)
@@ -116,44 +140,55 @@ class FiringRange:
         return np.array([self.aim_point[0] + error, self.aim_point[1]])
 
     def curve_distances(self) -> list[float]:
-        """Closer together near the muzzle, and on both sides of where the weapon's range ends."""
+        """Closer together near the muzzle, and on both sides of each edge of range or falloff."""
         far = self._conditions.max_distance
         depth = float(np.ptp(self._target.loose_bounds()[:, 2]))
         steps = far * np.linspace(0, 1, _CURVE_POINTS + 1)[1:] ** 1.5
         rounded = {float(f"{step:.2g}") for step in steps[:-1]}
         ranges = np.array(self._conditions.ranges)
         rounded = {step for step in rounded if np.abs(ranges - step).min() > 0.01 * far}
-        edge = {float(f"{step:.6g}") for step in (self.reach, self.reach + depth)}
+        edges = (self.reach, *self._falloff_distances)
+        edge = {float(f"{step + side:.6g}") for step in edges for side in (0, depth)}
         usable = {step for step in rounded | edge if depth < step < far}
         return sorted({*usable, far, *self._conditions.ranges})
 
     def estimate(self, distance: float) -> Point:
-        shot = self._shot(distance)
-        first_round, burst = self._estimates(
-            v1.Scenario(shot=shot), self._burst(shot, self.entry.rounds)
+        given = self._conditions
+        first_round = v1.Scenario(
+            shot=self._shot(distance),
+            human=v1.Human(
+                aim_point=self._target.to_world(np.append(self.aimed_at(distance), self.aim_point[2])),
+                reaction_seconds=given.reaction_seconds,
+                aim_error_degrees=given.aim_scatter_degrees,
+                recoil_control=given.recoil_control,
+                lead=given.lead,
+            ),
         )
-        if self._trajectory is None or not burst.HasField("median_kill_seconds"):
-            return Point(distance, first_round, burst)
-
-        def kills(rounds: int) -> bool:
-            return self._estimates(self._burst(shot, rounds))[0].HasField("median_kill_seconds")
-
-        fired = round(burst.median_kill_seconds / self.entry.round_interval_seconds) + 1
-        fewer = range(1, min(fired, self.entry.rounds))
-        return Point(distance, first_round, burst, bisect_left(fewer, True, key=kills) + 1)
-
-    def _burst(self, shot: v1.Shot, rounds: int) -> v1.Scenario:
-        return v1.Scenario(
-            shot=shot,
-            rounds=rounds,
+        if given.target_speed:
+            first_round.shot.view_time = given.reaction_seconds
+            first_round.motion.start_window_seconds = 2 * given.strafe_seconds
+        burst = v1.Scenario(
+            rounds=self.entry.rounds,
             round_interval_seconds=self.entry.round_interval_seconds,
-            health=self._conditions.health,
+            health=given.health,
         )
+        burst.MergeFrom(first_round)
+        first_estimate, burst_estimate = self._estimates(first_round, burst)
+        return Point(distance, first_estimate, burst_estimate)
+
+    def _moving_target(self) -> list[v1.Snapshot]:
+        """For at least as long as a burst and its flights can last."""
+        given, entry = self._conditions, self.entry
+        reloads = entry.rounds // entry.unbroken_rounds
+        seconds = entry.rounds * entry.round_interval_seconds + reloads * entry.reload_seconds
+        seconds += given.reaction_seconds + entry.weapon.projectile.lifetime_seconds
+        turns = min(math.ceil(seconds / given.strafe_seconds) + 2, _MOST_TURNS)
+        return strafe(self._target, given.target_speed, given.strafe_seconds, turns)
 
     def _estimates(self, *scenarios: v1.Scenario) -> Sequence[v1.ScenarioEstimate]:
         request = v1.EstimateRequest(
-            setup=self._setup,
-            snapshots=self._snapshots,
+            setup=self._estimated_setup,
+            snapshots=self._moving_target() if self._conditions.target_speed else self._snapshots,
             trials=self._conditions.trials,
             scenarios=scenarios,
         )
@@ -170,8 +205,9 @@ class FiringRange:
         return self._impacts(distance, math.ceil(_DRAWN_RAYS / self.pellets), 1)
 
     def bursts(self, distance: float) -> Impacts:
-        count = math.ceil(_DRAWN_RAYS / (self.pellets * self.entry.rounds))
-        return self._impacts(distance, min(count, _MOST_DRAWN_BURSTS), self.entry.rounds)
+        rounds = self.entry.unbroken_rounds
+        count = math.ceil(_DRAWN_RAYS / (self.pellets * rounds))
+        return self._impacts(distance, min(count, _MOST_DRAWN_BURSTS), rounds)
 
     def kicks(self, round_number: int) -> Floats:
         """Many kicks of that round, from 1, as degrees right and up, with no recoil control."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib import metadata
 from typing import TypeVar
 
-from salvo._report.conditions import DEFAULT_RANGES, DEFAULT_ROUNDS, DEFAULT_RPM, Conditions
+from salvo._report.conditions import DEFAULT_RANGES, DEFAULT_ROUNDS, DEFAULT_RPM, MOST_ROUNDS, USUAL_REACTION_SECONDS, Conditions
 
 Number = TypeVar("Number", int, float)
 
@@ -69,14 +69,23 @@ def make_parser() -> argparse.ArgumentParser:
     add("--weapon", action="append", default=[], metavar="NAME",
         help="only this one; may be repeated")
     add("--rpm", action="append", default=[], type=_by_weapon(_number(float, 0.1, 100_000)),
-        metavar="[NAME=]RATE", help=f"rounds a minute, for all or one (default {DEFAULT_RPM})")
-    add("--rounds", action="append", default=[], type=_by_weapon(_number(int, 1, 4096)),
-        metavar="[NAME=]N", help=f"in a burst, such as a magazine (default {DEFAULT_ROUNDS})")
+        metavar="[NAME=]RATE", 
+        help=f"rounds a minute, for all or one (default: the weapon's, or {DEFAULT_RPM})")
+    add("--rounds", action="append", default=[], type=_by_weapon(_number(int, 1, MOST_ROUNDS)),
+        metavar="[NAME=]N", 
+        help=f"in a burst, with any reloads (default {DEFAULT_ROUNDS}, or a larger magazine)")
 
     add = parser.add_argument_group("the shooter").add_argument
     add("--aim", choices=("chest", "head"), default="chest", help="(default %(default)s)")
     add("--aim-error", type=_number(float, 0, 45), default=0, metavar="DEGREES",
         help="aim this far to the right, to see what assist does (default %(default)s)")
+    add("--aim-scatter", type=_number(float, 0, 30), default=0, metavar="DEGREES",
+        help="the standard deviation of each round's aim (default %(default)s)")
+    add("--reaction", type=_number(float, 0, 10), metavar="SECONDS",
+        help="how late the target's turns and the recoil are seen "
+        f"(default {USUAL_REACTION_SECONDS} if the target moves, or else 0)")
+    add("--lead", type=_number(float, 0, 2), default=1, metavar="FRACTION",
+        help="how much of the right lead a projectile is given (default %(default)s)")
     add("--recoil-control", type=_number(float, 0, 1), default=0, metavar="FRACTION",
         help="how much of each kick is pulled back, from 0 to 1 (default %(default)s)")
     add("--spread-scale", type=_number(float, 0, 100), default=1, metavar="X",
@@ -89,7 +98,9 @@ def make_parser() -> argparse.ArgumentParser:
         help="(default %(default)s)")
     add("--body", metavar="NAME", help="one of the files' bodies (default: a soldier)")
     add("--target-speed", type=_number(float, 0, 1_000_000_000), default=0, metavar="X",
-        help="units a second, for weapons with tilt (default %(default)s)")
+        help="it strafes at so many units a second (default %(default)s)")
+    add("--strafe-seconds", type=_number(float, 0.05, 60), default=0.5, metavar="SECONDS",
+        help="from one turn to the next (default %(default)s)")
     add("--ranges", type=_distances, metavar="A,B,...",
         help="the distances of the pictures and tables (default 5,10,25,50 m)")
     add("--max-distance", type=_distance, metavar="X",
@@ -116,6 +127,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 def conditions_from(options: argparse.Namespace) -> Conditions:
     ranges = options.ranges or DEFAULT_RANGES[options.unit]
+    usual_reaction = USUAL_REACTION_SECONDS if options.target_speed else 0
     return Conditions(
         unit=options.unit,
         ranges=ranges,
@@ -123,10 +135,14 @@ def conditions_from(options: argparse.Namespace) -> Conditions:
         health=options.health,
         aim=options.aim,
         aim_error_degrees=options.aim_error,
+        aim_scatter_degrees=options.aim_scatter,
+        reaction_seconds=usual_reaction if options.reaction is None else options.reaction,
+        lead=options.lead,
         recoil_control=options.recoil_control,
         spread_scale=options.spread_scale,
         skill=options.skill,
         target_speed=options.target_speed,
+        strafe_seconds=options.strafe_seconds,
         trials=options.trials,
         seed=options.seed,
     )

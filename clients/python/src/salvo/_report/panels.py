@@ -92,7 +92,7 @@ class Panels:
         shades = LinearSegmentedColormap.from_list("rounds", ROUND_COLOURS)
         order = np.argsort(-impacts.rounds, kind="stable")
         x, y = impacts.places[order].T
-        colours = shades((impacts.rounds[order] - 1) / (findings.range.entry.rounds - 1))
+        colours = shades((impacts.rounds[order] - 1) / (findings.range.entry.unbroken_rounds - 1))
         axes.plot(*impacts.path.T, color=INK, linewidth=0.6, zorder=4)
         axes.scatter(x, y, s=6, c=colours, alpha=0.85, linewidths=0, zorder=3)
         self._note_unseen(axes, impacts)

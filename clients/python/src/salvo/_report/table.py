@@ -19,11 +19,8 @@ def kill_seconds(burst: v1.ScenarioEstimate) -> tuple[float | None, float | None
     )
 
 
-def rounds_to_kill(entry: Entry, point: Point) -> int | None:
-    if point.kill_rounds is not None:
-        return point.kill_rounds
-    seconds = kill_seconds(point.burst)[0]
-    return None if seconds is None else round(seconds / entry.round_interval_seconds) + 1
+def rounds_to_kill(_entry: Entry, point: Point) -> int | None:
+    return point.burst.median_kill_rounds or None
 
 
 def difficulty(estimate: v1.ScenarioEstimate) -> str:
@@ -52,6 +49,9 @@ def _row(entry: Entry, point: Point, unit: str) -> dict[str, str | float | None]
         "median_kill_seconds": median,
         "median_kill_seconds_low": low,
         "median_kill_seconds_high": high,
+        "magazine": entry.magazine,
+        "reload_seconds": entry.reload_seconds if entry.magazine else None,
+        "damage_per_second": point.burst.damage_per_second,
     }
 
 

@@ -14,6 +14,7 @@ Floats = NDArray[np.float64]
 
 TARGET_ID = 1
 _SILHOUETTE_PIXELS = 400
+_WIDEST_STRAFE = 1e6
 
 # The shooter's right, up and forward, for (up axis, left-handed), facing a model's usual front.
 _VIEWS = {
@@ -92,6 +93,16 @@ class Target:
 
     def snapshot(self, speed: float = 0) -> v1.Snapshot:
         return v1.Snapshot(entities=[v1.Entity(id=TARGET_ID, body=self.name, speed=speed)])
+
+
+def strafe(target: Target, speed: float, seconds: float, turns: int) -> list[v1.Snapshot]:
+    """From side to side, with a snapshot at each turn."""
+    snapshots = [target.snapshot(speed) for _ in range(turns + 1)]
+    for turn, snapshot in enumerate(snapshots):
+        snapshot.time = turn * seconds
+        aside = (-1) ** turn * min(speed * seconds / 2, _WIDEST_STRAFE)
+        snapshot.entities[0].pose.position.CopyFrom(target.to_world(np.array([aside, 0, 0])))
+    return snapshots
 
 
 def soldier(units_per_metre: float) -> Target:
