@@ -25,6 +25,9 @@ int main(int count, char** arguments) {
       measure_capacity(level());
     } else if (measure == "soak") {
       measure_soak(level());
+    } else if (measure == "record" && count == 4) {
+      record_bots(std::make_shared<const Mesh>(make_arena()), std::stod(arguments[2]),
+                  arguments[3]);
     } else if (measure == "flood" && count == 4) {
       flood(level(), arguments[3]);
     } else {

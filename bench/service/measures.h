@@ -30,4 +30,7 @@ void measure_capacity(const SharedMesh& level);
 /// The server's memory through ten minutes in which players and streams come and go.
 void measure_soak(const SharedMesh& level);
 
+/// Records a match of ten bots, as fast as they can play it.
+void record_bots(const SharedMesh& level, double minutes, const std::string& folder);
+
 }  // namespace salvo

@@ -35,7 +35,8 @@ Burst::Burst(Scene& scene, const BurstSpec& spec)
 }
 
 void Burst::cover_motion(Scene& scene) {
-  last_view_time_ = view_time_ + double{start_window_seconds_.value_or(0)} + seconds_to(rounds_ - 1);
+  last_view_time_ =
+      view_time_ + double{start_window_seconds_.value_or(0)} + seconds_to(rounds_ - 1);
   first_seen_time_ =
       std::max(view_time_ - (human_ ? human_->reaction_seconds : 0), scene.history().time_of(0));
   scene.cover(first_seen_time_, last_view_time_);
@@ -91,10 +92,9 @@ Vec3 Burst::wanted_direction(const SceneView& scene, const Shot& round) const {
 
   Vec3d way = point - to_double(round.origin);
   if (const Projectile& projectile = weapon_of(scene, round).projectile; projectile.enabled) {
-    way = intercept_direction({forces_on(scene, projectile),
-                               double{projectile.speed} * round.speed_scale,
-                               to_double(round.velocity), round.lifetime_seconds, way,
-                               velocity * double{human.lead}});
+    way = intercept_direction(
+        {forces_on(scene, projectile), double{projectile.speed} * round.speed_scale,
+         to_double(round.velocity), round.lifetime_seconds, way, velocity * double{human.lead}});
   }
   return unit_or(to_float(way), up_of(scene.rules.space));
 }
@@ -104,22 +104,26 @@ void Burst::aim_rounds(const SceneView& scene, std::span<Shot> rounds) const {
   const Human human = human_.value_or(Human{});
   const WeaponView& weapon = weapon_of(scene, first_round_);
   const bool pulls = weapon.recoil.enabled && human.recoil_control > 0;
-  std::vector<RecoilState> states{first_round_.state};
+  std::vector<RecoilBelief> states{{first_round_.state, first_round_.state}};
   size_t noticed = 0;
   Vec3 wanted{};
   for (Shot& round : rounds) {
     count_steps(kStepsPerItem);
     if (start_window_seconds_ || is_zero(wanted)) wanted = wanted_direction(scene, round);
-    Offset seen_recoil{};
+    Offset believed{};
     if (pulls) {
+      const Recoil& recoil = weapon.recoil;
       const double then = round.time - human.reaction_seconds;
-      while (noticed + 1 < states.size() && states[noticed + 1].time <= then) ++noticed;
-      seen_recoil = recoil_at(weapon.recoil, states[noticed], then).offset;
-      states.push_back(kicked(weapon.recoil, states.back(),
-                              recoil_at(weapon.recoil, states.back(), round.time), round.time,
-                              wanted, {scene.rules.recoil_seed, round.id, round.shooter, 0}));
+      while (noticed + 1 < states.size() && states[noticed + 1].actual.time <= then) ++noticed;
+      const auto [actual, learnt] = states.back();
+      believed = believed_recoil(recoil, states.back(), round.time, states[noticed], then);
+      const RngCounter rng{scene.rules.recoil_seed, round.id, round.shooter, 0};
+      states.push_back(
+          {kicked(recoil, actual, recoil_at(recoil, actual, round.time), round.time, wanted, rng),
+           kicked_by(recoil, learnt, recoil_at(recoil, learnt, round.time), round.time, wanted,
+                     mean_kick(recoil))});
     }
-    round.aim = human_aim(scene.rules.space, human, wanted, weapon.reticle, seen_recoil,
+    round.aim = human_aim(scene.rules.space, human, wanted, weapon.reticle, believed,
                           rng_of(scene, round, 0));
   }
 }

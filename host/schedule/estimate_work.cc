@@ -74,8 +74,8 @@ size_t EstimateWork::take_slice(const Scene& scene, size_t budget, Batch& batch)
   size_t flights = 0;
   while (next_scenario_ < scenarios_.size() && cost < budget) {
     const Scenario& scenario = scenarios_[next_scenario_];
-    const size_t trial_rays =
-        size_t{scenario.reduction.rounds} * std::max(most_rays(view, scenario.burst.first_round()), 1U);
+    const size_t trial_rays = size_t{scenario.reduction.rounds} *
+                              std::max(most_rays(view, scenario.burst.first_round()), 1U);
     size_t count = std::min<size_t>(scenario.trials - next_trial_,
                                     (budget - cost - 1) / scenario.burst.cost() + 1);
     if (scenario.has_follow_ups) {
@@ -161,10 +161,11 @@ void EstimateWork::count_followed_up(const Slice& slice) {
       const double fired = scenario.burst.seconds_to(round);
       const auto own_hits = hits.first(outcome.hit_count);
       hits = hits.subspan(outcome.hit_count);
-      damage.push_back(
-          {fired, damage_of_round(
-                      burst, outcome.no_path != 0,
-                      [&](auto visit) { std::ranges::for_each(own_hits, visit); }, trial), round});
+      damage.push_back({fired,
+                        damage_of_round(
+                            burst, outcome.no_path != 0,
+                            [&](auto visit) { std::ranges::for_each(own_hits, visit); }, trial),
+                        round});
 
       const auto [flights, explosions] = slice.of_shots[first + round];
       for (uint32_t n = 0; n < explosions.count; ++n)
@@ -178,8 +179,9 @@ void EstimateWork::count_followed_up(const Slice& slice) {
       }
     }
 
-    std::ranges::sort(damage, {},
-                      [](TimedDamage each) { return std::tuple(each.seconds, each.amount, each.round); });
+    std::ranges::sort(damage, {}, [](TimedDamage each) {
+      return std::tuple(each.seconds, each.amount, each.round);
+    });
     double kill_seconds = 0;
     for (const auto [seconds, amount, round] : damage) {
       trial.damage += amount;

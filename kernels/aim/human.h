@@ -1,9 +1,8 @@
 // A player's aim, for estimates: late, unsteady, pulling against recoil and leading a projectile.
 #pragma once
 
+#include "kernels/aim/recoil.h"
 #include "kernels/ballistics/motion.h"
-#include "kernels/math/random.h"
-#include "kernels/scene/frame.h"
 
 namespace salvo {
 
@@ -32,6 +31,27 @@ struct Human {
   const SinCos side = sincos_degrees(360 * draw.b);
   const auto size = static_cast<float>(square_root(-2 * portable_log(1 - draw.a)));
   return Offset{side.cos, side.sin} * (size * deviation_degrees);
+}
+
+/// The diamond's centroid, which a player learns along with the pattern.
+[[nodiscard]] SALVO_HD inline Offset mean_kick(const Recoil& recoil) {
+  return {(recoil.left_degrees + recoil.right_degrees) / 3,
+          (recoil.top_degrees + recoil.bottom_degrees + recoil.side_degrees) / 3};
+}
+
+/// A burst's recoil after some round: as it is, and as the mean kicks would have left it.
+struct RecoilBelief {
+  RecoilState actual;
+  RecoilState learnt;
+};
+
+/// What a player takes the recoil to be: the learnt one, and the surprise that has been seen.
+[[nodiscard]] SALVO_HD inline Offset believed_recoil(const Recoil& recoil,
+                                                     const RecoilBelief& latest, double time,
+                                                     const RecoilBelief& seen, double seen_time) {
+  return recoil_at(recoil, latest.learnt, time).offset +
+         recoil_at(recoil, seen.actual, seen_time).offset +
+         recoil_at(recoil, seen.learnt, seen_time).offset * -1;
 }
 
 /// A projectile, and a target that moves in a straight line, both from the muzzle.
@@ -75,9 +95,8 @@ struct Intercept {
 
 /// The input that sends a shot along `wanted`, but for the error and the recoil that is left.
 [[nodiscard]] SALVO_HD inline Vec3 human_aim(Space space, const Human& human, Vec3 wanted,
-                                             Offset reticle, Offset seen_recoil,
-                                             const RngCounter& rng) {
-  const Offset pull = (reticle + seen_recoil * human.recoil_control) * -1;
+                                             Offset reticle, Offset recoil, const RngCounter& rng) {
+  const Offset pull = (reticle + recoil * human.recoil_control) * -1;
   return without_negative_zero(
       turn(space, wanted, pull + sample_aim_error(human.aim_error_degrees, rng)));
 }

@@ -60,12 +60,12 @@ struct RecoilNow {
   return {state.to_offset * left, state.bloom * left, true};
 }
 
-/// The state that a shot along `aim` leaves. `now` is what it found.
-[[nodiscard]] SALVO_HD inline RecoilState kicked(const Recoil& recoil, const RecoilState& before,
-                                                 const RecoilNow& now, double time, Vec3 aim,
-                                                 const RngCounter& rng) {
+/// The state that a shot along `aim` leaves, given its point of the diamond. `now` is what it
+/// found.
+[[nodiscard]] SALVO_HD inline RecoilState kicked_by(const Recoil& recoil, const RecoilState& before,
+                                                    const RecoilNow& now, double time, Vec3 aim,
+                                                    Offset kick) {
   const uint32_t round = now.in_burst ? before.round : 0;
-  Offset kick = sample_kick(recoil, sample_uniform(rng, Purpose::kRecoil));
   if (!recoil.pattern.empty()) {
     kick = kick + recoil.pattern[round < recoil.pattern.size ? round : recoil.pattern.size - 1];
   }
@@ -82,6 +82,13 @@ struct RecoilNow {
           min(now.bloom + recoil.bloom_per_round, recoil.max_bloom),
           round == kNone ? round : round + 1,
           1};
+}
+
+[[nodiscard]] SALVO_HD inline RecoilState kicked(const Recoil& recoil, const RecoilState& before,
+                                                 const RecoilNow& now, double time, Vec3 aim,
+                                                 const RngCounter& rng) {
+  return kicked_by(recoil, before, now, time, aim,
+                   sample_kick(recoil, sample_uniform(rng, Purpose::kRecoil)));
 }
 
 /// Turns an aim by the reticle and the recoil. The recoil stops at the vertical, as a camera does.

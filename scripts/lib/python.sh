@@ -18,6 +18,11 @@ need_client() {
   echo "$inputs" >"$venv/inputs"
 }
 
+need_selenium() {
+  "$venv/bin/python" -c 'import selenium' 2>/dev/null ||
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile 'selenium>=4.20' >&2
+}
+
 # Sets SALVO_PROGRAM, and builds it unless the caller has named one.
 need_program() {
   [[ -n ${SALVO_PROGRAM:-} ]] || "$root/scripts/build" release salvo

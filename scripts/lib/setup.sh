@@ -33,6 +33,11 @@ need_build_packages() {
     libgtest-dev libgmock-dev librandom123-dev libzstd-dev liblz4-dev
 }
 
+need_lint_tools() {
+  need_packages git clang-format-19 clang-tidy-19 shellcheck node-chart.js
+  need_conda_tools buf ruff mypy prettier eslint=9 typescript=5
+}
+
 # need_conda_tools NAME[=VERSION]...: installs conda-forge packages into $tools_dir.
 need_conda_tools() {
   local spec missing=() verb=create

@@ -72,7 +72,8 @@ v1::Difficulty difficulty_of(const Tally& tally) {
 
 /// Of the trial with this rank, fastest first. Trials with no kill rank last, and have none.
 template <class Measure>
-std::optional<Measure> measure_at(const std::map<Measure, uint32_t>& kills_by_measure, double rank) {
+std::optional<Measure> measure_at(const std::map<Measure, uint32_t>& kills_by_measure,
+                                  double rank) {
   if (rank < 1) return 0;
   for (const auto& [measure, kills] : kills_by_measure) {
     rank -= kills;

@@ -22,7 +22,8 @@ Bookmark Playhead::bookmark() const {
 
 v1::PlayResponse Playhead::play(const RecordedTick& tick, const Replay::Inspect& inspect) {
   v1::PlayResponse response = replay_.play(tick, inspect);
-  if (response.code() != 0) reader_.records().report_damage("cannot be played: " + response.error());
+  if (response.code() != 0)
+    reader_.records().report_damage("cannot be played: " + response.error());
   world_.add(tick.request, response, replay_.match());
   return response;
 }

@@ -148,7 +148,8 @@ class ShotCollector {
     if (flights.count == 0) {
       shots_.emplace_back(std::move(found));
     } else {
-      shots_.emplace_back(std::move(found), flights, playhead_.world(), history).add_flights(tick, response);
+      shots_.emplace_back(std::move(found), flights, playhead_.world(), history)
+          .add_flights(tick, response);
     }
   }
 

@@ -59,7 +59,9 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         self.driver = webdriver.Chrome(options, webdriver.ChromeService("/usr/bin/chromedriver"))
         metrics = {"width": window[0], "height": window[1], "deviceScaleFactor": scale}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics | {"mobile": False})
+        self.driver.execute_cdp_cmd(
+            "Emulation.setDeviceMetricsOverride", metrics | {"mobile": False}
+        )
 
     def open(self, address: str) -> None:
         self.driver.get(address)

@@ -5,9 +5,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness import PROGRAM, TIMEOUT_SECONDS
-
 import salvo
+from harness import PROGRAM, TIMEOUT_SECONDS
 from salvo import v1
 
 CHEATER, CHEATS = 77, 13
@@ -62,7 +61,9 @@ def with_cheater(folder: Path, ticks: list[salvo.RecordedTick], name: str, weapo
         victim = request.snapshots[0].entities[0].pose.position
         stand = requests[first_cheat].snapshots[0].entities[0].pose.position
         place = v1.Vec3(x=stand.x - 20 * (1 if stand.x > 0 else -1), y=0.01, z=stand.z)
-        request.snapshots[0].entities.add(id=CHEATER, body="player", team=1, pose=v1.Pose(position=place))
+        request.snapshots[0].entities.add(
+            id=CHEATER, body="player", team=1, pose=v1.Pose(position=place)
+        )
         if first_cheat <= n < first_cheat + CHEATS:
             above_head = v1.Vec3(x=victim.x, y=victim.y + 2.2, z=victim.z)
             shot = request.shots.add(id=n - first_cheat + 1, shooter=CHEATER, weapon=weapon)

@@ -1,20 +1,28 @@
 """Takes a picture of each screen. The docs have some of them."""
 
+import io
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from aiming import CHEST_HEIGHT, point_at
-from harness import Browser, serving
-from matches import bot_ticks, with_cheater
+from PIL import Image
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
+from aiming import CHEST_HEIGHT, point_at
+from harness import Browser, serving
+from matches import bot_ticks, with_cheater
+
+SIZE = (1440, 810)
+
 
 def take(browser: Browser, path: Path) -> None:
+    """Drawn large and scaled down, since the page smooths no edges without a GPU."""
+    browser.driver.execute_script("document.activeElement.blur()")
     browser.drawn()
-    browser.driver.save_screenshot(str(path))
+    with Image.open(io.BytesIO(browser.driver.get_screenshot_as_png())) as picture:
+        picture.convert("RGB").resize(SIZE, Image.Resampling.LANCZOS).save(path, optimize=True)
 
 
 def settled(browser: Browser) -> None:
@@ -26,12 +34,13 @@ def settled(browser: Browser) -> None:
 def picture_range(browser: Browser, folder: Path) -> None:
     with serving("range") as (address, _):
         browser.open(address)
-        browser.find('input[type=number][aria-label="damage"]').send_keys(Keys.CONTROL, "a", Keys.NULL, "32")
+        browser.find('input[type=number][aria-label="damage"]').send_keys(
+            Keys.CONTROL, "a", Keys.NULL, "32"
+        )
         browser.find("#lag").send_keys(Keys.PAGE_UP * 5)
-        Select(browser.find("#target")).select_by_visible_text("strafing")
         settled(browser)
-        point_at(browser, 10, 15, 1.05).click_and_hold().perform()
-        browser.until(lambda: 0 < int(browser.text("#ammunition").split(" ")[0] or 0) <= 23)
+        point_at(browser, 10, 15, 0.9).click_and_hold().perform()
+        browser.until(lambda: 0 < int(browser.text("#ammunition").split(" ")[0] or 0) <= 25)
         browser.actions().release().perform()
         take(browser, folder / "range.png")
 
@@ -43,8 +52,7 @@ def picture_range(browser: Browser, folder: Path) -> None:
 
         Select(browser.find("#weapon")).select_by_visible_text("hand-grenade")
         settled(browser)
-        point_at(browser, 15, -12, 2.6).click().perform()
-        browser.actions().send_keys("a" * 8).perform()
+        point_at(browser, 10, -6, 0.6).click().perform()
         time.sleep(3.9)
         take(browser, folder / "range-grenade.png")
 
@@ -76,7 +84,7 @@ def picture_watch(browser: Browser, folder: Path, scratch: Path) -> None:
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for picture in ("range", "watch"):
-        browser = Browser((1440, 810))
+        browser = Browser(SIZE, 2)
         try:
             with tempfile.TemporaryDirectory() as scratch:
                 if picture == "range":

@@ -46,7 +46,7 @@ TEST_P(Pipeline, TalliesTrialsInOneBatchWithOtherShots) {
   for (const ShotSpec& shot : conformance.shots) {
     if (shot.target == 0) continue;
     run.job().estimate.add(run.job().scene,
-                           {shot, 3, static_cast<uint32_t>(1 + shot.id % 3), 0.1F, 30});
+                           {{shot, static_cast<uint32_t>(1 + shot.id % 3), {0.1F}}, 3, 30});
   }
   Batch batch;
   run.job().take_slice(run.job().cost_left(), batch);

@@ -21,7 +21,10 @@ add_executable(salvo_fuzz
   stored_targets.cc
   ../../tools/verify/describe.cc
   ../../tools/verify/describe_weapon.cc
-  ../../tools/verify/difference.cc)
+  ../../tools/verify/difference.cc
+  ../../tools/watch/recorded_match.cc
+  ../../tools/watch/referee.cc
+  ../../tools/watch/shot_logger.cc)
 set_target_properties(salvo_fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(salvo_fuzz PRIVATE
   salvo_cpu salvo_fuzzed_wire salvo_explain salvo_hitboxes salvo_text)

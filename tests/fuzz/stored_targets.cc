@@ -5,6 +5,7 @@
 #include "tests/fuzz/calls.h"
 #include "tests/fuzz/mutate_message.h"
 #include "tools/explain/explain_shot.h"
+#include "tools/watch/recorded_match.h"
 
 namespace salvo::fuzz {
 namespace {
@@ -75,6 +76,7 @@ void run_recording(const std::string& input) {
       for (const v1::Shot& shot : tick.request.shots()) last_shot = {shot.id(), shot.shooter()};
     }
     if (!last_shot) return;
+    require(RecordedMatch({path}, backend).files().size() == 1, "a recording that plays is listed");
     const Limits limits = highest_limits();
     const auto explain = [&](const RecordedShot& shot) {
       const std::string text = explain_shot(shot, {limits, replay.context().meshes}, backend);

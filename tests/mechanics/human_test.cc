@@ -38,10 +38,11 @@ TEST(Cadence, TheWeaponsRateAndReloadsTimeTheKill) {
   EXPECT_EQ(got.median_kill_seconds(), 2.75);
   EXPECT_EQ(got.median_kill_rounds(), 5);
   EXPECT_EQ(got.damage_per_second(), 600 / 5);
-  EXPECT_EQ(duel_in(yard, 3, "rounds: 6 health: 450 round_interval_seconds: 1").median_kill_seconds(),
-            5);
-  EXPECT_EQ(duel_in(yard, 3, "rounds: 6 health: 450 round_interval_seconds: 3").median_kill_seconds(),
-            12);
+  EXPECT_EQ(
+      duel_in(yard, 3, "rounds: 6 health: 450 round_interval_seconds: 1").median_kill_seconds(), 5);
+  EXPECT_EQ(
+      duel_in(yard, 3, "rounds: 6 health: 450 round_interval_seconds: 3").median_kill_seconds(),
+      12);
 }
 
 TEST(Cadence, AttachmentsChangeItAndFireIgnoresIt) {
@@ -66,8 +67,8 @@ TEST(Motion, ATargetWalksOutOfAFixedAim) {
   EXPECT_EQ(duel_in(strafing(""), 1, burst + "motion {}").mean_damage(), 300);
   EXPECT_EQ(duel_in(strafing(""), 1, burst).mean_damage(), 1000);
   // It is in the line of fire for the first and last 0.125 s of its two seconds.
-  EXPECT_NEAR(duel_in(strafing(""), 20000, "motion {start_window_seconds: 2}").hit().chance(), 0.125,
-              0.01);
+  EXPECT_NEAR(duel_in(strafing(""), 20000, "motion {start_window_seconds: 2}").hit().chance(),
+              0.125, 0.01);
 }
 
 TEST(Human, MissesFromEachTurnUntilItReacts) {
@@ -86,15 +87,16 @@ TEST(Human, ErrsByANormalOnEachAxis) {
   const double ball_degrees = std::asin(0.5 / 20) / kDegree;
   for (const double deviation : {0.5, 1.0, 4.0}) {
     const double chance = 1 - std::exp(-0.5 * std::pow(ball_degrees / deviation, 2));
-    EXPECT_NEAR(duel_in(standing(""), 50000, fmt::format("human {{aim_error_degrees: {}}}", deviation))
-                    .hit()
-                    .chance(),
-                chance, 4 * std::sqrt(chance * (1 - chance) / 50000))
+    EXPECT_NEAR(
+        duel_in(standing(""), 50000, fmt::format("human {{aim_error_degrees: {}}}", deviation))
+            .hit()
+            .chance(),
+        chance, 4 * std::sqrt(chance * (1 - chance) / 50000))
         << deviation;
   }
 }
 
-TEST(Human, PullsBackItsShareOfTheRecoilThatItHasSeen) {
+TEST(Human, PullsBackItsShareOfTheRecoil) {
   // Each round kicks 1 degree up, and the ball reaches 1.43 degrees.
   const Yard yard = standing(
       "rounds_per_minute: 600 recoil {top_degrees: 1 bottom_degrees: 1 side_degrees: 1 "
@@ -105,13 +107,30 @@ TEST(Human, PullsBackItsShareOfTheRecoilThatItHasSeen) {
   EXPECT_EQ(hits(""), 2);
   EXPECT_EQ(hits("recoil_control: 0.75"), 6);
   EXPECT_EQ(hits("recoil_control: 1"), 20);
-  EXPECT_EQ(hits("recoil_control: 1 reaction_seconds: 0.15"), 20);  // One kick behind.
-  EXPECT_EQ(hits("recoil_control: 1 reaction_seconds: 0.25"), 2);   // Two.
+  EXPECT_EQ(hits("recoil_control: 1 reaction_seconds: 9"), 20) << "it has learnt these kicks";
+}
+
+TEST(Human, CannotPullBackARandomKickBeforeItHasSeenIt) {
+  // Kicks are triangular from -3 to 3 degrees sideways, and the ball reaches 1.43.
+  const Yard yard = standing(
+      "rounds_per_minute: 600 recoil {left_degrees: -3 right_degrees: 3 recovery_delay_seconds: 1 "
+      "recovery_seconds: 1}");
+  const auto hits = [&](double reaction) {
+    return duel_in(
+               yard, 4000,
+               fmt::format("rounds: 11 human {{recoil_control: 1 reaction_seconds: {}}}", reaction))
+               .mean_damage() /
+           100;
+  };
+  EXPECT_EQ(hits(0.05), 11);
+  const double chance = 1 - std::pow(1 - std::asin(0.5 / 20) / kDegree / 3, 2);
+  EXPECT_NEAR(hits(0.15), 1 + 10 * chance, 0.1) << "one kick behind";
 }
 
 TEST(Human, AllowsForReticleDropDragAndWind) {
   Yard yard(
-      "reticle {up_degrees: 2} projectile {speed: 45 gravity: 9.81 drag: 0.004 lifetime_seconds: 9}",
+      "reticle {up_degrees: 2} projectile {speed: 45 gravity: 9.81 drag: 0.004 lifetime_seconds: "
+      "9}",
       "wind {x: 6}");
   yard.entity(2, ball(3, 5, 80, 0.05));
   EXPECT_EQ(duel_in(yard, 1, "human {}").hit().chance(), 1);

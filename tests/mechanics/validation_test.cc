@@ -15,10 +15,11 @@ v1::FireRequest request_with_everything() {
       "falloff {} reticle {} spread {ball {}} recoil {pattern {} recovery_seconds: 1 max_degrees: "
       "9 max_bloom: 1}"
       " inertia {weights: 1 lead_seconds: 0} assist {effective_range: 1} tilt {} tactical {}"
-      " pierce {} zone_multipliers {key: 'head' value: 1}",
+      " rounds_per_minute: 1 pierce {} zone_multipliers {key: 'head' value: 1}",
       "weapons {key: 'cone' value {range: 1 spread {cone {}} attachments {modifiers {field: "
       "'damage'}}}}"
-      " weapons {key: 'bomb' value {range: 1 projectile {speed: 1 lifetime_seconds: 1 bounce {}}"
+      " weapons {key: 'bomb' value {range: 1 rounds_per_minute: 1 projectile {speed: 1 "
+      "lifetime_seconds: 1 bounce {}}"
       " blast {radius: 1 falloff {}}}} wind {}"
       " weapons {key: 'fan' value {range: 1 spread {pattern {offsets {}}}}} voxels {}"
       " meshes {positions: [0, 0, 0, 1, 0, 0, 0, 1, 0] indices: [0, 1, 2]}");

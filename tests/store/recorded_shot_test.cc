@@ -1,5 +1,7 @@
 #include "service/recording/recorded_shot.h"
 
+#include <fmt/core.h>
+
 #include "host/conformance/arena.h"
 #include "tests/store/studio.h"
 #include "tools/explain/explain_shot.h"
@@ -54,6 +56,37 @@ TEST_F(RecordedShots, WithEveryFeatureStandAlone) {
   for (int i = 0; i < fire.shots_size(); ++i)
     *ticks[ticks.size() - 4 + i * 4 / fire.shots_size()].add_shots() = fire.shots(i);
   EXPECT_GT(expect_each_shot_alone_to_give_its_result(ticks), 20);
+}
+
+TEST_F(RecordedShots, TheExplanationSaysWhenTheVictimHadReachedCover) {
+  // The wall hides all that is right of x = 2. The victim's feet trail its head by 2.
+  const auto running_to = [&](double x) {
+    return explanation(parsed<v1::FireRequest>(fmt::format(
+        R"({{"setup": {{"weapons": {{"gun": {{"range": 99, "damage": 1}}}}, "bodies": {{
+          "wall": {{"parts": [{{"box": {{"center": {{"x": 6, "z": -5}}, "half_extents": {{"x": 5, "y": 5}}}},
+                              "role": "ROLE_OBSTACLE"}}]}},
+          "player": {{"parts": [{{"name": "head", "sphere": {{"radius": 0.2}}}},
+                                {{"sphere": {{"center": {{"x": -2}}, "radius": 0.2}}}}]}}}}}},
+        "snapshots": [{{"entities": [{{"id": 1, "body": "wall", "persistent": true}},
+                                    {{"id": 7, "body": "player", "pose": {{"position": {{"z": -10}}}}}}]}},
+                      {{"time": 0.25, "entities": [{{"id": 7, "body": "player",
+                                                  "pose": {{"position": {{"x": {}, "z": -10}}}}}}]}}],
+        "shots": [{{"id": 1, "weapon": "gun", "aim": {{"z": -1}}, "view_time": 0}}], "detail": "DETAIL_HITS"}})",
+        x)));
+  };
+  EXPECT_THAT(running_to(1.5), Not(HasSubstr("cover")));
+  EXPECT_THAT(running_to(3), HasSubstr("\"head\" of entity 7 had reached cover; 1 of its 2"));
+  EXPECT_THAT(running_to(5), AllOf(HasSubstr("The present, 250.0 ms after"),
+                                   HasSubstr("By then entity 7 had reached cover")));
+}
+
+TEST_F(RecordedShots, TheExplanationKeepsAStepThatWasScaledToNothing) {
+  EXPECT_THAT(explanation(parsed<v1::FireRequest>(
+                  R"({"setup": {"weapons": {"gun": {"range": 9, "tilt": {"max_degrees": 3},
+                                                    "spread": {"cone": {"half_angle_degrees": 1}}}}},
+                      "shots": [{"id": 1, "weapon": "gun", "aim": {"z": -1}, "spread_scale": 0}],
+                      "detail": "DETAIL_HITS"})")),
+              AllOf(HasSubstr("at 0 times the weapon's"), HasSubstr("it could be up to 0°")));
 }
 
 TEST_F(RecordedShots, SeeOldBodiesOldPersistentEntitiesAndNoRejectedOnes) {

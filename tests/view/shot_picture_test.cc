@@ -77,6 +77,18 @@ TEST(ShotPicture, ANearMissAtLongRangeIsLargeAndOnTheShootersRightInEitherHand) 
   }
 }
 
+TEST(ShotPicture, TheCloseUpOfAHitAtOneMetreHoldsTheWholePart) {
+  v1::FireRequest request =
+      request_with(snapshot_of(entity_at(7, "player", {0, -1.67F, -1})), aim_at({0, 0, -1}));
+  add_body("player", *make_player_body(), *request.mutable_setup());
+  const Drawn drawn(request);
+  const Camera& camera = drawn.panels.eye_close.camera;
+  const Blob head = drawn.find(drawn.panels.eye_close, is_red);
+  EXPECT_NEAR(head.height() / head.width(), 1, 0.05);
+  EXPECT_NEAR(head.y(), camera.middle().y, head.height() / 10) << "the neck hides its chin";
+  EXPECT_GT(head.width(), camera.middle().x / 2);
+}
+
 TEST(ShotPicture, HitboxesAreWhereTheShooterSawThemAndTheNewestIsAnOutline) {
   const std::string runs_right = snapshot_of(entity_at(7, "ball", {-2, 0, -20}), 0) +
                                  snapshot_of(entity_at(7, "ball", {6, 0, -20}), 1);

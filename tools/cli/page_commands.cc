@@ -43,7 +43,8 @@ const std::map<std::string, float>& units_per_metre() {
 [[noreturn]] void watch_match(const PageArguments& given) {
   const std::unique_ptr<Backend> backend = make_local_backend(given.placement);
   std::optional<Progress> progress("Reading");
-  const RecordedMatch match(given.files, *backend, [&](double fraction) { progress->show(fraction); });
+  const RecordedMatch match(given.files, *backend,
+                            [&](double fraction) { progress->show(fraction); });
   progress.reset();
   for (const std::string& note : match.notes()) print_warning(note);
   serve_page(viewer_calls(match), given.port);

@@ -127,10 +127,13 @@ int explain_shots(const std::string& file, const ShotChoice& choice, Backend& ba
 
 int list_match(const ReplayArguments& given, Backend& backend) {
   std::optional<Progress> progress("Reading");
-  const RecordedMatch match(given.files, backend, [&](double fraction) { progress->show(fraction); });
+  const RecordedMatch match(given.files, backend,
+                            [&](double fraction) { progress->show(fraction); });
   progress.reset();
   write_table((given.lists_shots ? shots_table : players_table)(match.log(), given.filter),
-              given.csv ? TableFormat::kCsv : given.json ? TableFormat::kJson : TableFormat::kText,
+              given.csv    ? TableFormat::kCsv
+              : given.json ? TableFormat::kJson
+                           : TableFormat::kText,
               std::cout);
   for (const std::string& note : match.notes()) std::cerr << "salvo: " << note << '\n';
   return match.is_damaged() ? 1 : 0;
@@ -167,7 +170,8 @@ void add_replay_command(CommandLine& line) {
   };
   CLI::Option* shot = add_id("--shot", given->shot, "Explain the shot with this id");
   add_id("--tick", given->tick, "Only in this tick")->needs(shot);
-  CLI::Option* shots = command.add_flag("--shots", given->lists_shots, "List the shots")->excludes(shot);
+  CLI::Option* shots =
+      command.add_flag("--shots", given->lists_shots, "List the shots")->excludes(shot);
   command.add_flag("--players", given->lists_players, "List each shooter's figures and flags")
       ->excludes(shot, shots);
   add_id("--shooter", given->filter.shooter, "Only this shooter's shots");

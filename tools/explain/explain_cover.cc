@@ -71,8 +71,9 @@ std::string explain_cover(const TracedShot& traced, const PosedParts& parts, con
       lines += fmt::format("  By then {} had reached cover: no hitbox's centre is in sight.\n",
                            entity_words(traced, damage.entity()));
     } else if (then.has_part_hit) {
-      lines += fmt::format("  By then {} had reached cover; {} of its {} hitboxes had not.\n",
-                           part_words(traced, damage.entity(), damage.part()), now.count, now.total);
+      lines +=
+          fmt::format("  By then {} had reached cover; {} of its {} hitboxes had not.\n",
+                      part_words(traced, damage.entity(), damage.part()), now.count, now.total);
     }
   }
   if (lines.empty()) return "";

@@ -42,7 +42,8 @@ BotMatch::BotMatch(SharedMesh level, v1::Setup setup, uint64_t seed, const BotOp
 }
 
 BotMatch::Bot BotMatch::spawn() {
-  Bot bot{++last_id_, 2 + random_.below(kTrailTicks - 4), random_.between(0, 1), random_.between(0, 360)};
+  Bot bot{++last_id_, 2 + random_.below(kTrailTicks - 4), random_.between(0, 1),
+          random_.between(0, 360)};
   std::ranges::fill(bot.trail, find_standing_place(*level_, random_));
   return bot;
 }

@@ -17,8 +17,9 @@ struct Station {
 };
 
 constexpr Station kStations[] = {
-    {DummyKind::kStanding, 5, 26},  {DummyKind::kStanding, 10, 15}, {DummyKind::kStanding, 25, 6},
-    {DummyKind::kStanding, 50, 1.5F}, {DummyKind::kStrafing, 30, -2.5F}, {DummyKind::kStrafing, 15, -12},
+    {DummyKind::kStanding, 5, 26},     {DummyKind::kStanding, 10, 15},
+    {DummyKind::kStanding, 25, 6},     {DummyKind::kStanding, 50, 1.5F},
+    {DummyKind::kStrafing, 30, -2.5F}, {DummyKind::kStrafing, 15, -12},
     {DummyKind::kArmoured, 10, -22}};
 
 const char* zone_of(const std::string& part) {
@@ -66,7 +67,8 @@ RangeLayout layout_from(const Mesh& level, Vec3 eye, float heading_degrees, floa
     const float side = station.kind == DummyKind::kStrafing ? kStrafeMetres : 0.3F;
     const Vec3 aside = facing(bearing + 90) * (side * metre);
     const std::optional<Vec3> feet = footing(level, eye, above, metre);
-    if (feet && footing(level, eye, above + aside, metre) && footing(level, eye, above - aside, metre))
+    if (feet && footing(level, eye, above + aside, metre) &&
+        footing(level, eye, above - aside, metre))
       layout.dummies.push_back({station.kind, *feet, bearing + 180});
   }
   return layout;
@@ -88,7 +90,7 @@ void add_dummy_bodies(float metre, v1::Setup& setup) {
   for (size_t n = 0; n < parts.size(); ++n) parts[n].zone = zone_of(names[n]);
   add_scaled_body("dummy", parts, names, metre, setup);
 
-  parts.push_back({.shape = sphere_shape({0, 1.705F, 0.025F}, 0.135F), .damage_multiplier = 1.5F});
+  parts.push_back({.shape = sphere_shape({0, 1.72F, 0.035F}, 0.14F), .damage_multiplier = 1.5F});
   parts.push_back({.shape = box_shape({0, 1.24F, 0}, {0.21F, 0.22F, 0.15F}),
                    .damage_multiplier = 0.5F,
                    .major = true});

@@ -23,7 +23,8 @@ struct RangeLayout {
   std::vector<Dummy> dummies;
 };
 
-/// Adds the bodies "dummy" and "armoured". `metre` is in the weapons' unit, as are all lengths here.
+/// Adds the bodies "dummy" and "armoured". `metre` is in the weapons' unit, as are all lengths
+/// here.
 void add_dummy_bodies(float metre, v1::Setup& setup);
 
 /// Finds the place with the best view of dummies from 5 to 50 m, and leaves out those that fit

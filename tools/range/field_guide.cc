@@ -46,10 +46,10 @@ void add_range(const CommentWords& words, Json& field) {
 /// A name ends in its unit, unless that is the game's own length, which `L` stands for.
 const char* unit_of(std::string_view name) {
   constexpr std::pair<const char*, const char*> kEndings[] = {
-      {"degrees", "°"},       {"seconds", "s"},      {"per_minute", "/min"}, {"rate", "/s"},
-      {"per_distance", "/L"}, {"per_speed", "s/L"},  {"linear_drag", "/s"},  {"drag", "/L"},
-      {"speed", "L/s"},       {"gravity", "L/s²"},   {"range", "L"},         {"distance", "L"},
-      {"radius", "L"},        {"lift", "L"},         {"scale", "×"},         {"multiply", "×"},
+      {"degrees", "°"},       {"seconds", "s"},     {"per_minute", "/min"}, {"rate", "/s"},
+      {"per_distance", "/L"}, {"per_speed", "s/L"}, {"linear_drag", "/s"},  {"drag", "/L"},
+      {"speed", "L/s"},       {"gravity", "L/s²"},  {"range", "L"},         {"distance", "L"},
+      {"radius", "L"},        {"lift", "L"},        {"scale", "×"},         {"multiply", "×"},
       {"multipliers", "×"}};
   for (const auto& [ending, unit] : kEndings) {
     if (name.ends_with(ending)) return unit;
@@ -64,7 +64,9 @@ Json guide_to(const FieldDescriptor& field) {
   if (words.empty() && value.enum_type() != nullptr) words = comment_of(*value.enum_type());
   Json json{{"name", field.name()},
             {"type", value.cpp_type_name()},
-            {"shape", field.is_map() ? "map" : field.is_repeated() ? "list" : "one"},
+            {"shape", field.is_map()        ? "map"
+                      : field.is_repeated() ? "list"
+                                            : "one"},
             {"optional", field.has_presence()},
             {"exclusive", field.real_containing_oneof() != nullptr},
             {"help", absl::StrJoin(words, " ")},

@@ -128,7 +128,8 @@ Json FiringRange::changed_files(const Json& call) {
 Json FiringRange::save(const Json& call) {
   const std::scoped_lock lock(mutex_);
   const WeaponFile& file = files_.at(call.at("file"));
-  const std::string text = file.edited(call.at("version"), call.at("name"), checked_weapon(call).first);
+  const std::string text =
+      file.edited(call.at("version"), call.at("name"), checked_weapon(call).first);
   if (file.is_built_in()) return {{"download", text}};
   file.write(text);
   return Json::object();

@@ -10,7 +10,8 @@ std::string spaced(const Json& json) {
   if (!json.is_structured()) return text_of(json);
   std::string text;
   for (const auto& [key, value] : json.items())
-    text += (text.empty() ? "" : ", ") + (json.is_object() ? text_of(key) + ": " : "") + spaced(value);
+    text +=
+        (text.empty() ? "" : ", ") + (json.is_object() ? text_of(key) + ": " : "") + spaced(value);
   return json.is_object() ? '{' + text + '}' : '[' + text + ']';
 }
 
@@ -63,7 +64,6 @@ std::optional<size_t> JsonDocument::find(const Path& object, std::string_view ke
   }
   return std::nullopt;
 }
-
 
 void JsonDocument::replace(const Path& value, const Json& json) {
   const size_t begin = value_at(value);

@@ -64,7 +64,8 @@ class CurveMeter {
       : engine_(engine),
         weapon_(weapon),
         call_(call),
-        farthest_(checked(call.at("farthest").get<float>(), {1e-3, 1e7}, Field().field("farthest"))),
+        farthest_(
+            checked(call.at("farthest").get<float>(), {1e-3, 1e7}, Field().field("farthest"))),
         distances_(curve_distances(weapon, farthest_)),
         health_(call.at("health")) {}
 
@@ -112,7 +113,8 @@ class CurveMeter {
     return points;
   }
 
-  /// If every ray lands there: the dummy has only that part, and the shot neither tilts nor spreads.
+  /// If every ray lands there: the dummy has only that part, and the shot neither tilts nor
+  /// spreads.
   [[nodiscard]] Json shots_to_kill(const std::string& zone) const {
     v1::EstimateRequest request = on_open_floor();
     request.set_trials(1);

@@ -14,9 +14,11 @@ namespace {
 constexpr float kLongestWatchSeconds = 12;
 constexpr int kCameraSamples = 96;
 
-/// A tactical shot and tilt need a target: the dummy nearest to the aim.
+/// A tactical shot and tilt need a target: the dummy nearest to the aim's bearing.
 uint32_t aimed_dummy(std::span<const Dummy> dummies, Vec3 origin, Vec3 aim) {
-  const auto alignment = [&](const Dummy& dummy) { return dot(unit(dummy.position - origin), aim); };
+  const auto alignment = [&](const Dummy& dummy) {
+    return dot(unit(across(dummy.position - origin, Vec3{0, 1, 0})), aim);
+  };
   const auto best = std::ranges::max_element(dummies, {}, alignment);
   return best == dummies.end() ? 0 : static_cast<uint32_t>(best - dummies.begin()) + 1;
 }
@@ -24,7 +26,8 @@ uint32_t aimed_dummy(std::span<const Dummy> dummies, Vec3 origin, Vec3 aim) {
 v1::FireRequest range_request(const TrialWeapon& weapon, std::span<const Dummy> dummies,
                               const Json& call) {
   const Field at;
-  const double view_time = checked(call.at("view_time").get<double>(), kTime, at.field("view_time"));
+  const double view_time =
+      checked(call.at("view_time").get<double>(), kTime, at.field("view_time"));
   const WeaponView& view = weapon.spec.view;
   v1::FireRequest request;
   *request.mutable_setup() = weapon.setup;
@@ -80,9 +83,10 @@ Json camera_json(const Recoil& recoil, const v1::Shot& shot, const v1::ShotResul
   };
   const v1::RecoilState& left = result.state();
   // Bloom fades as the recoil does, so a bloom of 1 tells how much is left.
-  const RecoilState state{
-      .from_offset = offset_of(left.from_offset()), .to_offset = offset_of(left.to_offset()),
-      .bloom = 1, .exists = 1};
+  const RecoilState state{.from_offset = offset_of(left.from_offset()),
+                          .to_offset = offset_of(left.to_offset()),
+                          .bloom = 1,
+                          .exists = 1};
   const Offset back =
       result.has_rest_direction()
           ? offset_between({}, unit(vector_of(shot.aim())), vector_of(result.rest_direction()))

@@ -133,7 +133,8 @@ v1::Weapon describe(const WeaponSpec& spec) {
   message.set_damage_once(view.damage_once);
   if (view.projectile.enabled) describe_projectile(view.projectile, *message.mutable_projectile());
   if (view.blast.enabled) describe_blast(spec, *message.mutable_blast());
-  if (spec.cadence.round_seconds > 0) message.set_rounds_per_minute(60 / spec.cadence.round_seconds);
+  if (spec.cadence.round_seconds > 0)
+    message.set_rounds_per_minute(60 / spec.cadence.round_seconds);
   if (spec.cadence.magazine > 0) message.set_magazine(spec.cadence.magazine);
   message.set_reload_seconds(spec.cadence.reload_seconds);
   return message;

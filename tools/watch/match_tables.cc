@@ -13,12 +13,14 @@ Json rounded(double value, int decimals) {
   const double scale = std::pow(10, decimals);
   if (!std::isfinite(value * scale)) return nullptr;
   value = std::round(value * scale) / scale;
-  return std::abs(value) < 1e15 && value == std::round(value) ? Json(static_cast<int64_t>(value)) : Json(value);
+  return std::abs(value) < 1e15 && value == std::round(value) ? Json(static_cast<int64_t>(value))
+                                                              : Json(value);
 }
 
 bool passes(const ShotFilter& filter, const LoggedShot& shot) {
   return filter.shooter.value_or(shot.shooter) == shot.shooter &&
-         (!filter.victim || std::ranges::count(shot.harms, *filter.victim, &LoggedHarm::victim) > 0);
+         (!filter.victim ||
+          std::ranges::count(shot.harms, *filter.victim, &LoggedHarm::victim) > 0);
 }
 
 struct PlayerTally {
@@ -83,7 +85,8 @@ std::string csv_cell(const Json& cell) {
   if (!cell.is_string() || text.empty()) return text;
   // A spreadsheet would run it as a formula.
   const size_t first = std::min(text.find_first_not_of(' '), text.size() - 1);
-  if (std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos) text.insert(0, "'");
+  if (std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos)
+    text.insert(0, "'");
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
@@ -112,7 +115,8 @@ void write_aligned(const MatchTable& table, std::ostream& out) {
     std::string line;
     for (size_t n = 0; n < widths.size(); ++n) {
       const std::string text = terminal_cell(cells[n]);
-      line += is_number[n] ? fmt::format("{:>{}}  ", text, widths[n]) : fmt::format("{:<{}}  ", text, widths[n]);
+      line += is_number[n] ? fmt::format("{:>{}}  ", text, widths[n])
+                           : fmt::format("{:<{}}  ", text, widths[n]);
     }
     out << line.erase(line.find_last_not_of(' ') + 1) << '\n';
   };
@@ -141,8 +145,8 @@ MatchTable shots_table(const ShotLog& log, const ShotFilter& filter) {
                            harms ? Json(log.names[harm->part_name]) : Json(),
                            json_of(harms ? harm->damage : 0), harms && harm->critical,
                            harms && harm->stale, rounded(1000.0 * shot.seconds_since_last, 1),
-                           rounded(1000.0 * shot.rewind_seconds, 1), rounded(shot.muzzle_distance, 2),
-                           rounded(shot.turn_degrees, 1), flags});
+                           rounded(1000.0 * shot.rewind_seconds, 1),
+                           rounded(shot.muzzle_distance, 2), rounded(shot.turn_degrees, 1), flags});
               };
               if (shot.harms.empty()) visit_row(nullptr);
               for (const LoggedHarm& harm : shot.harms) {
@@ -153,15 +157,16 @@ MatchTable shots_table(const ShotLog& log, const ShotFilter& filter) {
 }
 
 MatchTable players_table(const ShotLog& log, const ShotFilter& filter) {
-  return {{"player", "team", "shots", "hits", "accuracy", "criticals", "damage", "least_interval_ms",
-           "rewind_ms", "most_rewind_ms", "muzzle_distance", "aim_snaps", "flags"},
-          [&log, filter](const auto& visit) {
-            std::map<uint32_t, PlayerTally> players;
-            for (const LoggedShot& shot : log.shots) {
-              if (passes(filter, shot)) players[shot.shooter].add(shot, filter.victim);
-            }
-            for (auto& [player, tally] : players) visit(tally.row(player));
-          }};
+  return {
+      {"player", "team", "shots", "hits", "accuracy", "criticals", "damage", "least_interval_ms",
+       "rewind_ms", "most_rewind_ms", "muzzle_distance", "aim_snaps", "flags"},
+      [&log, filter](const auto& visit) {
+        std::map<uint32_t, PlayerTally> players;
+        for (const LoggedShot& shot : log.shots) {
+          if (passes(filter, shot)) players[shot.shooter].add(shot, filter.victim);
+        }
+        for (auto& [player, tally] : players) visit(tally.row(player));
+      }};
 }
 
 Json row_object(const MatchTable& table, const Json& cells) {

@@ -24,12 +24,9 @@ std::pair<double, double> time_span(const RecordedMatch& match) {
 
 Json match_opening(const RecordedMatch& match) {
   const auto [from, to] = time_span(match);
-  Json opening{{"mode", "watch"},
-               {"name", match.files().front().match_name},
-               {"notes", match.notes()},
-               {"from_time", from},
-               {"to_time", to},
-               {"players", Json::array()}};
+  Json opening{{"mode", "watch"},        {"name", match.files().front().match_name},
+               {"notes", match.notes()}, {"from_time", from},
+               {"to_time", to},          {"players", Json::array()}};
   for (const RecordedMatch::File& file : match.files())
     opening["files"].push_back(file.path.filename().string());
   for (const FlagWords& flag : kFlagWords)
@@ -124,18 +121,21 @@ class Reel {
     }
     for (const v1::ShotResult& result : response.results()) {
       for (const v1::Explosion& blast : result.explosions())
-        blasts_.emplace_back(point(blast.position()))["radius"] = blast_radius(result.id(), {}, time);
+        blasts_.emplace_back(point(blast.position()))["radius"] =
+            blast_radius(result.id(), {}, time);
     }
   }
 
   /// Of the latest such shot. A result does not name its shooter.
-  [[nodiscard]] float blast_radius(uint64_t id, std::optional<uint32_t> shooter, double time) const {
+  [[nodiscard]] float blast_radius(uint64_t id, std::optional<uint32_t> shooter,
+                                   double time) const {
     const std::deque<LoggedShot>& shots = match_.log().shots;
-    const auto found = std::find_if(
-        std::reverse_iterator(first_shot_from(std::nextafter(time, HUGE_VAL))), shots.rend(),
-        [&](const LoggedShot& shot) {
-          return shot.id == id && shot.blast_radius > 0 && shooter.value_or(shot.shooter) == shot.shooter;
-        });
+    const auto found =
+        std::find_if(std::reverse_iterator(first_shot_from(std::nextafter(time, HUGE_VAL))),
+                     shots.rend(), [&](const LoggedShot& shot) {
+                       return shot.id == id && shot.blast_radius > 0 &&
+                              shooter.value_or(shot.shooter) == shot.shooter;
+                     });
     return found != shots.rend() ? found->blast_radius : 0;
   }
 
@@ -190,16 +190,17 @@ Json shot_detail(const RecordedMatch& match, size_t index) {
 }  // namespace
 
 PageCalls viewer_calls(const RecordedMatch& match) {
-  return {{"open", [&match](const Json&) { return match_opening(match); }},
-          {"mesh",
-           [&match](const Json& call) {
-             return mesh_json(match.context().meshes.get(call.at("id"), Field().field("id"))->data());
-           }},
-          {"reel",
-           [&match](const Json& call) {
-             return Reel(match, time_span(match).first + call.at("second").get<double>()).json();
-           }},
-          {"shot", [&match](const Json& call) { return shot_detail(match, call.at("shot")); }}};
+  return {
+      {"open", [&match](const Json&) { return match_opening(match); }},
+      {"mesh",
+       [&match](const Json& call) {
+         return mesh_json(match.context().meshes.get(call.at("id"), Field().field("id"))->data());
+       }},
+      {"reel",
+       [&match](const Json& call) {
+         return Reel(match, time_span(match).first + call.at("second").get<double>()).json();
+       }},
+      {"shot", [&match](const Json& call) { return shot_detail(match, call.at("shot")); }}};
 }
 
 }  // namespace salvo

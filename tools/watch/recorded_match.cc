@@ -151,7 +151,8 @@ void RecordedMatch::add_bookmark(File& file, Bookmark bookmark) {
 std::unique_ptr<Playhead> RecordedMatch::playhead_before(uint32_t file, double time,
                                                          uint64_t offset) const {
   const std::vector<Bookmark>& bookmarks = files_.at(file).bookmarks;
-  auto playhead = std::make_unique<Playhead>(files_[file].path, backend_, limits_, &context_.meshes);
+  auto playhead =
+      std::make_unique<Playhead>(files_[file].path, backend_, limits_, &context_.meshes);
   const auto later = std::ranges::partition_point(bookmarks, [&](const Bookmark& bookmark) {
     return bookmark.time <= time && bookmark.place.offset <= offset;
   });

@@ -41,7 +41,8 @@ class RecordedMatch {
   [[nodiscard]] Backend& backend() const { return backend_; }
 
  private:
-  void read_file(uint32_t index, ShotLogger& logger, const std::function<void(double)>& show_progress);
+  void read_file(uint32_t index, ShotLogger& logger,
+                 const std::function<void(double)>& show_progress);
   void add_bookmark(File& file, Bookmark bookmark);
 
   Backend& backend_;

@@ -34,7 +34,8 @@ bool is_behind_wall(const Setup& setup, Vec3 eye, Vec3 muzzle) {
   return find_material(setup.view(), key).passage == Passage::kStops;
 }
 
-/// The shooter is taken where it is in the newest snapshot, or at the shot's time if that is nearer.
+/// The shooter is taken where it is in the newest snapshot, or at the shot's time if that is
+/// nearer.
 void check_muzzle(const v1::Shot& shot, Scene& scene, LoggedShot& logged) {
   const Vec3 muzzle = vector_of(shot.origin());
   for (const Instant& instant : {scene.locate({}), scene.locate(shot.time())}) {
@@ -48,9 +49,10 @@ void check_muzzle(const v1::Shot& shot, Scene& scene, LoggedShot& logged) {
     if (distance >= logged.muzzle_distance) continue;
     logged.muzzle_distance = distance;
     logged.flag(Flag::kMuzzle, distance > 2 * max_abs(half_extents(bounds)));
-    logged.flag(Flag::kThroughWall,
-                !shot.has_eye() && !is_zero(shooter.state().eye) &&
-                    is_behind_wall(scene.setup(), to_world(shooter.pose, shooter.state().eye), muzzle));
+    logged.flag(
+        Flag::kThroughWall,
+        !shot.has_eye() && !is_zero(shooter.state().eye) &&
+            is_behind_wall(scene.setup(), to_world(shooter.pose, shooter.state().eye), muzzle));
   }
 }
 
@@ -76,7 +78,8 @@ void Referee::check(const v1::Shot& shot, const v1::ShotResult& result, Scene& s
   if (shot.dry()) return;
 
   const std::optional<uint64_t> last_fired_id = std::exchange(shooter.last_fired_id, shot.id());
-  logged.flag(Flag::kShotId, last_fired_id && shot.id() - 1 != last_id && shot.id() - 1 != last_fired_id);
+  logged.flag(Flag::kShotId,
+              last_fired_id && shot.id() - 1 != last_id && shot.id() - 1 != last_fired_id);
   check_cadence(weapon->second.cadence, time, tick_seconds(scene.history()), gun, logged);
   check_muzzle(shot, scene, logged);
   const double asked = shot.has_view_time() ? shot.view_time() : result.view_time();
@@ -100,7 +103,8 @@ void Referee::check_cadence(const Cadence& cadence, double time, double slack_se
   gun.due_time = std::clamp(gun.due_time, time, time + slack) + interval;
 
   if (since + slack >= cadence.reload_seconds) gun.rounds_since_reload = 0;
-  logged.flag(Flag::kAmmunition, cadence.magazine > 0 && ++gun.rounds_since_reload > cadence.magazine);
+  logged.flag(Flag::kAmmunition,
+              cadence.magazine > 0 && ++gun.rounds_since_reload > cadence.magazine);
 }
 
 void Referee::check_recoil(const v1::Shot& shot, const v1::ShotResult& result, const Recoil& recoil,

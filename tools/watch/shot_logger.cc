@@ -19,7 +19,8 @@ Vec3 tracer_end(const v1::ShotResult& result, const WeaponView& weapon, Vec3 ori
     return origin;
   const SharedMesh& level = scene.setup().spec().level;
   if (result.damage().empty())
-    return origin + direction * (level ? clear_distance(*level, origin, direction, weapon.range) : weapon.range);
+    return origin + direction * (level ? clear_distance(*level, origin, direction, weapon.range)
+                                       : weapon.range);
   const Moment moment = scene.moment_at(scene.locate({}));
   const Track* const victim =
       find_track(scene.view().intervals[moment.interval], result.damage(0).entity());
@@ -46,16 +47,20 @@ void ShotLogger::add(const RecordedTick& tick, const Playhead& playhead, uint32_
     const ShotSpec spec = read_shot(shot, scene.setup());
     const WeaponView& weapon = scene.setup().view().weapons[spec.weapon];
     const double time = history.newest_time().value_or(spec.time);
-    LoggedShot logged{.tick = tick.request.tick(),
-                      .id = spec.id,
-                      .time = time,
-                      .history_time = history.size() > 0 ? history.time_of(0) : -HUGE_VAL,
-                      .file = file,
-                      .place = {tick_offset, n},
-                      .shooter = spec.shooter,
-                      .origin = spec.origin,
-                      .blast_radius = weapon.blast.radius,
-                      .rewind_seconds = history.size() > 0 ? static_cast<float>(time - scene.locate(spec.view_time, spec.view_blend).time) : 0};
+    LoggedShot logged{
+        .tick = tick.request.tick(),
+        .id = spec.id,
+        .time = time,
+        .history_time = history.size() > 0 ? history.time_of(0) : -HUGE_VAL,
+        .file = file,
+        .place = {tick_offset, n},
+        .shooter = spec.shooter,
+        .origin = spec.origin,
+        .blast_radius = weapon.blast.radius,
+        .rewind_seconds =
+            history.size() > 0
+                ? static_cast<float>(time - scene.locate(spec.view_time, spec.view_blend).time)
+                : 0};
     referee_.check(shot, result, scene, logged);
     if (spec.dry) continue;
     logged.team = spec.team ? *spec.team : history.team_of(spec.shooter);
@@ -72,7 +77,8 @@ void ShotLogger::add(const RecordedTick& tick, const Playhead& playhead, uint32_
 bool ShotLogger::has_logged(const v1::PlayRequest& request, uint32_t file) const {
   const auto shot = std::ranges::find(request.shots(), false, &v1::Shot::dry);
   if (shot == request.shots().end()) return false;
-  const auto first = log_.shots.end() - static_cast<ptrdiff_t>(std::min(log_.shots.size(), kMostRepeatedShots));
+  const auto first =
+      log_.shots.end() - static_cast<ptrdiff_t>(std::min(log_.shots.size(), kMostRepeatedShots));
   return std::any_of(first, log_.shots.end(), [&](const LoggedShot& logged) {
     return logged.file < file && logged.tick == request.tick() && logged.id == shot->id() &&
            logged.shooter == shot->shooter();
@@ -96,13 +102,15 @@ void ShotLogger::add_harms(const Damages& damages, const SentWorld& world, Logge
       continue;
     }
     const v1::Body* const body = world.body_of(damage.entity());
-    const v1::Part& part = body != nullptr && damage.part() < static_cast<uint32_t>(body->parts_size())
-                               ? body->parts(static_cast<int>(damage.part()))
-                               : v1::Part::default_instance();
-    shot.harms.push_back({damage.entity(),
-                          number_of(part.name().empty() ? std::to_string(damage.part()) : part.name()),
-                          damage.amount(), damage.critical(), damage.stale(),
-                          part.role() == v1::ROLE_HITBOX && damage.entity() != shot.shooter});
+    const v1::Part& part =
+        body != nullptr && damage.part() < static_cast<uint32_t>(body->parts_size())
+            ? body->parts(static_cast<int>(damage.part()))
+            : v1::Part::default_instance();
+    shot.harms.push_back(
+        {damage.entity(),
+         number_of(part.name().empty() ? std::to_string(damage.part()) : part.name()),
+         damage.amount(), damage.critical(), damage.stale(),
+         part.role() == v1::ROLE_HITBOX && damage.entity() != shot.shooter});
   }
 }
 

@@ -24,7 +24,8 @@ ShotVerdict verdict_on(const RecordedShot& shot, const Context& context, Backend
   const std::string text = explain_shot(shot, context, backend);
   if (shot.tick_error) return {text, false};
   if (const auto difference = shot_difference(shot))
-    return {text + "\nThis is NOT what the server answered: " + *difference + " as recorded.\n", true};
+    return {text + "\nThis is NOT what the server answered: " + *difference + " as recorded.\n",
+            true};
   return {text + "\nThis is what the server answered, to the byte.\n", false};
 }
 

@@ -68,7 +68,8 @@ PageServer::PageServer(PageCalls calls, int port)
       port_(port) {
   if (embedded_script().empty()) {
     throw std::runtime_error(
-        "this build has no page, as it found no esbuild, three.js or Chart.js: see docs/install.md");
+        "this build has no page, as it found no esbuild, three.js or Chart.js: see "
+        "docs/install.md");
   }
   server_->set_default_headers(
       {{"Content-Security-Policy",

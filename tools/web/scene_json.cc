@@ -76,8 +76,14 @@ void Footage::add_entity(const PosedEntity& entity) {
         entity, body.parts[n].mesh != nullptr ? mesh_pose(entity, n) : part_shape(entity, n).pose));
   }
 
-  Take fresh{state.id, state.team, number_of(body), state.eye,
-             {state.disabled_parts.begin(), state.disabled_parts.end()}, frames_, 1, poses};
+  Take fresh{state.id,
+             state.team,
+             number_of(body),
+             state.eye,
+             {state.disabled_parts.begin(), state.disabled_parts.end()},
+             frames_,
+             1,
+             poses};
   const auto [last, is_new] = last_take_of_.try_emplace(state.id, takes_.size());
   const auto goes_on = [&](const Take& take) {
     const Vec3 before = take.poses[take.poses.size() - poses.size()].position;
@@ -119,9 +125,8 @@ uint32_t Footage::number_of(const Body& body) {
       part["radius"] = json_of(spec.shape.radius);
     }
   }
-  bodies_.push_back({{"parts", parts},
-                     {"min", json_of(body.bounds.low)},
-                     {"max", json_of(body.bounds.high)}});
+  bodies_.push_back(
+      {{"parts", parts}, {"min", json_of(body.bounds.low)}, {"max", json_of(body.bounds.high)}});
   return known->second;
 }
 

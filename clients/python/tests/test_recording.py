@@ -2,6 +2,7 @@ import json
 import subprocess
 
 import pytest
+from google.protobuf import json_format
 from world import REPOSITORY
 
 import salvo
@@ -15,14 +16,19 @@ def test_a_released_recording_has_the_ticks_that_were_played():
     recording = salvo.Recording(FIXTURE)
     assert (recording.results_version, recording.salvo_version) == (1, "0.1.0")
     ticks = list(recording.ticks())
-    assert [tick.request.tick for tick in ticks] == [json.loads(line)["tick"] for line in played]
-    assert sum(tick.response.code != 0 for tick in ticks) == 1
+    # The tick that failed is not in this file.
+    sent = [
+        json_format.Parse(line, v1.PlayRequest()) for line in played if '"tick": 102' not in line
+    ]
+    assert [tick.request.shots for tick in ticks] == [request.shots for request in sent]
     assert isinstance(ticks[0].meshes[0], v1.Mesh)
     assert recording.why_incomplete is None
 
 
 def test_its_shots_are_those_that_salvo_lists(program):
-    listed = subprocess.check_output([program, "replay", FIXTURE, "--shots", "--json", "--shooter", "3"])
+    listed = subprocess.check_output(
+        [program, "replay", FIXTURE, "--shots", "--json", "--shooter", "3"]
+    )
     shots = list(salvo.Recording(FIXTURE).shots(shooter=3))
     assert shots
     assert [(row["tick"], row["shot"], row["damage"]) for row in json.loads(listed)] == [

@@ -177,7 +177,9 @@ def test_a_strafing_target_is_missed_from_each_turn_until_the_shooter_reacts(fin
 def test_a_falloff_step_is_sampled_on_both_sides(findings_of):
     falloff = [{"distance": 6.5, "scale": 1}, {"distance": 6.501, "scale": 0.5}]
     weapon = {"range": 100, "damage": 10, "falloff": falloff}
-    points = findings_of(weapon | {"attachments": doubled("falloff[*].distance")}, target=SOLDIER).points
+    points = findings_of(
+        weapon | {"attachments": doubled("falloff[*].distance")}, target=SOLDIER
+    ).points
     full = max(at for at, point in points.items() if point.first_round.mean_damage == 10)
     half = min(at for at, point in points.items() if point.first_round.mean_damage == 5)
     assert 13 <= full < half < 14

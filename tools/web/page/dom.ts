@@ -6,7 +6,8 @@ type Attributes = Record<string, string | number | boolean | undefined | ((event
 function fill<Made extends Element>(made: Made, attributes: Attributes, children: Child[]): Made {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") made.addEventListener(name.slice(2), value as EventListener);
-    else if (value !== undefined && value !== false) made.setAttribute(name, value === true ? "" : `${value}`);
+    else if (value !== undefined && value !== false)
+      made.setAttribute(name, value === true ? "" : `${value}`);
   }
   made.append(...children.filter((child): child is Node | string => Boolean(child)));
   return made;
@@ -25,16 +26,36 @@ export function svg(tag: string, attributes: Attributes = {}, ...children: Child
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-export function button(label: string, hint: string, action: () => void, id?: string): HTMLButtonElement {
+export function button(
+  label: string,
+  hint: string,
+  action: () => void,
+  id?: string,
+): HTMLButtonElement {
   return html("button", { type: "button", title: hint, id, onclick: action }, label);
 }
 
-export function checkbox(label: string, isOn: boolean, change: (isOn: boolean) => void, id?: string): HTMLElement {
-  const box: HTMLInputElement = html("input", { type: "checkbox", id, checked: isOn, onchange: () => change(box.checked) });
+export function checkbox(
+  label: string,
+  isOn: boolean,
+  change: (isOn: boolean) => void,
+  id?: string,
+): HTMLElement {
+  const box: HTMLInputElement = html("input", {
+    type: "checkbox",
+    id,
+    checked: isOn,
+    onchange: () => change(box.checked),
+  });
   return html("label", { class: "setting" }, box, label);
 }
 
-export function choice(label: string, options: string[], change: (option: string) => void, id?: string): HTMLElement {
+export function choice(
+  label: string,
+  options: string[],
+  change: (option: string) => void,
+  id?: string,
+): HTMLElement {
   const select: HTMLSelectElement = html(
     "select",
     { id, onchange: () => change(select.value) },
@@ -45,7 +66,9 @@ export function choice(label: string, options: string[], change: (option: string
 
 /** With at most so many significant digits, and no exponent or trailing zeros. */
 export function figure(value: number, digits = 3): string {
-  return Math.abs(value) >= 10 ** digits ? Math.round(value).toLocaleString("en") : `${Number(value.toPrecision(digits))}`;
+  return Math.abs(value) >= 10 ** digits
+    ? Math.round(value).toLocaleString("en")
+    : `${Number(value.toPrecision(digits))}`;
 }
 
 export function clamp(value: number, low: number, high: number): number {

@@ -23,7 +23,11 @@ export class Draft {
   readonly past: Tree[] = [];
   readonly future: Tree[] = [];
 
-  constructor(readonly file: number, readonly name: string, public saved: Tree) {
+  constructor(
+    readonly file: number,
+    readonly name: string,
+    public saved: Tree,
+  ) {
     this.edited = saved;
   }
 
@@ -33,7 +37,9 @@ export class Draft {
 
   /** What is fired. Unfitted attachments keep their places, so that errors name the right one. */
   get fitted(): Tree {
-    const attachments = listAt(this.edited, ["attachments"]).map((each, n) => (this.unfitted.has(n) ? {} : each));
+    const attachments = listAt(this.edited, ["attachments"]).map((each, n) =>
+      this.unfitted.has(n) ? {} : each,
+    );
     return attachments.length > 0 ? { ...this.edited, attachments } : this.edited;
   }
 }
@@ -65,11 +71,13 @@ export class Armoury {
   async ask<Answer>(name: string, body: object): Promise<Answer | undefined> {
     const { file, fitted } = this.current;
     let problem = "";
-    const answer = await call<Answer>(name, { ...body, file, weapon: fitted }).catch((error: unknown) => {
-      if (!(error instanceof Refusal && error.message.startsWith("weapon."))) throw error;
-      problem = error.message.slice("weapon.".length);
-      return undefined;
-    });
+    const answer = await call<Answer>(name, { ...body, file, weapon: fitted }).catch(
+      (error: unknown) => {
+        if (!(error instanceof Refusal && error.message.startsWith("weapon."))) throw error;
+        problem = error.message.slice("weapon.".length);
+        return undefined;
+      },
+    );
     if (problem !== this.problem && isSame(fitted, this.current.fitted)) {
       this.problem = problem;
       this.announce();
@@ -86,13 +94,18 @@ export class Armoury {
   /** Changes with the same `gesture` in quick succession are one step to undo. */
   set(changes: [Path, Value | undefined][], gesture = ""): void {
     const draft = this.current;
-    const edited = changes.reduce((tree, [path, value]) => withValue(tree, path, value) as Tree, draft.edited);
+    const edited = changes.reduce(
+      (tree, [path, value]) => withValue(tree, path, value) as Tree,
+      draft.edited,
+    );
     if (isSame(edited, draft.edited)) return;
     const time = performance.now();
-    if (!gesture || gesture !== this.gesture.name || time - this.gesture.time > GESTURE_MS) draft.past.push(draft.edited);
+    if (!gesture || gesture !== this.gesture.name || time - this.gesture.time > GESTURE_MS)
+      draft.past.push(draft.edited);
     this.gesture = { name: gesture, time };
     draft.future.length = 0;
-    if (listAt(edited, ["attachments"]).length < listAt(draft.edited, ["attachments"]).length) draft.unfitted.clear();
+    if (listAt(edited, ["attachments"]).length < listAt(draft.edited, ["attachments"]).length)
+      draft.unfitted.clear();
     draft.edited = edited;
     this.announce();
   }
@@ -114,9 +127,17 @@ export class Armoury {
     const draft = this.current;
     await this.read();
     const { edited: weapon, file, name } = draft;
-    const { download } = await call<{ download?: string }>("save", { file, name, weapon, version: this.files[file].version });
+    const { download } = await call<{ download?: string }>("save", {
+      file,
+      name,
+      weapon,
+      version: this.files[file].version,
+    });
     if (download !== undefined) {
-      html("a", { href: URL.createObjectURL(new Blob([download])), download: this.files[file].name }).click();
+      html("a", {
+        href: URL.createObjectURL(new Blob([download])),
+        download: this.files[file].name,
+      }).click();
       return;
     }
     draft.saved = weapon;
@@ -135,9 +156,14 @@ export class Armoury {
   /** One at a time, so that an old answer never follows a new one. */
   private read(): Promise<void> {
     const next = async (): Promise<void> => {
-      const files = await call<FileData[]>("files", { versions: this.files.map((file) => file.version) });
+      const files = await call<FileData[]>("files", {
+        versions: this.files.map((file) => file.version),
+      });
       const isNews = files.some((file, n) => file.weapons || file.error !== this.files[n].error);
-      this.files = files.map((file, n) => ({ ...file, version: file.version ?? this.files[n]?.version }));
+      this.files = files.map((file, n) => ({
+        ...file,
+        version: file.version ?? this.files[n]?.version,
+      }));
       if (isNews) this.takeIn(files);
     };
     this.reading = this.reading.then(next, next);
@@ -154,7 +180,8 @@ export class Armoury {
         const draft = known.find((each) => each.name === name) ?? new Draft(file, name, weapon);
         const rebase = (tree: Tree): Tree => merged(draft.saved, tree, weapon) as Tree;
         draft.edited = rebase(draft.edited);
-        for (const trees of [draft.past, draft.future]) trees.splice(0, trees.length, ...trees.map(rebase));
+        for (const trees of [draft.past, draft.future])
+          trees.splice(0, trees.length, ...trees.map(rebase));
         draft.saved = weapon;
         return draft;
       });

@@ -8,17 +8,30 @@ import { diamondPlot, falloffPlot, offsetsPlot } from "./plots";
 import { starterFor } from "./starters";
 import { isSame, listAt, Path, Tree, Value, valueAt } from "./tree";
 
-const FIRST_FIELDS = ["damage", "rounds_per_minute", "magazine", "reload_seconds", "range", "pellets"];
+const FIRST_FIELDS = [
+  "damage",
+  "rounds_per_minute",
+  "magazine",
+  "reload_seconds",
+  "range",
+  "pellets",
+];
 
 /** As the engine's errors write it. A map's key is the only step that is not a name or an index. */
 function pathText(path: Path): string {
   const step = (each: string | number, n: number): string =>
-    typeof each === "number" || path[n - 1] === "zone_multipliers" ? `[${JSON.stringify(each)}]` : `.${each}`;
+    typeof each === "number" || path[n - 1] === "zone_multipliers"
+      ? `[${JSON.stringify(each)}]`
+      : `.${each}`;
   return path.map(step).join("").slice(1);
 }
 
 function titleOf(field: FieldGuide): string {
-  const words = field.name.replace(/_(degrees|seconds|per_minute)$/, "").replace(/_/g, " ");
+  if (field.name === "rounds_per_minute") return "Rate of fire";
+  const words = field.name
+    .replace(/^max_degrees$/, "max_angle")
+    .replace(/_(degrees|seconds)$/, "")
+    .replace(/_/g, " ");
   return words[0].toUpperCase() + words.slice(1);
 }
 
@@ -35,7 +48,10 @@ export class WeaponForm {
   private updates: (() => void)[] = [];
   private builtFor = "";
 
-  constructor(private readonly armoury: Armoury, private readonly opening: RangeOpening) {
+  constructor(
+    private readonly armoury: Armoury,
+    private readonly opening: RangeOpening,
+  ) {
     this.element = html("aside", { "aria-label": "Weapon" }, this.fields, this.help);
     armoury.onChange(() => this.show());
     this.show();
@@ -47,7 +63,11 @@ export class WeaponForm {
 
   private show(): void {
     const { drafts, current } = this.armoury;
-    const outline = JSON.stringify([drafts.indexOf(current), current.name, this.outlineOf(this.weapon, "Weapon")]);
+    const outline = JSON.stringify([
+      drafts.indexOf(current),
+      current.name,
+      this.outlineOf(this.weapon, "Weapon"),
+    ]);
     if (outline !== this.builtFor) this.build();
     this.builtFor = outline;
     for (const update of this.updates) update();
@@ -59,7 +79,9 @@ export class WeaponForm {
     return this.opening.fields[type].filter(isSection).map((field) => {
       const value = valueAt(tree, [field.name]);
       if (value === undefined || !field.message) return Object.keys(value ?? {});
-      return (field.shape === "list" ? (value as Value[]) : [value]).map((each) => this.outlineOf(each, field.message as string));
+      return (field.shape === "list" ? (value as Value[]) : [value]).map((each) =>
+        this.outlineOf(each, field.message as string),
+      );
     });
   }
 
@@ -74,7 +96,8 @@ export class WeaponForm {
 
   /** The row or section with the longest path that the text starts with. */
   private nearest(text: string): HTMLElement | undefined {
-    const fits = ({ dataset: { path = "" } }: HTMLElement): boolean => text.startsWith(path) && !/\w/.test(text[path.length] ?? "");
+    const fits = ({ dataset: { path = "" } }: HTMLElement): boolean =>
+      text.startsWith(path) && !/\w/.test(text[path.length] ?? "");
     return [...this.fields.querySelectorAll<HTMLElement>("[data-path]")].filter(fits).pop();
   }
 
@@ -89,7 +112,12 @@ export class WeaponForm {
     (place instanceof HTMLDetailsElement ? place.firstElementChild : place)?.after(this.error);
     if (!place) this.fields.prepend(this.error);
     if (!isNew) return;
-    for (let at = this.error.closest("details"); at; at = at.parentElement?.closest("details") ?? null) at.open = true;
+    for (
+      let at = this.error.closest("details");
+      at;
+      at = at.parentElement?.closest("details") ?? null
+    )
+      at.open = true;
     this.error.scrollIntoView({ block: "nearest" });
   }
 
@@ -97,19 +125,26 @@ export class WeaponForm {
   private message(type: string, path: Path): Element[] {
     const rank = (field: FieldGuide): number => {
       if (path.length > 0) return Number(isSection(field));
-      if (FIRST_FIELDS.includes(field.name)) return FIRST_FIELDS.indexOf(field.name) - FIRST_FIELDS.length;
+      if (FIRST_FIELDS.includes(field.name))
+        return FIRST_FIELDS.indexOf(field.name) - FIRST_FIELDS.length;
       return (valueAt(this.weapon, [field.name]) === undefined ? 2 : 0) + Number(isSection(field));
     };
     const fields = this.opening.fields[type];
-    const siblings = fields.filter((field) => field.exclusive).map((field) => [...path, field.name]);
+    const siblings = fields
+      .filter((field) => field.exclusive)
+      .map((field) => [...path, field.name]);
     return [
       ...(type === "Recoil" ? [this.plot(diamondPlot(this.armoury, path))] : []),
-      ...[...fields].sort((a, b) => rank(a) - rank(b)).map((field) => {
-        const here = [...path, field.name];
-        if (field.shape === "list") return this.list(field, here);
-        if (field.shape === "map") return this.map(field, here);
-        return field.message ? this.step(field, here, siblings) : this.row(field, here, titleOf(field));
-      }),
+      ...[...fields]
+        .sort((a, b) => rank(a) - rank(b))
+        .map((field) => {
+          const here = [...path, field.name];
+          if (field.shape === "list") return this.list(field, here);
+          if (field.shape === "map") return this.map(field, here);
+          return field.message
+            ? this.step(field, here, siblings)
+            : this.row(field, here, titleOf(field));
+        }),
     ];
   }
 
@@ -118,19 +153,36 @@ export class WeaponForm {
     return plot.element;
   }
 
-  private described(field: FieldGuide, path: Path): Record<string, string | ((event: Event) => void)> {
+  private described(
+    field: FieldGuide,
+    path: Path,
+  ): Record<string, string | ((event: Event) => void)> {
     const explain = (event: Event): void => {
       event.stopPropagation();
-      this.help.replaceChildren(html("code", {}, pathText(path)), ` ${field.help.replace(/`/g, "")}`);
+      this.help.replaceChildren(
+        html("code", {}, pathText(path)),
+        ` ${field.help.replace(/`/g, "")}`,
+      );
     };
     return { "data-path": pathText(path), onpointerover: explain, onfocusin: explain };
   }
 
-  private section(field: FieldGuide, path: Path, title: string, tools: Element, content: Element[]): HTMLElement {
+  private section(
+    field: FieldGuide,
+    path: Path,
+    title: string,
+    tools: Element,
+    content: Element[],
+  ): HTMLElement {
     const key = pathText(path);
     const details: HTMLDetailsElement = html(
       "details",
-      { ...this.described(field, path), class: content.length > 0 ? "" : "unused", open: !this.closed.has(key), ontoggle: () => this.closed[details.open ? "delete" : "add"](key) },
+      {
+        ...this.described(field, path),
+        class: content.length > 0 ? "" : "unused",
+        open: !this.closed.has(key),
+        ontoggle: () => this.closed[details.open ? "delete" : "add"](key),
+      },
       html("summary", {}, html("span", {}, title), tools),
       ...content,
     );
@@ -142,8 +194,13 @@ export class WeaponForm {
     const type = field.message as string;
     const isOn = valueAt(this.weapon, path) !== undefined;
     const toggle = checkbox("on", isOn, (turnsOn) => {
-      const start = valueAt(this.armoury.current.saved, path) ?? starterFor(type, this.opening.metre, undefined);
-      this.armoury.set([...siblings.map((each): [Path, undefined] => [each, undefined]), [path, turnsOn ? start : undefined]]);
+      const start =
+        valueAt(this.armoury.current.saved, path) ??
+        starterFor(type, this.opening.metre, undefined);
+      this.armoury.set([
+        ...siblings.map((each): [Path, undefined] => [each, undefined]),
+        [path, turnsOn ? start : undefined],
+      ]);
     });
     return this.section(field, path, titleOf(field), toggle, isOn ? this.message(type, path) : []);
   }
@@ -158,48 +215,85 @@ export class WeaponForm {
     const entries = listAt(this.weapon, path);
     const add = button("Add", "", () => {
       const now = listAt(this.weapon, path);
-      this.armoury.set([[[...path, now.length], starterFor(field.message ?? field.type, this.opening.metre, now[now.length - 1])]]);
+      this.armoury.set([
+        [
+          [...path, now.length],
+          starterFor(field.message ?? field.type, this.opening.metre, now[now.length - 1]),
+        ],
+      ]);
     });
     const content: Element[] = entries.map((_, n) => this.entry(field, [...path, n], n));
-    if (entries.length > 0 && field.message === "FalloffPoint") content.unshift(this.plot(falloffPlot(this.armoury, path, this.opening.unit)));
-    if (entries.length > 0 && field.message === "Offset") content.unshift(this.plot(offsetsPlot(this.armoury, path, field.name === "pattern")));
+    if (entries.length > 0 && field.message === "FalloffPoint")
+      content.unshift(this.plot(falloffPlot(this.armoury, path, this.opening.unit)));
+    if (entries.length > 0 && field.message === "Offset")
+      content.unshift(this.plot(offsetsPlot(this.armoury, path, field.name === "pattern")));
     return this.section(field, path, titleOf(field), add, content);
   }
 
   private entry(field: FieldGuide, path: Path, index: number): HTMLElement {
-    if (!field.message) return this.row({ ...field, optional: true }, path, `${index + 1}`, this.remover(path));
+    if (!field.message)
+      return this.row({ ...field, optional: true }, path, `${index + 1}`, this.remover(path));
     if (field.message !== "Attachment") {
-      const rows = this.opening.fields[field.message].map((member) => this.row(member, [...path, member.name], titleOf(member)));
+      const rows = this.opening.fields[field.message].map((member) =>
+        this.row(member, [...path, member.name], titleOf(member)),
+      );
       return html("div", { class: `entry ${field.message}` }, ...rows, this.remover(path));
     }
     const fitted = checkbox("fitted", true, (isFitted) => this.armoury.fit(index, isFitted));
-    const section = this.section(field, path, "", html("span", {}, fitted, this.remover(path)), this.message("Attachment", path));
+    const section = this.section(
+      field,
+      path,
+      "",
+      html("span", {}, fitted, this.remover(path)),
+      this.message("Attachment", path),
+    );
     this.updates.push(() => {
-      (fitted.firstElementChild as HTMLInputElement).checked = !this.armoury.current.unfitted.has(index);
-      (section.querySelector("span") as HTMLElement).textContent = `${valueAt(this.weapon, [...path, "name"]) ?? index + 1}`;
+      (fitted.firstElementChild as HTMLInputElement).checked =
+        !this.armoury.current.unfitted.has(index);
+      (section.querySelector("span") as HTMLElement).textContent =
+        `${valueAt(this.weapon, [...path, "name"]) ?? index + 1}`;
     });
     return section;
   }
 
   private map(field: FieldGuide, path: Path): HTMLElement {
-    const key = html("input", { type: "text", placeholder: "head, chest, leg, armour", "aria-label": "Zone" });
+    const key = html("input", {
+      type: "text",
+      placeholder: "head, chest, leg, armour",
+      "aria-label": "Zone",
+    });
     const add = button("Add", "", () => {
       if (key.value) this.armoury.set([[[...path, key.value], 1]]);
     });
     const rows = Object.keys(valueAt(this.weapon, path) ?? {}).map((name) =>
-      this.row({ ...field, optional: true }, [...path, name], name, this.remover([...path, name])));
+      this.row({ ...field, optional: true }, [...path, name], name, this.remover([...path, name])),
+    );
     return this.section(field, path, titleOf(field), html("span", {}, key, add), rows);
   }
 
-  private row(field: FieldGuide, path: Path, title: string, extra: Element | null = null): HTMLElement {
+  private row(
+    field: FieldGuide,
+    path: Path,
+    title: string,
+    extra: Element | null = null,
+  ): HTMLElement {
     const label = pathText(path);
     // Protobuf does not tell a plain field's zero from its absence, and an entry cannot be blank.
     const set = (value: Value | undefined): void => {
       const isZero = !value || value === field.choices?.[0];
-      this.armoury.set([[path, extra ? value ?? 0 : isZero && !field.optional ? undefined : value]], label);
+      this.armoury.set(
+        [[path, extra ? (value ?? 0) : isZero && !field.optional ? undefined : value]],
+        label,
+      );
     };
     const [controls, show] = this.controls(field, label, set);
-    const row = html("div", { ...this.described(field, path), class: "row" }, html("span", { class: "name" }, title), ...controls, extra);
+    const row = html(
+      "div",
+      { ...this.described(field, path), class: "row" },
+      html("span", { class: "name" }, title),
+      ...controls,
+      extra,
+    );
     this.updates.push(() => {
       const value = valueAt(this.weapon, path);
       row.classList.toggle("changed", !isSame(value, valueAt(this.armoury.current.saved, path)));
@@ -208,9 +302,17 @@ export class WeaponForm {
     return row;
   }
 
-  private controls(field: FieldGuide, label: string, set: (value: Value | undefined) => void): [Element[], (value: Value | undefined) => void] {
+  private controls(
+    field: FieldGuide,
+    label: string,
+    set: (value: Value | undefined) => void,
+  ): [Element[], (value: Value | undefined) => void] {
     if (field.type === "bool") {
-      const box: HTMLInputElement = html("input", { type: "checkbox", "aria-label": label, onchange: () => set(box.checked) });
+      const box: HTMLInputElement = html("input", {
+        type: "checkbox",
+        "aria-label": label,
+        onchange: () => set(box.checked),
+      });
       return [[box], (value) => (box.checked = Boolean(value))];
     }
     if (field.type === "enum" || field.type === "string") {

@@ -24,8 +24,7 @@ export interface Preview extends ShotScene {
   circles?: Record<string, number>;
 }
 
-/** A round that is later than this after it was due starts a new rhythm. */
-const LATE_SECONDS = 0.08;
+const MOST_LATE_SECONDS = 0.03;
 
 export function now(): number {
   return performance.now() / 1000;
@@ -39,7 +38,7 @@ function sample(path: Offset[], fraction: number): Offset {
 
 export interface GunEvents {
   /** The fields of a shot that are the player's and the world's. */
-  circumstances(time: number): object;
+  circumstances(): object;
   fired(shot: FiredShot): void;
   previewed(preview: Preview | undefined): void;
 }
@@ -52,39 +51,59 @@ export class Gun {
   private round = 0;
   private state = "";
   private dueTime = 0;
+  /** How far the gun's clock is behind. */
+  private lostSeconds = 0;
   private kick: { path: CameraPath; time: number; givenBack: Offset } | undefined;
   private previewed = "";
 
-  constructor(private readonly armoury: Armoury, private readonly events: GunEvents) {}
+  constructor(
+    private readonly armoury: Armoury,
+    private readonly events: GunEvents,
+  ) {}
+
+  /** It waits for a round that is late, so that a slow machine shows a burst's true pattern. */
+  get time(): number {
+    const time = now() - this.lostSeconds;
+    return this.isFiring ? Math.min(time, this.dueTime) : time;
+  }
 
   get isRecovering(): boolean {
     return this.kick !== undefined;
   }
 
   get isReloading(): boolean {
-    return this.roundsLeft === 0 && now() < this.dueTime;
+    return this.roundsLeft === 0 && this.time < this.dueTime;
   }
 
   /** Full, at rest and ready. */
   reset(): void {
-    Object.assign(this, { round: 0, state: "", dueTime: 0, kick: undefined, roundsLeft: undefined });
+    Object.assign(this, {
+      round: 0,
+      state: "",
+      dueTime: this.time,
+      kick: undefined,
+      roundsLeft: undefined,
+    });
   }
 
   hold(isHeld: boolean): void {
     this.isHeld = isHeld;
     if (!isHeld || this.isFiring) return;
+    this.dueTime = Math.max(this.dueTime, this.time);
     this.isFiring = true;
     void this.fireWhileHeld().finally(() => (this.isFiring = false));
   }
 
-  recoil(time: number): Offset {
-    return this.kick ? sample(this.kick.path.recoil, (time - this.kick.time) / this.kick.path.seconds) : [0, 0];
+  get recoil(): Offset {
+    return this.kick
+      ? sample(this.kick.path.recoil, (this.time - this.kick.time) / this.kick.path.seconds)
+      : [0, 0];
   }
 
   /** How much of the player's pull the camera has returned since this was last asked. */
-  takeGivenBack(time: number): Offset {
+  takeGivenBack(): Offset {
     if (!this.kick) return [0, 0];
-    const fraction = (time - this.kick.time) / this.kick.path.seconds;
+    const fraction = (this.time - this.kick.time) / this.kick.path.seconds;
     const [before, after] = [this.kick.givenBack, sample(this.kick.path.given_back, fraction)];
     this.kick = fraction < 1 ? { ...this.kick, givenBack: after } : undefined;
     return [after[0] - before[0], after[1] - before[1]];
@@ -92,23 +111,39 @@ export class Gun {
 
   /** Asks again where a shot would land, if anything has changed. */
   readonly preview = latestOnly(async () => {
-    const time = now();
-    const circumstances = this.events.circumstances(time);
-    const question = JSON.stringify([circumstances, this.armoury.current.fitted, this.recoil(time)]);
+    const { time } = this;
+    const circumstances = this.events.circumstances();
+    const question = JSON.stringify([circumstances, this.armoury.current.fitted, this.recoil]);
     if (question === this.previewed) return;
     this.previewed = question;
-    this.events.previewed(await this.armoury.ask<Preview>("preview", { ...circumstances, id: this.id + 1, time, state: this.state }));
+    this.events.previewed(
+      await this.armoury.ask<Preview>("preview", {
+        ...circumstances,
+        id: this.id + 1,
+        time,
+        state: this.state,
+      }),
+    );
   });
 
   private async fireWhileHeld(): Promise<void> {
     do {
-      while (now() < this.dueTime) {
-        await new Promise((resume) => setTimeout(resume, Math.min(1000 * (this.dueTime - now()), 20)));
+      while (this.time < this.dueTime) {
+        await new Promise((resume) =>
+          setTimeout(resume, Math.min(1000 * (this.dueTime - this.time), 20)),
+        );
         if (!this.isHeld) return;
       }
-      const time = now() - this.dueTime < LATE_SECONDS ? this.dueTime : now();
+      const time = this.dueTime;
+      this.lostSeconds = Math.max(this.lostSeconds, now() - time - MOST_LATE_SECONDS);
       const { state, round } = this;
-      const shot = await this.armoury.ask<FiredShot>("fire", { ...this.events.circumstances(time), id: ++this.id, time, state, round });
+      const shot = await this.armoury.ask<FiredShot>("fire", {
+        ...this.events.circumstances(),
+        id: ++this.id,
+        time,
+        state,
+        round,
+      });
       if (!shot) return;
       this.round = round + 1;
       this.state = shot.state;

@@ -13,7 +13,9 @@ export const LOOK_SECONDS = 1 / 60;
 const HELD_KEYS = /^(Key[WASDQE]|Arrow\w+)$/;
 
 function rotationOf(yawDegrees: number, pitchDegrees: number): Quaternion {
-  return new Quaternion().setFromEuler(new Euler(pitchDegrees * RADIANS, yawDegrees * RADIANS, 0, "YXZ"));
+  return new Quaternion().setFromEuler(
+    new Euler(pitchDegrees * RADIANS, yawDegrees * RADIANS, 0, "YXZ"),
+  );
 }
 
 export class Player {
@@ -28,7 +30,10 @@ export class Player {
   private readonly held = new Set<string>();
   private aims: { time: number; rotation: Quaternion }[] = [];
 
-  constructor(private readonly stage: Stage, private readonly opening: RangeOpening) {
+  constructor(
+    private readonly stage: Stage,
+    private readonly opening: RangeOpening,
+  ) {
     this.goToStart();
     const { element } = stage;
     element.addEventListener("pointermove", (event) => this.point(event));
@@ -73,7 +78,9 @@ export class Player {
   }
 
   crosshair(): Pixel {
-    return this.pointer ?? [this.stage.element.clientWidth / 2, this.stage.element.clientHeight / 2];
+    return (
+      this.pointer ?? [this.stage.element.clientWidth / 2, this.stage.element.clientHeight / 2]
+    );
   }
 
   /** Through the crosshair. Without a kick it is the player's input. */
@@ -98,7 +105,10 @@ export class Player {
   /** Follows the held keys, and points the camera. */
   advance(time: number, seconds: number, [right, up]: Offset): void {
     this.move(this.held, seconds);
-    this.aims = [...this.aims.filter((aim) => aim.time > time - 1), { time, rotation: rotationOf(...this.aimAngles()) }];
+    this.aims = [
+      ...this.aims.filter((aim) => aim.time > time - 1),
+      { time, rotation: rotationOf(...this.aimAngles()) },
+    ];
     const { camera } = this.stage;
     camera.position.copy(this.eye);
     camera.quaternion.copy(rotationOf(this.yawDegrees - right, this.pitchDegrees + up));
@@ -111,11 +121,15 @@ export class Player {
   }
 
   private move(keys: Set<string>, seconds: number): void {
-    const axis = (more: string, less: string): number => Number(keys.has(more)) - Number(keys.has(less));
+    const axis = (more: string, less: string): number =>
+      Number(keys.has(more)) - Number(keys.has(less));
     const degrees = 0.5 * this.fovDegrees * this.lookScale * seconds;
     this.turn([axis("ArrowRight", "ArrowLeft") * degrees, axis("ArrowUp", "ArrowDown") * degrees]);
     const way = new Vector3(axis("KeyD", "KeyA"), axis("KeyE", "KeyQ"), axis("KeyS", "KeyW"));
-    this.eye.addScaledVector(way.applyQuaternion(rotationOf(this.yawDegrees, 0)), WALK_SPEED * seconds);
+    this.eye.addScaledVector(
+      way.applyQuaternion(rotationOf(this.yawDegrees, 0)),
+      WALK_SPEED * seconds,
+    );
   }
 
   private point(event: PointerEvent): void {

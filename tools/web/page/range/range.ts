@@ -7,7 +7,11 @@ import { Measuring } from "./measuring";
 import { Shooting } from "./shooting";
 
 function weaponBar(armoury: Armoury): HTMLElement {
-  const list: HTMLSelectElement = html("select", { id: "weapon", "aria-label": "Weapon", onchange: () => armoury.select(armoury.drafts[list.selectedIndex]) });
+  const list: HTMLSelectElement = html("select", {
+    id: "weapon",
+    "aria-label": "Weapon",
+    onchange: () => armoury.select(armoury.drafts[list.selectedIndex]),
+  });
   const status = html("span", { id: "file-status", role: "status" });
   let refusal = "";
   const saveNow = (): void => {
@@ -19,19 +23,34 @@ function weaponBar(armoury: Armoury): HTMLElement {
   };
   const undo = button("Undo", "Ctrl+Z", () => armoury.undo(), "undo");
   const redo = button("Redo", "Ctrl+Shift+Z", () => armoury.redo(), "redo");
-  const revert = button("Revert", "Back to what is saved", () => armoury.set([[[], armoury.current.saved]]), "revert");
+  const revert = button(
+    "Revert",
+    "Back to what is saved",
+    () => armoury.set([[[], armoury.current.saved]]),
+    "revert",
+  );
   const save = button("Save", "Ctrl+S", saveNow, "save");
 
   const show = (): void => {
     const { current, drafts, files, problem } = armoury;
     const file = files[current.file];
-    list.replaceChildren(...drafts.map((draft) => {
-      const isAmbiguous = drafts.some((other) => other !== draft && other.name === draft.name);
-      return html("option", { selected: draft === current }, draft.name, isAmbiguous && ` (${files[draft.file].name})`, draft.isChanged && " •");
-    }));
+    list.replaceChildren(
+      ...drafts.map((draft) => {
+        const isAmbiguous = drafts.some((other) => other !== draft && other.name === draft.name);
+        return html(
+          "option",
+          { selected: draft === current },
+          draft.name,
+          isAmbiguous && ` (${files[draft.file].name})`,
+          draft.isChanged && " •",
+        );
+      }),
+    );
     const error = file.error ?? refusal;
     status.className = error ? "error" : "";
-    status.textContent = error || `${file.name}${file.built_in ? ", built in" : ""}${current.isChanged ? ", edited" : ""}`;
+    status.textContent =
+      error ||
+      `${file.name}${file.built_in ? ", built in" : ""}${current.isChanged ? ", edited" : ""}`;
     undo.disabled = current.past.length === 0;
     redo.disabled = current.future.length === 0;
     revert.disabled = !current.isChanged;
@@ -45,7 +64,11 @@ function weaponBar(armoury: Armoury): HTMLElement {
   show();
 
   window.addEventListener("keydown", (event) => {
-    const actions: Record<string, (() => void) | undefined> = { s: saveNow, z: () => (event.shiftKey ? armoury.redo() : armoury.undo()), y: () => armoury.redo() };
+    const actions: Record<string, (() => void) | undefined> = {
+      s: saveNow,
+      z: () => (event.shiftKey ? armoury.redo() : armoury.undo()),
+      y: () => armoury.redo(),
+    };
     const action = event.ctrlKey || event.metaKey ? actions[event.key.toLowerCase()] : undefined;
     if (action) event.preventDefault();
     action?.();
@@ -59,5 +82,9 @@ export async function openRange(opening: RangeOpening): Promise<void> {
   const measuring = new Measuring(armoury, opening);
   const shooting = await Shooting.open(armoury, opening, () => measuring.conditions.skill);
   document.body.className = "range";
-  document.body.append(weaponBar(armoury), html("main", {}, shooting.element, measuring.element), new WeaponForm(armoury, opening).element);
+  document.body.append(
+    weaponBar(armoury),
+    html("main", {}, shooting.element, measuring.element),
+    new WeaponForm(armoury, opening).element,
+  );
 }

@@ -32,15 +32,28 @@ export class Shooting {
   private worldTime = 0.5;
   private frameTime = now();
 
-  static async open(armoury: Armoury, opening: RangeOpening, skill: () => number): Promise<Shooting> {
+  static async open(
+    armoury: Armoury,
+    opening: RangeOpening,
+    skill: () => number,
+  ): Promise<Shooting> {
     let shooting: Shooting | undefined = undefined;
-    const stage = new Stage(`Firing range. ${KEYS}`, () => shooting?.pose(), (overlay) => shooting?.annotate(overlay));
+    const stage = new Stage(
+      `Firing range. ${KEYS}`,
+      () => shooting?.pose(),
+      (overlay) => shooting?.annotate(overlay),
+    );
     await stage.show(opening.stage, opening.metre);
     shooting = new Shooting(stage, armoury, opening, skill);
     return shooting;
   }
 
-  private constructor(private readonly stage: Stage, armoury: Armoury, private readonly opening: RangeOpening, skill: () => number) {
+  private constructor(
+    private readonly stage: Stage,
+    armoury: Armoury,
+    private readonly opening: RangeOpening,
+    skill: () => number,
+  ) {
     this.dummies = new Figures(opening.footage, stage);
     this.ghosts = new Figures(opening.footage, stage, true);
     stage.world.add(this.dummies.group, this.ghosts.group);
@@ -48,10 +61,10 @@ export class Shooting {
     this.impacts = new Impacts(stage, this.dummies);
     this.sights = new Sights(stage);
     this.gun = new Gun(armoury, {
-      circumstances: (time) => ({
+      circumstances: () => ({
         origin: this.player.eye.clone().multiplyScalar(opening.metre).toArray(),
         aim: this.player.aim().toArray(),
-        look: this.player.look(time),
+        look: this.player.look(now()),
         look_seconds: LOOK_SECONDS,
         view_time: this.judgedTime,
         frozen: this.isFrozen,
@@ -87,7 +100,12 @@ export class Shooting {
     };
     const shown = html("output", {}, "0 ms");
     const lag: HTMLInputElement = html("input", {
-      type: "range", id: "lag", min: 0, max: 400, step: 5, value: 0,
+      type: "range",
+      id: "lag",
+      min: 0,
+      max: 400,
+      step: 5,
+      value: 0,
       oninput: () => {
         shown.textContent = `${lag.value} ms`;
         change({ lagSeconds: lag.valueAsNumber / 1000 });
@@ -100,9 +118,24 @@ export class Shooting {
     return html(
       "div",
       { class: "settings" },
-      html("label", { class: "setting", title: "You see and hit the rewound dummies. The ghosts are where the server has them now." }, "Lag", lag, shown),
+      html(
+        "label",
+        {
+          class: "setting",
+          title:
+            "You see and hit the rewound dummies. The ghosts are where the server has them now.",
+        },
+        "Lag",
+        lag,
+        shown,
+      ),
       checkbox("Rewind", true, (isCompensated) => change({ isCompensated }), "rewind"),
-      checkbox("Freeze", this.isFrozen, (isFrozen) => change({ isFrozen, frameTime: now() }), "freeze"),
+      checkbox(
+        "Freeze",
+        this.isFrozen,
+        (isFrozen) => change({ isFrozen, frameTime: now() }),
+        "freeze",
+      ),
       button("Mouse look", "Captures the mouse, until Esc", capture),
       button("Clear", "Removes the holes (C)", () => this.clear()),
       html("span", { class: "hint" }, KEYS),
@@ -112,12 +145,15 @@ export class Shooting {
   private listen(): void {
     const { element } = this.stage;
     element.addEventListener("contextmenu", (event) => event.preventDefault());
-    element.addEventListener("mousedown", (event) => (event.button === 0 ? this.gun.hold(true) : this.press("KeyZ")));
+    element.addEventListener("mousedown", (event) =>
+      event.button === 0 ? this.gun.hold(true) : this.press("KeyZ"),
+    );
     window.addEventListener("mouseup", (event) => event.button === 0 && this.gun.hold(false));
     element.addEventListener("blur", () => this.gun.hold(false));
     element.addEventListener("keyup", (event) => event.code === "Space" && this.gun.hold(false));
     element.addEventListener("keydown", (event) => {
-      if (!event.ctrlKey && !event.metaKey && !event.repeat && this.press(event.code)) event.preventDefault();
+      if (!event.ctrlKey && !event.metaKey && !event.repeat && this.press(event.code))
+        event.preventDefault();
     });
   }
 
@@ -163,27 +199,47 @@ export class Shooting {
         { class: critical ? "critical" : "" },
         html("b", {}, figure(amount, 4)),
         ` ${shot.blasts.length > 0 ? "blast" : this.opening.part_names[part]}, ${this.distanceTo(this.dummies.find(entity)?.centre() ?? new Vector3())}`,
-      ));
-    this.log.append(...(lines.length > 0 ? lines : [html("li", { class: "miss" }, shot.has_path ? "miss" : "no path to the target")]));
-    while (this.log.children.length > LOGGED_SHOTS) this.log.firstChild?.remove();
+      ),
+    );
+    const report = (): void => {
+      this.log.append(
+        ...(lines.length > 0
+          ? lines
+          : [html("li", {}, shot.has_path ? "miss" : "no path to the target")]),
+      );
+      while (this.log.children.length > LOGGED_SHOTS) this.log.firstChild?.remove();
+    };
+    setTimeout(report, 1000 * ((shot.damage[0] ?? shot.blasts[0] ?? shot.hits[0])?.seconds ?? 0));
     this.stage.redraw();
   }
 
-  private pose(): void {
+  private pose(): string {
     const time = now();
     const seconds = Math.min(time - this.frameTime, 0.25);
     this.frameTime = time;
     if (!this.isFrozen) this.worldTime += seconds;
-    this.player.turn(this.gun.takeGivenBack(time));
-    this.player.advance(time, seconds, this.gun.recoil(time));
+    this.player.turn(this.gun.takeGivenBack());
+    this.player.advance(time, seconds, this.gun.recoil);
     this.poseAt(this.dummies, this.worldTime - this.lagSeconds);
     this.poseAt(this.ghosts, this.worldTime);
     this.ghosts.group.visible = this.lagSeconds > 0;
 
     const { roundsLeft, isReloading } = this.gun;
-    this.ammunition.textContent = isReloading ? "reloading" : roundsLeft ? `${roundsLeft} left` : "";
+    this.ammunition.textContent = isReloading
+      ? "reloading"
+      : roundsLeft
+        ? `${roundsLeft} left`
+        : "";
     this.gun.preview();
-    if (!this.isFrozen || this.player.isMoving || this.gun.isRecovering || isReloading || this.impacts.isAnimated(time)) this.stage.redraw();
+    if (
+      !this.isFrozen ||
+      this.player.isMoving ||
+      this.gun.isRecovering ||
+      isReloading ||
+      this.impacts.isAnimated(time)
+    )
+      this.stage.redraw();
+    return `${this.worldTime} ${this.lagSeconds}`;
   }
 
   private annotate(overlay: Overlay): void {
@@ -192,9 +248,15 @@ export class Shooting {
       const feet = dummy.place([0, 0, 0]);
       const pixel = overlay.pixelOf(feet);
       const isLow = pixel !== null && pixel[1] > overlay.height - 30;
-      overlay.label(isLow ? dummy.top() : feet, `${this.distanceTo(feet)}${kind === "armoured" ? ", armoured" : ""}`, palette.text, 11, [0, isLow ? -14 : 13]);
+      overlay.label(
+        isLow ? dummy.top() : feet,
+        `${this.distanceTo(feet)}${kind === "armoured" ? ", armoured" : ""}`,
+        palette.text,
+        11,
+        [0, isLow ? -14 : 13],
+      );
     }
     this.impacts.draw(overlay, this.frameTime);
-    this.sights.draw(overlay, this.player.crosshair(), this.player.aim(this.gun.recoil(this.frameTime)));
+    this.sights.draw(overlay, this.player.crosshair(), this.player.aim(this.gun.recoil));
   }
 }

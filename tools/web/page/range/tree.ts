@@ -23,7 +23,11 @@ export function listAt(root: Value, path: Path): Value[] {
 }
 
 /** `undefined` removes it. A list that becomes empty goes too, as it does in protobuf. */
-export function withValue(root: Value | undefined, [step, ...rest]: Path, value: Value | undefined): Value | undefined {
+export function withValue(
+  root: Value | undefined,
+  [step, ...rest]: Path,
+  value: Value | undefined,
+): Value | undefined {
   if (step === undefined) return value;
   const inner = withValue(valueAt(root, [step]), rest, value);
   if (typeof step === "number") {
@@ -41,12 +45,22 @@ export function isSame(a: Value | undefined, b: Value | undefined): boolean {
 }
 
 /** Both sides' changes to `base`. Where both changed one number, ours stays. */
-export function merged(base: Value | undefined, ours: Value | undefined, theirs: Value | undefined): Value | undefined {
+export function merged(
+  base: Value | undefined,
+  ours: Value | undefined,
+  theirs: Value | undefined,
+): Value | undefined {
   if (isSame(ours, base)) return theirs;
   if (!isBranch(base) || !isBranch(ours) || !isBranch(theirs)) return ours;
-  const merge = (key: string | number): Value | undefined => merged(base[key], ours[key], theirs[key]);
+  const merge = (key: string | number): Value | undefined =>
+    merged(base[key], ours[key], theirs[key]);
   if (Array.isArray(ours)) {
-    return ours.length === base.length && ours.length === theirs.length ? ours.map((_, n) => merge(n) as Value) : ours;
+    return ours.length === base.length && ours.length === theirs.length
+      ? ours.map((_, n) => merge(n) as Value)
+      : ours;
   }
-  return Object.keys({ ...ours, ...theirs }).reduce((tree, key) => withValue(tree, [key], merge(key)) as Tree, {});
+  return Object.keys({ ...ours, ...theirs }).reduce(
+    (tree, key) => withValue(tree, [key], merge(key)) as Tree,
+    {},
+  );
 }

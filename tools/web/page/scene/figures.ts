@@ -1,7 +1,18 @@
 // Entities, as the engine posed them in each frame of some footage.
 import {
-  BoxBufferGeometry, BufferGeometry, CircleBufferGeometry, Group, Material, Matrix4, Mesh, MeshBasicMaterial,
-  MeshPhongMaterial, Object3D, Quaternion, SphereBufferGeometry, Vector3,
+  BoxBufferGeometry,
+  BufferGeometry,
+  CircleBufferGeometry,
+  Group,
+  Material,
+  Matrix4,
+  Mesh,
+  MeshBasicMaterial,
+  MeshPhongMaterial,
+  Object3D,
+  Quaternion,
+  SphereBufferGeometry,
+  Vector3,
 } from "three";
 import { BodyData, Footage, PartData, Take, Triple, unpack } from "../api";
 import { clamp } from "../dom";
@@ -22,31 +33,49 @@ function remembered<Value>(cache: Map<string, Value>, key: string, make: () => V
 /** A capsule is a sphere whose halves are drawn apart. */
 function shapeGeometry(half: Triple, radius: number): BufferGeometry {
   if (radius === 0) return new BoxBufferGeometry(2 * half[0], 2 * half[1], 2 * half[2]);
-  const geometry = new SphereBufferGeometry(radius, 14, 11);
   const axis = new Vector3(...half);
-  if (axis.length() === 0) return geometry;
+  if (axis.length() === 0) return new SphereBufferGeometry(radius, 18, 13);
+  const geometry = new SphereBufferGeometry(radius, 10, 7);
   const { position } = geometry.attributes;
-  for (let n = 0; n < position.count; ++n) position.setY(n, position.getY(n) + Math.sign(position.getY(n)) * axis.length());
+  for (let n = 0; n < position.count; ++n)
+    position.setY(n, position.getY(n) + Math.sign(position.getY(n)) * axis.length());
   const turn = new Quaternion().setFromUnitVectors(new Vector3(0, 1, 0), axis.normalize());
   return geometry.applyMatrix(new Matrix4().makeRotationFromQuaternion(turn));
 }
 
 function partMaterial(part: PartData, team: number, isGhost: boolean): Material {
   if (isGhost) {
-    return remembered(materials, "ghost", () =>
-      new MeshBasicMaterial({ color: palette.violet, transparent: true, opacity: 0.38, depthWrite: false, depthTest: false }));
+    return remembered(
+      materials,
+      "ghost",
+      () =>
+        new MeshBasicMaterial({
+          color: palette.violet,
+          transparent: true,
+          opacity: 0.38,
+          depthWrite: false,
+          depthTest: false,
+        }),
+    );
   }
   if (part.role !== "hitbox" || part.mesh) {
     const isFaint = part.role === "volume" || part.role === "cosmetic";
-    return remembered(materials, `${isFaint} ${part.material}`, () => surfaceMaterial(part.material, isFaint));
+    return remembered(materials, `${isFaint} ${part.material}`, () =>
+      surfaceMaterial(part.material, isFaint),
+    );
   }
-  const color = part.zone === "armour" ? "#3f5068" : part.critical ? palette.critical : teamColour(team);
+  const color =
+    part.zone === "armour" ? "#3f5068" : part.critical ? palette.critical : teamColour(team);
   return remembered(materials, color, () => new MeshPhongMaterial({ color, specular: "#222" }));
 }
 
 function partObject(part: PartData, material: Material, stage: Stage): Object3D {
   const { half = [0, 0, 0], radius = 0 } = part;
-  if (!part.mesh) return new Mesh(remembered(geometries, `${half} ${radius}`, () => shapeGeometry(half, radius)), material);
+  if (!part.mesh)
+    return new Mesh(
+      remembered(geometries, `${half} ${radius}`, () => shapeGeometry(half, radius)),
+      material,
+    );
   const group = new Group();
   void loadMesh(part.mesh).then((surfaces) => {
     for (const { geometry } of surfaces) group.add(new Mesh(geometry, material));
@@ -63,10 +92,17 @@ export class Figure {
   private readonly parts: Object3D[];
   private readonly poses: Float32Array;
 
-  constructor(readonly take: Take, readonly body: BodyData, private readonly stage: Stage, isGhost: boolean) {
+  constructor(
+    readonly take: Take,
+    readonly body: BodyData,
+    private readonly stage: Stage,
+    isGhost: boolean,
+  ) {
     this.poses = new Float32Array(unpack(take.poses));
     this.isPlayer = body.parts.some((part) => part.role === "hitbox");
-    this.parts = body.parts.map((part) => partObject(part, partMaterial(part, take.team, isGhost), stage));
+    this.parts = body.parts.map((part) =>
+      partObject(part, partMaterial(part, take.team, isGhost), stage),
+    );
     for (const index of take.disabled_parts) this.parts[index].visible = false;
     this.group.add(this.root, ...this.parts);
     if (this.isPlayer && !isGhost) this.root.add(this.shadow());
@@ -78,7 +114,9 @@ export class Figure {
 
   /** A point of its own frame, in the camera's space. */
   place(point: Triple): Vector3 {
-    return this.stage.place(new Vector3(...point).applyQuaternion(this.root.quaternion).add(this.root.position).toArray());
+    return this.stage.place(
+      new Vector3(...point).applyQuaternion(this.root.quaternion).add(this.root.position).toArray(),
+    );
   }
 
   centre(): Vector3 {
@@ -92,7 +130,9 @@ export class Figure {
   }
 
   eye(): Vector3 {
-    return this.take.eye.some(Boolean) ? this.place(this.take.eye) : this.top().lerp(this.centre(), 0.15);
+    return this.take.eye.some(Boolean)
+      ? this.place(this.take.eye)
+      : this.top().lerp(this.centre(), 0.15);
   }
 
   pose(frame: number): void {
@@ -104,8 +144,12 @@ export class Figure {
     [this.root, ...this.parts].forEach((object, n, all) => {
       const [from, to] = [before, after].map((each) => (each * all.length + n) * NUMBERS_PER_POSE);
       const fraction = own - Math.floor(own);
-      object.position.fromArray(this.poses, from).lerp(position.fromArray(this.poses, to), fraction);
-      object.quaternion.fromArray(this.poses, from + 3).slerp(rotation.fromArray(this.poses, to + 3), fraction);
+      object.position
+        .fromArray(this.poses, from)
+        .lerp(position.fromArray(this.poses, to), fraction);
+      object.quaternion
+        .fromArray(this.poses, from + 3)
+        .slerp(rotation.fromArray(this.poses, to + 3), fraction);
     });
   }
 
@@ -113,12 +157,28 @@ export class Figure {
   private shadow(): Object3D {
     const upAxis = this.stage.place([0, 1, 0]).y > 0 ? 1 : 2;
     const disc = new Mesh(
-      remembered(geometries, `shadow ${upAxis}`, () => new CircleBufferGeometry(0.38, 20).rotateX(upAxis === 1 ? -Math.PI / 2 : 0)),
-      remembered(materials, "shadow", () => new MeshBasicMaterial({ color: "#000", transparent: true, opacity: 0.25, depthWrite: false })),
+      remembered(geometries, `shadow ${upAxis}`, () =>
+        new CircleBufferGeometry(0.38, 20).rotateX(upAxis === 1 ? -Math.PI / 2 : 0),
+      ),
+      remembered(
+        materials,
+        "shadow",
+        () =>
+          new MeshBasicMaterial({
+            color: "#000",
+            transparent: true,
+            opacity: 0.25,
+            depthWrite: false,
+          }),
+      ),
     );
     const { metre } = this.stage;
     disc.scale.multiplyScalar(metre);
-    disc.position.fromArray(this.body.min.map((low, axis) => (axis === upAxis ? low + 0.01 * metre : (low + this.body.max[axis]) / 2)));
+    disc.position.fromArray(
+      this.body.min.map((low, axis) =>
+        axis === upAxis ? low + 0.01 * metre : (low + this.body.max[axis]) / 2,
+      ),
+    );
     return disc;
   }
 }
@@ -128,7 +188,11 @@ export class Figures {
   private readonly all: Figure[];
 
   /** Ghosts show through everything, and are only of players who move. */
-  constructor(private readonly footage: Footage, stage: Stage, areGhosts = false) {
+  constructor(
+    private readonly footage: Footage,
+    stage: Stage,
+    areGhosts = false,
+  ) {
     this.all = footage.takes
       .map((take) => new Figure(take, footage.bodies[take.body], stage, areGhosts))
       .filter((figure) => !areGhosts || (figure.isPlayer && !figure.isStill));

@@ -1,5 +1,12 @@
 // The level's and the parts' triangles, ready to draw.
-import { BufferAttribute, BufferGeometry, DoubleSide, Material, MeshPhongMaterial, Plane } from "three";
+import {
+  BufferAttribute,
+  BufferGeometry,
+  DoubleSide,
+  Material,
+  MeshPhongMaterial,
+  Plane,
+} from "three";
 import { call, MeshData, unpack } from "../api";
 
 export interface Surface {

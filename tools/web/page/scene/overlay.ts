@@ -14,7 +14,10 @@ export class Overlay {
   /** Pixels for each metre, at a depth of one metre. */
   private readonly focalLength: number;
 
-  constructor(canvas: HTMLCanvasElement, private readonly camera: PerspectiveCamera) {
+  constructor(
+    canvas: HTMLCanvasElement,
+    private readonly camera: PerspectiveCamera,
+  ) {
     this.context = freshContext(canvas);
     this.context.lineCap = this.context.lineJoin = "round";
     this.width = canvas.clientWidth;
@@ -50,9 +53,20 @@ export class Overlay {
     this.stroke(path, colour, width, dashes);
   }
 
-  ring(centre: Vector3, axis: Vector3, radius: number, colour: string, dashes: number[] = []): void {
+  ring(
+    centre: Vector3,
+    axis: Vector3,
+    radius: number,
+    colour: string,
+    dashes: number[] = [],
+  ): void {
     const spoke = new Vector3(0.6, 0.64, 0.48).cross(axis).setLength(radius);
-    const points = Array.from({ length: 65 }, (_, n) => spoke.clone().applyAxisAngle(axis, (n * Math.PI) / 32).add(centre));
+    const points = Array.from({ length: 65 }, (_, n) =>
+      spoke
+        .clone()
+        .applyAxisAngle(axis, (n * Math.PI) / 32)
+        .add(centre),
+    );
     this.line(points, colour, 1.5, dashes);
   }
 
@@ -60,7 +74,10 @@ export class Overlay {
   cross([x, y]: Pixel, inner: number, outer: number, colour: string, turnRadians = 0): void {
     const path = new Path2D();
     for (let n = 0; n < 4; ++n) {
-      const [dx, dy] = [Math.cos(turnRadians + (n * Math.PI) / 2), Math.sin(turnRadians + (n * Math.PI) / 2)];
+      const [dx, dy] = [
+        Math.cos(turnRadians + (n * Math.PI) / 2),
+        Math.sin(turnRadians + (n * Math.PI) / 2),
+      ];
       path.moveTo(x + dx * inner, y + dy * inner);
       path.lineTo(x + dx * outer, y + dy * outer);
     }
@@ -97,7 +114,13 @@ export class Overlay {
   }
 
   /** Centred on the point, moved by so many pixels. */
-  label(point: Vector3, text: string, colour: string, size = 12, [right, down]: Pixel = [0, 0]): void {
+  label(
+    point: Vector3,
+    text: string,
+    colour: string,
+    size = 12,
+    [right, down]: Pixel = [0, 0],
+  ): void {
     const pixel = this.pixelOf(point);
     if (!pixel) return;
     const { context } = this;
@@ -114,7 +137,10 @@ export class Overlay {
   private stroke(path: Path2D, colour: string, width: number, dashes: number[]): void {
     const { context } = this;
     context.setLineDash(dashes);
-    for (const [style, lineWidth] of [[OUTLINE, width + 1.5], [colour, width]] as const) {
+    for (const [style, lineWidth] of [
+      [OUTLINE, width + 1.5],
+      [colour, width],
+    ] as const) {
       context.strokeStyle = style;
       context.lineWidth = lineWidth;
       context.stroke(path);

@@ -1,6 +1,16 @@
 // The 3D view: a level, its light and a camera. It draws only when it is asked to.
 import {
-  Box3, DirectionalLight, Fog, Group, HemisphereLight, Mesh, PerspectiveCamera, Plane, Scene, Vector3, WebGLRenderer,
+  Box3,
+  DirectionalLight,
+  Fog,
+  Group,
+  HemisphereLight,
+  Mesh,
+  PerspectiveCamera,
+  Plane,
+  Scene,
+  Vector3,
+  WebGLRenderer,
 } from "three";
 import { StageData, Triple } from "../api";
 import { html } from "../dom";
@@ -8,6 +18,14 @@ import { loadMesh, surfaceMaterial } from "./meshes";
 import { Overlay } from "./overlay";
 
 const HAZE = "#c4d2e2";
+
+/** Without one, as on a remote desktop, smoothing edges would take most of each frame's time. */
+function hasGpu(): boolean {
+  const context = html("canvas").getContext("webgl", { failIfMajorPerformanceCaveat: true });
+  const names = context?.getExtension("WEBGL_debug_renderer_info");
+  const name = names ? String(context?.getParameter(names.UNMASKED_RENDERER_WEBGL)) : "";
+  return context !== null && !/SwiftShader|llvmpipe/.test(name);
+}
 
 /** The camera's space has Y up, is right-handed, and is in metres. `world` has the game's. */
 export class Stage {
@@ -23,15 +41,19 @@ export class Stage {
   private readonly scene = new Scene();
   private readonly level = new Group();
   private readonly sun = new DirectionalLight("#fff1dc", 0.5);
-  private readonly renderer = new WebGLRenderer({ antialias: true, alpha: true });
+  private readonly renderer = new WebGLRenderer({ antialias: hasGpu(), alpha: true });
   private readonly marks = html("canvas");
   private shown = "";
   private isDrawDue = false;
+  private rendered: string | undefined;
 
-  /** `pose` moves things before each drawing, and `annotate` draws over it. */
+  /**
+   * `pose` moves things before each drawing, and `annotate` draws over it. If `pose` returns the
+   * same as last time and the camera has not moved, only that overlay is drawn.
+   */
   constructor(
     description: string,
-    private readonly pose: () => void,
+    private readonly pose: () => string | undefined,
     private readonly annotate: (overlay: Overlay) => void,
   ) {
     this.element = html(
@@ -45,7 +67,13 @@ export class Stage {
     this.sun.castShadow = true;
     this.sun.shadow.mapSize.set(2048, 2048);
     this.sun.shadow.bias = -0.0015;
-    this.scene.add(this.world, this.sun, this.sun.target, fill, new HemisphereLight("#e3edff", "#5d5a58", 0.72));
+    this.scene.add(
+      this.world,
+      this.sun,
+      this.sun.target,
+      fill,
+      new HemisphereLight("#e3edff", "#5d5a58", 0.72),
+    );
     this.world.add(this.level);
     this.world.matrixAutoUpdate = false;
     this.renderer.localClippingEnabled = true;
@@ -62,7 +90,15 @@ export class Stage {
     this.shown = key;
     this.metre = metre;
     const [s, hand] = [1 / metre, stage.left_handed ? -1 / metre : 1 / metre];
-    const [up, back] = stage.z_up ? [[0, 0, s], [0, -hand, 0]] : [[0, s, 0], [0, 0, hand]];
+    const [up, back] = stage.z_up
+      ? [
+          [0, 0, s],
+          [0, -hand, 0],
+        ]
+      : [
+          [0, s, 0],
+          [0, 0, hand],
+        ];
     this.world.matrix.set(s, 0, 0, 0, ...up, 0, ...back, 0, 0, 0, 0, 1);
 
     this.level.remove(...this.level.children);
@@ -88,9 +124,12 @@ export class Stage {
     this.isDrawDue = true;
     requestAnimationFrame(() => {
       this.isDrawDue = false;
-      this.pose();
-      this.camera.updateProjectionMatrix();
-      this.renderer.render(this.scene, this.camera);
+      const { camera } = this;
+      const posed = this.pose();
+      const view = `${posed} ${camera.position.toArray()} ${camera.quaternion.toArray()} ${camera.fov}`;
+      camera.updateProjectionMatrix();
+      if (posed === undefined || view !== this.rendered) this.renderer.render(this.scene, camera);
+      this.rendered = view;
       this.annotate(new Overlay(this.marks, this.camera));
     });
   }
@@ -100,7 +139,14 @@ export class Stage {
     const reach = this.bounds.getSize(new Vector3()).length() / 2;
     this.bounds.getCenter(this.sun.target.position);
     this.sun.position.set(0.45, 0.8, 0.55).setLength(reach).add(this.sun.target.position);
-    Object.assign(this.sun.shadow.camera, { left: -reach, right: reach, top: reach, bottom: -reach, near: 0, far: 2 * reach });
+    Object.assign(this.sun.shadow.camera, {
+      left: -reach,
+      right: reach,
+      top: reach,
+      bottom: -reach,
+      near: 0,
+      far: 2 * reach,
+    });
     this.sun.shadow.camera.updateProjectionMatrix();
     this.scene.fog = new Fog(HAZE, reach / 4, 6 * reach);
     this.renderer.shadowMap.needsUpdate = true;
@@ -110,6 +156,7 @@ export class Stage {
     const { clientWidth, clientHeight } = this.element;
     this.renderer.setPixelRatio(devicePixelRatio);
     this.renderer.setSize(clientWidth, clientHeight, false);
+    this.rendered = undefined;
     this.camera.aspect = clientWidth / Math.max(clientHeight, 1);
     this.redraw();
   }

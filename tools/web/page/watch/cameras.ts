@@ -15,8 +15,15 @@ export class Cameras {
     this.orbit.enableKeys = false;
     this.orbit.addEventListener("change", () => stage.redraw());
     stage.element.addEventListener("keydown", (event) => {
-      const [turn, zoom] = { KeyA: [-0.1, 1], KeyD: [0.1, 1], KeyW: [0, 0.9], KeyS: [0, 1.1] }[event.code] ?? [];
-      if (zoom && this.orbit.enabled) this.orbitAt(this.orbit.target, this.offset().applyAxisAngle(UP, turn as number).multiplyScalar(zoom));
+      const [turn, zoom] =
+        { KeyA: [-0.1, 1], KeyD: [0.1, 1], KeyW: [0, 0.9], KeyS: [0, 1.1] }[event.code] ?? [];
+      if (zoom && this.orbit.enabled)
+        this.orbitAt(
+          this.orbit.target,
+          this.offset()
+            .applyAxisAngle(UP, turn as number)
+            .multiplyScalar(zoom),
+        );
     });
   }
 
@@ -40,7 +47,7 @@ export class Cameras {
   overlook(points: Vector3[]): void {
     const box = points.length > 0 ? new Box3().setFromPoints(points) : this.stage.bounds;
     if (box.isEmpty()) return this.orbitAt(new Vector3(), new Vector3(0, 8, 12));
-    const distance = Math.max(0.8 * box.getSize(new Vector3()).length(), 12);
+    const distance = Math.max(0.95 * box.getSize(new Vector3()).length(), 12);
     this.orbitAt(box.getCenter(new Vector3()), new Vector3(0.25, 0.62, 0.75).setLength(distance));
   }
 

@@ -16,14 +16,22 @@ export interface LaneEvents {
 
 export class Lanes {
   readonly element: HTMLElement;
-  private readonly canvas = html("canvas", { id: "lanes", role: "img", "aria-label": "Each player's shots in time. N and P step through them." });
+  private readonly canvas = html("canvas", {
+    id: "lanes",
+    role: "img",
+    "aria-label": "Each player's shots in time. N and P step through them.",
+  });
   private players: PlayerRow[] = [];
   private from = 0;
   private span: number;
   private playhead = 0;
   private picked: number | undefined;
 
-  constructor(private readonly shots: Shots, private readonly duration: number, events: LaneEvents) {
+  constructor(
+    private readonly shots: Shots,
+    private readonly duration: number,
+    events: LaneEvents,
+  ) {
     this.span = clamp(duration, 0.1, 20);
     this.element = html("div", { id: "lane-box" }, this.canvas);
     new ResizeObserver(() => this.draw()).observe(this.canvas);
@@ -56,7 +64,8 @@ export class Lanes {
   }
 
   show(playhead: number, picked: number | undefined): void {
-    if (playhead < this.from || playhead > this.from + this.span) this.from = playhead - this.span / 4;
+    if (playhead < this.from || playhead > this.from + this.span)
+      this.from = playhead - this.span / 4;
     this.from = clamp(this.from, 0, Math.max(this.duration - this.span, 0));
     this.playhead = playhead;
     this.picked = picked;
@@ -80,7 +89,8 @@ export class Lanes {
     const player = this.players[Math.floor((offsetY - RULER_HEIGHT) / LANE_HEIGHT)]?.player;
     const gap = (shot: number): number => Math.abs(this.xOf(shots.seconds[shot]) - offsetX);
     const next = shots.firstFrom(this.secondsAt(offsetX));
-    const isOwnOrFar = (shot: number): boolean => shots.shooters[shot] === player || gap(shot) > REACH_PIXELS;
+    const isOwnOrFar = (shot: number): boolean =>
+      shots.shooters[shot] === player || gap(shot) > REACH_PIXELS;
     return [shots.find(next, 1, isOwnOrFar), shots.find(next - 1, -1, isOwnOrFar)]
       .filter((shot): shot is number => shot !== undefined && gap(shot) <= REACH_PIXELS)
       .sort((a, b) => gap(a) - gap(b))[0];
@@ -95,7 +105,9 @@ export class Lanes {
     };
     const height = this.canvas.clientHeight;
     context.font = `11px ${fontFamily}`;
-    const tops = new Map(this.players.map(({ player }, lane) => [player, RULER_HEIGHT + lane * LANE_HEIGHT]));
+    const tops = new Map(
+      this.players.map(({ player }, lane) => [player, RULER_HEIGHT + lane * LANE_HEIGHT]),
+    );
     for (const { player, team, flags } of this.players) {
       const top = tops.get(player) as number;
       fill("#ffffff08", LABEL_WIDTH, top + 1, this.width, LANE_HEIGHT - 2);
@@ -107,12 +119,17 @@ export class Lanes {
     for (let n = Math.ceil(this.from / step); n * step <= this.from + this.span; ++n) {
       fill(palette.line, this.xOf(n * step), 4, 1, height);
       context.fillStyle = palette.dim;
-      context.fillText(clockText(n * step).replace(/\.00$/, ""), this.xOf(n * step) + 4, 12);
+      if (this.xOf(n * step) < this.canvas.clientWidth - 48)
+        context.fillText(clockText(n * step).replace(/\.00$/, ""), this.xOf(n * step) + 4, 12);
     }
 
     // In a long window many shots share a pixel, and one of each kind is enough.
     const drawn = new Map<number, number>();
-    for (let shot = shots.firstFrom(this.from); shots.seconds[shot] <= this.from + this.span; ++shot) {
+    for (
+      let shot = shots.firstFrom(this.from);
+      shots.seconds[shot] <= this.from + this.span;
+      ++shot
+    ) {
       const top = tops.get(shots.shooters[shot]);
       const x = Math.round(this.xOf(shots.seconds[shot]));
       if (top === undefined) continue;
@@ -126,6 +143,11 @@ export class Lanes {
     fill(palette.text, this.xOf(this.playhead) - 0.5, 0, 1, height);
     if (this.picked === undefined) return;
     context.strokeStyle = palette.text;
-    context.strokeRect(this.xOf(shots.seconds[this.picked]) - 4, tops.get(shots.shooters[this.picked]) ?? -99, 8, LANE_HEIGHT);
+    context.strokeRect(
+      this.xOf(shots.seconds[this.picked]) - 4,
+      tops.get(shots.shooters[this.picked]) ?? -99,
+      8,
+      LANE_HEIGHT,
+    );
   }
 }

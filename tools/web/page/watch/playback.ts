@@ -14,7 +14,13 @@ const FADE_SECONDS = 0.5;
 export function drawPlayerIds(overlay: Overlay, figures: Figure[], flagged: Set<number>): void {
   for (const figure of figures.filter((each) => each.isPlayer)) {
     const { entity, team } = figure.take;
-    overlay.label(figure.top(), `${flagged.has(entity) ? "⚑ " : ""}${entity}`, flagged.has(entity) ? palette.critical : teamColour(team), 12, [0, -11]);
+    overlay.label(
+      figure.top(),
+      `${flagged.has(entity) ? "⚑ " : ""}${entity}`,
+      flagged.has(entity) ? palette.critical : teamColour(team),
+      12,
+      [0, -11],
+    );
   }
 }
 
@@ -27,7 +33,11 @@ export class Playback {
   private metre: number | undefined;
   private lastFrame = 0;
 
-  constructor(private readonly stage: Stage, private readonly shots: Shots, readonly duration: number) {}
+  constructor(
+    private readonly stage: Stage,
+    private readonly shots: Shots,
+    readonly duration: number,
+  ) {}
 
   get figures(): Figures | undefined {
     return this.shown?.figures;
@@ -69,7 +79,10 @@ export class Playback {
   pose(): void {
     const frame = performance.now();
     if (this.isPlaying) {
-      this.seek(this.seconds + (this.isCurrent ? (Math.min(frame - this.lastFrame, 250) / 1000) * this.speed : 0));
+      this.seek(
+        this.seconds +
+          (this.isCurrent ? (Math.min(frame - this.lastFrame, 250) / 1000) * this.speed : 0),
+      );
       this.isPlaying = this.seconds < this.duration;
     }
     this.lastFrame = frame;
@@ -86,17 +99,31 @@ export class Playback {
       if (age < -1e-3) continue;
       const isHit = this.shots.outcomes[shot] > 0;
       overlay.fading((isHit ? 1 : 0.6) * (1 - age / FADE_SECONDS), () => {
-        overlay.line([stage.place(from), stage.place(to)], isHit ? this.shots.colourOf(shot) : "#fff", isHit ? 2 : 1);
+        overlay.line(
+          [stage.place(from), stage.place(to)],
+          isHit ? this.shots.colourOf(shot) : "#fff",
+          isHit ? 2 : 1,
+        );
         overlay.dot(stage.place(to), isHit ? 3.5 : 2, isHit ? this.shots.colourOf(shot) : "#fff");
       });
     }
     for (const path of reel.flights) {
-      const points = flownPart(stage, path.filter((point) => point.seconds > within - FADE_SECONDS), within);
+      const points = flownPart(
+        stage,
+        path.filter((point) => point.seconds > within - FADE_SECONDS),
+        within,
+      );
       if (points.length > 1) overlay.line(points, palette.green, 1);
-      if (points.length > 0 && path[path.length - 1].seconds >= within) overlay.dot(points[points.length - 1], 2.5, palette.green);
+      if (points.length > 0 && path[path.length - 1].seconds >= within)
+        overlay.dot(points[points.length - 1], 2.5, palette.green);
     }
     for (const { position, radius, seconds } of reel.blasts) {
-      if (within >= seconds) overlay.blast(stage.place(position), radius / stage.metre, (within - seconds) / FADE_SECONDS);
+      if (within >= seconds)
+        overlay.blast(
+          stage.place(position),
+          radius / stage.metre,
+          (within - seconds) / FADE_SECONDS,
+        );
     }
   }
 }

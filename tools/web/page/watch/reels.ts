@@ -29,6 +29,7 @@ export function metreIn(footage: Footage): number | undefined {
     .map((body) => Math.max(...body.max.map((high, axis) => high - body.min[axis])))
     .sort((a, b) => a - b);
   if (sizes.length === 0) return undefined;
-  const ratio = (metre: number): number => Math.abs(Math.log(sizes[sizes.length >> 1] / (1.8 * metre)));
+  const ratio = (metre: number): number =>
+    Math.abs(Math.log(sizes[sizes.length >> 1] / (1.8 * metre)));
   return [1, 8, 1 / 0.0254, 100].sort((a, b) => ratio(a) - ratio(b))[0];
 }

@@ -17,7 +17,11 @@ const CUT_METRES = 2.6;
 
 class Watch {
   private readonly shots: Shots;
-  private readonly stage = new Stage(`The match. ${KEYS}`, () => this.pose(), (overlay) => this.annotate(overlay));
+  private readonly stage = new Stage(
+    `The match. ${KEYS}`,
+    () => void this.pose(),
+    (overlay) => this.annotate(overlay),
+  );
   private readonly cameras = new Cameras(this.stage);
   private readonly playback: Playback;
   private readonly lanes: Lanes;
@@ -35,17 +39,36 @@ class Watch {
   constructor(private readonly opening: WatchOpening) {
     const duration = opening.to_time - opening.from_time;
     this.shots = new Shots(opening);
-    this.flagged = new Set(opening.players.filter((row) => Object.keys(row.flags).length > 0).map((row) => row.player));
+    this.flagged = new Set(
+      opening.players.filter((row) => Object.keys(row.flags).length > 0).map((row) => row.player),
+    );
     this.playback = new Playback(this.stage, this.shots, duration);
-    this.lanes = new Lanes(this.shots, duration, { seek: (seconds) => this.seek(seconds), pick: (shot) => this.inspect(shot) });
+    this.lanes = new Lanes(this.shots, duration, {
+      seek: (seconds) => this.seek(seconds),
+      pick: (shot) => this.inspect(shot),
+    });
     this.scoreboard = new Scoreboard(opening, {
       sorted: (players) => this.lanes.order(players),
       follow: (player) => this.follow(player),
       showEvidence: (player, flag) =>
-        this.inspect(this.shots.find(0, 1, (shot) => this.shots.shooters[shot] === player && this.shots.flagsOf(shot).some(({ key }) => key === flag))),
+        this.inspect(
+          this.shots.find(
+            0,
+            1,
+            (shot) =>
+              this.shots.shooters[shot] === player &&
+              this.shots.flagsOf(shot).some(({ key }) => key === flag),
+          ),
+        ),
     });
     this.scrubber = html("input", {
-      type: "range", id: "scrubber", "aria-label": "Time", min: 0, max: duration, step: "any", value: 0,
+      type: "range",
+      id: "scrubber",
+      "aria-label": "Time",
+      min: 0,
+      max: duration,
+      step: "any",
+      value: 0,
       oninput: () => this.seek(this.scrubber.valueAsNumber),
     });
     window.addEventListener("keydown", (event) => this.press(event));
@@ -59,14 +82,23 @@ class Watch {
     const facts = `${players.length} shooters · ${this.shots.seconds.length.toLocaleString("en")} shots · ${files.length > 1 ? `${files.length} files` : files[0]}`;
     document.body.className = "watch";
     document.body.append(
-      banner("watch", html("strong", { id: "match-name" }, name), html("span", { id: "file-status" }, facts), html("span", { class: "hint" }, KEYS)),
+      banner(
+        "watch",
+        html("strong", { id: "match-name" }, name),
+        html("span", { id: "file-status" }, facts),
+        html("span", { class: "hint" }, KEYS),
+      ),
       html("main", {}, this.stage.element, this.transport(), this.lanes.element),
       this.panel,
     );
   }
 
   private transport(): HTMLElement {
-    const speed = choice("", ["1×", "0.1×", "0.25×", "2×", "8×"], (option) => (this.playback.speed = parseFloat(option)));
+    const speed = choice(
+      "",
+      ["1×", "0.1×", "0.25×", "2×", "8×"],
+      (option) => (this.playback.speed = parseFloat(option)),
+    );
     speed.firstElementChild?.setAttribute("aria-label", "Speed");
     const cut = (cutsRoofs: boolean): void => {
       this.cutsRoofs = cutsRoofs;
@@ -88,7 +120,11 @@ class Watch {
 
   private press(event: KeyboardEvent): void {
     const { target, key, shiftKey } = event;
-    const isControls = target instanceof HTMLSelectElement || (key === " " ? target !== this.stage.element && target !== document.body : key.startsWith("Arrow") && target instanceof HTMLInputElement);
+    const isControls =
+      target instanceof HTMLSelectElement ||
+      (key === " "
+        ? target !== this.stage.element && target !== document.body
+        : key.startsWith("Arrow") && target instanceof HTMLInputElement);
     if (isControls || event.ctrlKey || event.metaKey || event.altKey) return;
     const seekBy = (seconds: number) => () => this.seek(this.playback.seconds + seconds);
     const actions: Record<string, (() => void) | undefined> = {
@@ -123,7 +159,12 @@ class Watch {
   private overlook(): void {
     this.inspect(undefined);
     this.followed = undefined;
-    this.cameras.overlook(this.playback.figures?.present().filter((each) => each.isPlayer).map((each) => each.centre()) ?? []);
+    this.cameras.overlook(
+      this.playback.figures
+        ?.present()
+        .filter((each) => each.isPlayer)
+        .map((each) => each.centre()) ?? [],
+    );
   }
 
   private follow(player: number): void {
@@ -136,8 +177,15 @@ class Watch {
   private stepShot(step: number): void {
     const { shots, wanted } = this;
     const shooter = wanted === undefined ? this.followed : shots.shooters[wanted];
-    const start = wanted === undefined ? shots.firstFrom(this.playback.seconds) - Number(step < 0) : wanted + step;
-    const shot = shots.find(start, step, (each) => shots.shooters[each] === (shooter ?? shots.shooters[each]));
+    const start =
+      wanted === undefined
+        ? shots.firstFrom(this.playback.seconds) - Number(step < 0)
+        : wanted + step;
+    const shot = shots.find(
+      start,
+      step,
+      (each) => shots.shooters[each] === (shooter ?? shots.shooters[each]),
+    );
     if (shot !== undefined) this.inspect(shot);
   }
 
@@ -164,8 +212,14 @@ class Watch {
     this.inspection = new Inspection(shot, detail, this.shots, this.stage, this.cameras);
     this.inspection.look("Shooter");
     const back = button("← Scoreboard", "Esc", () => this.inspect(undefined), "back");
-    const steps = [button("Previous", "P", () => this.stepShot(-1)), button("Next", "N", () => this.stepShot(1), "next")];
-    this.panel.replaceChildren(html("div", { class: "settings" }, back, ...steps), this.inspection.element);
+    const steps = [
+      button("Previous", "P", () => this.stepShot(-1)),
+      button("Next", "N", () => this.stepShot(1), "next"),
+    ];
+    this.panel.replaceChildren(
+      html("div", { class: "settings" }, back, ...steps),
+      this.inspection.element,
+    );
     if (hadFocus) steps[1].focus();
   });
 
@@ -174,22 +228,33 @@ class Watch {
     playback.pose();
     inspection?.pose();
     if (playback.figures) playback.figures.group.visible = !inspection;
-    const followed = this.followed === undefined || inspection ? undefined : playback.figures?.find(this.followed);
+    const followed =
+      this.followed === undefined || inspection ? undefined : playback.figures?.find(this.followed);
     if (followed) this.cameras.follow(followed.centre());
 
-    const players = followed ? [followed] : (inspection?.figures ?? playback.figures)?.present().filter((each) => each.isPlayer) ?? [];
+    const players = followed
+      ? [followed]
+      : ((inspection?.figures ?? playback.figures)?.present().filter((each) => each.isPlayer) ??
+        []);
     const isCut = this.cutsRoofs && this.cameras.isFree && players.length > 0;
-    this.stage.cut.constant = isCut ? Math.max(...players.map((each) => 2 * each.centre().y - each.top().y)) + CUT_METRES : 1e9;
+    this.stage.cut.constant = isCut
+      ? Math.max(...players.map((each) => 2 * each.centre().y - each.top().y)) + CUT_METRES
+      : 1e9;
 
     this.playButton.textContent = playback.isPlaying ? "Pause" : "Play";
     this.scrubber.valueAsNumber = playback.seconds;
-    if (playback.isCurrent) this.clock.textContent = `${clockText(playback.seconds)} / ${clockText(playback.duration)}`;
+    if (playback.isCurrent)
+      this.clock.textContent = `${clockText(playback.seconds)} / ${clockText(playback.duration)}`;
     this.lanes.show(playback.seconds, inspection?.shot);
   }
 
   private annotate(overlay: Overlay): void {
     (this.inspection ?? this.playback).annotate(overlay);
-    drawPlayerIds(overlay, (this.inspection ?? this.playback).figures?.present() ?? [], this.flagged);
+    drawPlayerIds(
+      overlay,
+      (this.inspection ?? this.playback).figures?.present() ?? [],
+      this.flagged,
+    );
   }
 }
 

@@ -120,15 +120,19 @@ class FiringRange:
         distances = {f"falloff[{n}].distance": point.distance for n, point in enumerate(corners)}
         self._falloff_distances = fitted(client, entry.weapon, distances)
 
-        # Estimate's human allows for the reticle and the recoil. The pictures' shots do so here.
+        # Estimate's human allows for the reticle and the recoil, and the pictures' shots do not.
         self._estimated_setup = v1.Setup()
         self._estimated_setup.CopyFrom(self._setup)
-        centred = _scaled(("reticle.right_degrees", "reticle.up_degrees"), 0)
-        self._setup.weapons[entry.name].attachments.append(centred)
         self._trajectory: Trajectory | None = None
         if entry.weapon.HasField("projectile"):
+            unzeroed = _scaled(("reticle.right_degrees", "reticle.up_degrees"), 0)
+            self._setup.weapons[entry.name].attachments.append(unzeroed)
             self._trajectory = Trajectory(client, self._setup, entry.name, target)
             self.reach = self._trajectory.reach()
+        ahead = v1.Shot(id=1, weapon=entry.name, aim=target.to_world(np.array([0, 0, 1])), dry=True)
+        centre = fire_checked(client, v1.FireRequest(setup=self._setup, shots=[ahead]))[0].direction
+        right, up, forward = target.axes @ to_array(centre)
+        self._reticle_slopes = np.array([right, up]) / max(forward, 1e-3)
 
         if conditions.recoil_control and entry.weapon.HasField("recoil"):
             hands = _steady_hands(entry.weapon.recoil, conditions.recoil_control)
@@ -154,10 +158,11 @@ class FiringRange:
 
     def estimate(self, distance: float) -> Point:
         given = self._conditions
+        centre = self.aimed_at(distance) + distance * self._reticle_slopes
         first_round = v1.Scenario(
             shot=self._shot(distance),
             human=v1.Human(
-                aim_point=self._target.to_world(np.append(self.aimed_at(distance), self.aim_point[2])),
+                aim_point=self._target.to_world(np.append(centre, self.aim_point[2])),
                 reaction_seconds=given.reaction_seconds,
                 aim_error_degrees=given.aim_scatter_degrees,
                 recoil_control=given.recoil_control,

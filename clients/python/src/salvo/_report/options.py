@@ -5,7 +5,14 @@ from collections.abc import Callable
 from importlib import metadata
 from typing import TypeVar
 
-from salvo._report.conditions import DEFAULT_RANGES, DEFAULT_ROUNDS, DEFAULT_RPM, MOST_ROUNDS, USUAL_REACTION_SECONDS, Conditions
+from salvo._report.conditions import (
+    DEFAULT_RANGES,
+    DEFAULT_ROUNDS,
+    DEFAULT_RPM,
+    MOST_ROUNDS,
+    USUAL_REACTION_SECONDS,
+    Conditions,
+)
 
 Number = TypeVar("Number", int, float)
 
@@ -69,10 +76,10 @@ def make_parser() -> argparse.ArgumentParser:
     add("--weapon", action="append", default=[], metavar="NAME",
         help="only this one; may be repeated")
     add("--rpm", action="append", default=[], type=_by_weapon(_number(float, 0.1, 100_000)),
-        metavar="[NAME=]RATE", 
+        metavar="[NAME=]RATE",
         help=f"rounds a minute, for all or one (default: the weapon's, or {DEFAULT_RPM})")
     add("--rounds", action="append", default=[], type=_by_weapon(_number(int, 1, MOST_ROUNDS)),
-        metavar="[NAME=]N", 
+        metavar="[NAME=]N",
         help=f"in a burst, with any reloads (default {DEFAULT_ROUNDS}, or a larger magazine)")
 
     add = parser.add_argument_group("the shooter").add_argument
