@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Salvo VERSION 0.1.0 LANGUAGES CXX
+project(Salvo VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Hit resolution for shooter games")
 
 # Inside another project, only the C library is built unless more is asked for.
@@ -21,12 +21,23 @@ endif()
 include(cmake/Compiler.cmake)
 
 add_subdirectory(kernels)
+add_subdirectory(predict)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(host)
 else()
   add_subdirectory(host EXCLUDE_FROM_ALL)
 endif()
 if(SALVO_SERVICE OR SALVO_LIBRARY)
+  # Later releases of protobuf bring a config of their own, which gRPC loads, and which cannot be
+  # mixed with CMake's module.
+  find_package(Protobuf CONFIG QUIET)
+  if(NOT Protobuf_FOUND)
+    find_package(Protobuf REQUIRED)
+  endif()
+  if(SALVO_SERVICE)
+    find_package(gRPC CONFIG REQUIRED)
+    find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
+  endif()
   add_subdirectory(proto)
   add_subdirectory(service)
 endif()

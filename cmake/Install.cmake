@@ -21,6 +21,16 @@ if(SALVO_LIBRARY)
   set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Salvo)
   install(TARGETS salvo_c EXPORT SalvoTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(FILES include/salvo.h TYPE INCLUDE)
+  # The predictor and the kernels that it calls, in a folder that a game can copy as it is.
+  set(predict_dir ${CMAKE_INSTALL_INCLUDEDIR}/salvo-predict)
+  install(TARGETS salvo_predict EXPORT SalvoTargets INCLUDES DESTINATION ${predict_dir})
+  install(FILES predict/salvo/predict.h DESTINATION ${predict_dir}/salvo)
+  foreach(header aim/inertia aim/recoil ballistics/free_flight math/assert math/portable math/quat
+      math/random math/scalar math/trig math/vec3 scene/frame scene/space scene/weapon)
+    get_filename_component(folder ${header} DIRECTORY)
+    install(FILES kernels/${header}.h DESTINATION ${predict_dir}/kernels/${folder})
+  endforeach()
+  install(FILES predict/csharp/SalvoPredict.cs predict/vectors.txt DESTINATION ${data_dir}/predict)
   install(EXPORT SalvoTargets NAMESPACE Salvo:: DESTINATION ${config_dir})
   set(config ${PROJECT_BINARY_DIR}/package/SalvoConfig)
   configure_package_config_file(cmake/SalvoConfig.cmake.in ${config}.cmake

@@ -1,4 +1,4 @@
-salvo_library(salvo_game_loop game_loop/duel.cc game_loop/match_link.cc game_loop/match_memory.cc)
+salvo_library(salvo_game_loop game_loop/duel.cc game_loop/match_link.cc game_loop/play_stream.cc)
 target_link_libraries(salvo_game_loop PUBLIC salvo_grpc)
 
 add_executable(game_loop game_loop/main.cc)

@@ -1,7 +1,6 @@
-find_package(Protobuf REQUIRED)
-
 set(protos estimate service shot weapon world)
 list(TRANSFORM protos PREPEND salvo/v1/)
+list(APPEND protos internal/checkpoint)
 list(TRANSFORM protos APPEND .proto OUTPUT_VARIABLE proto_files)
 
 # A library of the API's messages. `mode` is put before protoc's output folder.
@@ -31,7 +30,6 @@ endif()
 set(generated ${PROJECT_BINARY_DIR}/generated)
 salvo_message_library(salvo_proto ${generated} "" protobuf::libprotobuf)
 
-find_package(gRPC CONFIG REQUIRED)
 set(stubs ${generated}/salvo/v1/service.grpc.pb)
 add_custom_command(
   OUTPUT ${stubs}.cc ${stubs}.h
@@ -40,11 +38,12 @@ add_custom_command(
   DEPENDS salvo/v1/service.proto
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
-find_path(SALVO_GRPC_PROTOS grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
-set(health ${generated}/grpc/health/v1/health.pb)
+set(health ${generated}/internal/health.pb)
 add_custom_command(
   OUTPUT ${health}.cc ${health}.h
-  COMMAND protobuf::protoc --cpp_out=${generated} -I ${SALVO_GRPC_PROTOS} grpc/health/v1/health.proto)
+  COMMAND protobuf::protoc --cpp_out=${generated} internal/health.proto
+  DEPENDS internal/health.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_library(salvo_grpc STATIC ${stubs}.cc ${health}.cc)
 target_compile_options(salvo_grpc PRIVATE $<$<CONFIG:Release>:-O1>)

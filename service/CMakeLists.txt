@@ -6,6 +6,7 @@ set(engine_sources
   engine/attachments.cc
   engine/calls.cc
   engine/cast_columns.cc
+  engine/checkpoint.cc
   engine/engine.cc
   engine/estimate_call.cc
   engine/field.cc
@@ -18,6 +19,7 @@ set(engine_sources
   engine/read_shot.cc
   engine/read_snapshots.cc
   engine/read_weapon.cc
+  engine/recoil_memory.cc
   engine/setup_warnings.cc
   engine/write_result.cc)
 list(TRANSFORM engine_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

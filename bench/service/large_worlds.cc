@@ -1,5 +1,5 @@
 // What a tick that changes little costs, in a small world and in one a hundred times as large.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/rays/turns.h"
 #include "bench/service/measures.h"

@@ -1,5 +1,9 @@
 // salvo.h for C#: copy this file into a Unity or Godot project. Requests and responses are the
 // messages that `protoc --csharp_out` makes, as from ToByteArray() and for Parser.ParseFrom().
+#if NETSTANDARD2_1_OR_GREATER || NETCOREAPP2_1_OR_GREATER || UNITY_2021_2_OR_NEWER
+#define SALVO_SPANS
+#endif
+
 using System;
 using System.Runtime.InteropServices;
 using System.Text;
@@ -49,6 +53,16 @@ namespace Salvo
         public byte[] Estimate(byte[] request) => Native.Ask(Native.salvo_estimate, this, request);
         public byte[] GetInfo() => Native.Ask(Native.salvo_get_info, this, Array.Empty<byte>());
 
+#if SALVO_SPANS
+        // These make no garbage. An answer lasts until the thread's next call that returns a span.
+        public ReadOnlySpan<byte> Fire(ReadOnlySpan<byte> request) =>
+            Native.Lend(Native.salvo_fire(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), ref reply);
+        public ReadOnlySpan<byte> Cast(ReadOnlySpan<byte> request) =>
+            Native.Lend(Native.salvo_cast(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), ref reply);
+        public ReadOnlySpan<byte> Sight(ReadOnlySpan<byte> request) =>
+            Native.Lend(Native.salvo_sight(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), ref reply);
+#endif
+
         public Match CreateMatch()
         {
             Native.Take(Native.salvo_match_create(this, out var match, out var error), ref error);
@@ -70,6 +84,12 @@ namespace Salvo
 
         /// A tick that fails throws, and the match goes on without it.
         public byte[] Play(byte[] request) => Native.Ask(Native.salvo_play, this, request);
+
+#if SALVO_SPANS
+        /// Makes no garbage. The answer lasts until the thread's next call that returns a span.
+        public ReadOnlySpan<byte> Play(ReadOnlySpan<byte> request) =>
+            Native.Lend(Native.salvo_play(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), ref reply);
+#endif
 
         public override bool IsInvalid => handle == IntPtr.Zero;
 
@@ -121,6 +141,34 @@ namespace Salvo
                 salvo_reply_free(ref reply);
             }
         }
+
+#if SALVO_SPANS
+        [ThreadStatic] static byte[] lent;
+
+        public static ref byte Start(ReadOnlySpan<byte> bytes) => ref MemoryMarshal.GetReference(bytes);
+
+        /// As Take, into a buffer that the thread keeps.
+        public static ReadOnlySpan<byte> Lend(int status, ref Reply reply)
+        {
+            if (status != 0) return Take(status, ref reply);
+            try
+            {
+                int size = (int)reply.Size;
+                if (lent == null || lent.Length < size) lent = new byte[size + size / 2];
+                Marshal.Copy(reply.Data, lent, 0, size);
+                return new ReadOnlySpan<byte>(lent, 0, size);
+            }
+            finally
+            {
+                salvo_reply_free(ref reply);
+            }
+        }
+
+        [DllImport(Library)] public static extern int salvo_fire(SafeHandle engine, ref byte request, UIntPtr size, out Reply reply);
+        [DllImport(Library)] public static extern int salvo_cast(SafeHandle engine, ref byte request, UIntPtr size, out Reply reply);
+        [DllImport(Library)] public static extern int salvo_sight(SafeHandle engine, ref byte request, UIntPtr size, out Reply reply);
+        [DllImport(Library)] public static extern int salvo_play(SafeHandle match, ref byte request, UIntPtr size, out Reply reply);
+#endif
 
         [DllImport(Library)] static extern void salvo_reply_free(ref Reply reply);
         [DllImport(Library)] public static extern int salvo_engine_create(ref Options options, out Engine engine, out Reply error);

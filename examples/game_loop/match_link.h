@@ -1,14 +1,17 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 
-#include "examples/game_loop/match_memory.h"
+#include "examples/game_loop/journal.h"
 
 namespace grpc {
 class ChannelCredentials;
 }  // namespace grpc
 
 namespace game {
+
+class PlayStream;
 
 struct LinkOptions {
   /// Tried in turn. Behind a load balancer, one is enough.
@@ -33,20 +36,19 @@ class MatchLink {
 
   /// The first tick has the setup. The answer is the one that an unbroken stream would have given.
   /// Throws std::runtime_error if no server answers in time, or at once if one refuses the token.
-  [[nodiscard]] v1::PlayResponse tick(const v1::PlayRequest& request);
+  [[nodiscard]] v1::PlayResponse tick(v1::PlayRequest request);
 
   [[nodiscard]] size_t streams_opened() const { return streams_opened_; }
 
  private:
-  class Stream;
-
-  [[nodiscard]] bool reconnect();
+  [[nodiscard]] bool resume();
   void drop_stream();
-  [[nodiscard]] std::optional<v1::PlayResponse> ask(v1::PlayRequest request);
+  [[nodiscard]] std::optional<v1::PlayResponse> ask(const v1::PlayRequest& request);
 
   LinkOptions options_;
-  MatchMemory memory_;
-  std::unique_ptr<Stream> stream_;
+  Journal journal_;
+  std::unique_ptr<PlayStream> stream_;
+  size_t nudges_ = 0;  ///< Empty ticks whose answers have not been read.
   size_t streams_opened_ = 0;
   std::string last_failure_;
 };

@@ -1,6 +1,6 @@
 #include "host/formats/number_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

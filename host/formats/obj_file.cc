@@ -1,6 +1,6 @@
 #include "host/formats/obj_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "host/formats/text_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>

@@ -16,8 +16,9 @@ Shape box_shape(Vec3 center, Vec3 half_extents, Quat rotation) {
   return {ShapeKind::kBox, {center, rotation}, half_extents, 0};
 }
 
-Body::Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds, Vec3 eye)
-    : BodyView{}, specs_(std::move(specs)), eye_(eye) {
+Body::Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds, Vec3 eye,
+           std::string source)
+    : BodyView{}, specs_(std::move(specs)), source_(std::move(source)), eye_(eye) {
   Aabb hitboxes = empty_aabb();
   for (const PartSpec& spec : specs_) {
     Shape shape = spec.shape;

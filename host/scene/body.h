@@ -26,7 +26,8 @@ struct PartSpec {
 /// What entities are made of. It never changes. Every BodyView on the host is a Body.
 class Body : public BodyView {
  public:
-  explicit Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds = {}, Vec3 eye = {});
+  explicit Body(std::vector<PartSpec> specs, std::optional<Aabb> given_bounds = {}, Vec3 eye = {},
+                std::string source = {});
   Body(const Body&) = delete;
   Body& operator=(const Body&) = delete;
 
@@ -41,11 +42,15 @@ class Body : public BodyView {
   /// Holds the bounds and every part, unanimated.
   [[nodiscard]] const Aabb& extent() const { return extent_; }
 
+  /// The bytes that it was read from, for a checkpoint.
+  [[nodiscard]] const std::string& source() const { return source_; }
+
   [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }
 
  private:
   DeviceCopies device_copies_;
   std::vector<PartSpec> specs_;
+  std::string source_;
   std::vector<Part> parts_;
   Vec3 eye_;
   Aabb extent_ = empty_aabb();

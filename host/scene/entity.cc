@@ -30,6 +30,7 @@ Entity::Entity(EntitySpec spec, std::span<Pose> moves)
                   .speed = spec.speed,
                   .evasion = spec.evasion},
       body_(std::move(spec.body)),
+      source_(std::move(spec.source)),
       own_moves_(std::move(spec.part_moves)),
       disabled_parts_(std::move(spec.disabled_parts)),
       unposed_moves_(moves.empty() ? own_moves_ : moves),

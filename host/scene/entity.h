@@ -26,6 +26,8 @@ struct EntitySpec {
   bool teleported = false;
   bool persistent = false;
   uint32_t parent = 0;  ///< The entity in whose frame `pose` is; 0 for the world.
+  /// For a persistent one, the bytes that it was read from.
+  std::shared_ptr<const std::string> source;
 };
 
 /// One entity in one snapshot, and in later ones if it is persistent. Every EntityState on the
@@ -48,6 +50,9 @@ class Entity : public EntityState {
   [[nodiscard]] bool persistent() const { return persistent_; }
   [[nodiscard]] uint32_t parent() const { return parent_; }
 
+  /// Null unless it is persistent. A checkpoint needs it, since posing rounds.
+  [[nodiscard]] const std::string* source() const { return source_.get(); }
+
   /// Turns its part moves into `part_poses`, the first time. That is most of an entity's cost, and
   /// shots seldom look at the newest snapshot, so it waits until an EntitySet takes the entity in.
   void pose_parts() const;
@@ -58,7 +63,8 @@ class Entity : public EntityState {
   /// The memory that it holds, without its body.
   [[nodiscard]] size_t bytes() const {
     return sizeof(Entity) + kAllocationBytes + disabled_parts_.capacity() * sizeof(uint32_t) +
-           (part_poses != nullptr ? body->parts.size * sizeof(Pose) : 0);
+           (part_poses != nullptr ? body->parts.size * sizeof(Pose) : 0) +
+           (source_ ? sizeof(std::string) + 2 * kAllocationBytes + source_->size() : 0);
   }
 
   [[nodiscard]] const DeviceCopies& device_copies() const { return device_copies_; }
@@ -67,6 +73,7 @@ class Entity : public EntityState {
   DeviceCopies device_copies_;
   SharedBody body_;
   std::shared_ptr<const Entity> local_;  ///< If set, it owns the body and the lists.
+  std::shared_ptr<const std::string> source_;
   std::vector<Pose> own_moves_;
   std::vector<uint32_t> disabled_parts_;
   mutable std::span<Pose> unposed_moves_;

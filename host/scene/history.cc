@@ -47,6 +47,16 @@ void sort_members(std::vector<EntitySet::Member>& members) {
   }
 }
 
+void add_still_entities(const TreeNode<IdNode>& node, std::vector<const Entity*>& entities) {
+  for (const SharedBranch& child : std::span(node.children, node.count)) {
+    if (node.height == 0) {
+      entities.push_back(static_cast<const StillEntity&>(*child).entity.get());
+    } else {
+      add_still_entities(static_cast<const TreeNode<IdNode>&>(*child), entities);
+    }
+  }
+}
+
 void sort_unique(std::vector<uint32_t>& ids) {
   std::sort(ids.begin(), ids.end());
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
@@ -283,6 +293,19 @@ size_t History::entity_count() const {
 
 size_t History::carried_rider_poses(uint32_t snapshot) const {
   return count_ == 0 ? 0 : pose_count_of(at(snapshot).riding);
+}
+
+std::vector<const Entity*> History::persistent_entities() const {
+  std::vector<const Entity*> entities;
+  if (count_ == 0) return entities;
+  for (const auto* list : {&newest().sent, &newest().riding}) {
+    for (const SharedEntity& entity : *list) {
+      if (entity->persistent()) entities.push_back(entity.get());
+    }
+  }
+  if (const auto& index = newest().still.index()) add_still_entities(*index, entities);
+  std::ranges::sort(entities, {}, [](const Entity* entity) { return entity->id; });
+  return entities;
 }
 
 bool History::has_entity(uint32_t snapshot, uint32_t id) const {

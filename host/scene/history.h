@@ -69,6 +69,9 @@ class History {
   /// snapshot. Unlike other persistent entities, they cost every snapshot something.
   [[nodiscard]] size_t carried_rider_poses(uint32_t snapshot) const;
 
+  /// Of the newest snapshot, in order of id.
+  [[nodiscard]] std::vector<const Entity*> persistent_entities() const;
+
   [[nodiscard]] bool has_entity(uint32_t snapshot, uint32_t id) const;
 
   /// The newest snapshot if `time` is not given.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/aim/recoil.h"
-#include "kernels/ballistics/motion.h"
+#include "kernels/ballistics/free_flight.h"
 
 namespace salvo {
 
@@ -17,7 +17,10 @@ struct Human {
 [[nodiscard]] SALVO_HD inline double portable_log(double x) {
   constexpr double kLogOfTwo = 0.6931471805599453;
   double halvings = 0;
-  for (; x < 0.7; x *= 2) ++halvings;
+  while (x < 0.7) {
+    x *= 2;
+    ++halvings;
+  }
   const double t = (x - 1) / (x + 1);
   const double s = t * t;
   return 2 * t * (1 + s * (1.0 / 3 + s * (1.0 / 5 + s * (1.0 / 7 + s / 9)))) - halvings * kLogOfTwo;

@@ -57,7 +57,7 @@ struct RecoilNow {
   }
   const float left =
       to_rest < recoil.recovery_seconds ? static_cast<float>(to_rest / recoil.recovery_seconds) : 1;
-  return {state.to_offset * left, state.bloom * left, true};
+  return {state.to_offset * left, state.bloom * left, true, false};
 }
 
 /// The state that a shot along `aim` leaves, given its point of the diamond. `now` is what it

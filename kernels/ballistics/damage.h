@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/geometry/mesh.h"
+#include "kernels/scene/entity.h"
 #include "kernels/scene/weapon.h"
 
 namespace salvo {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/ballistics/damage.h"
+#include "kernels/ballistics/free_flight.h"
 #include "kernels/scene/query_filter.h"
 #include "kernels/scene/timeline.h"
 
@@ -24,13 +25,6 @@ enum class FlightStatus : uint32_t { kMoving, kResting, kHit, kExpired, kCancell
 struct PartRef {
   uint32_t entity;  ///< 0 for the level.
   uint32_t part;
-};
-
-struct Motion {
-  Vec3d position;
-  Vec3d velocity;
-  double age_seconds;
-  double travelled;
 };
 
 /// While a projectile is inside a solid it keeps to the ray on which it entered, and every step
@@ -118,12 +112,6 @@ struct FlightHit {
 [[nodiscard]] SALVO_HD inline double clock_of(const SceneView& scene, const FlightState& flight,
                                               uint32_t entity) {
   return contains(ids_of(scene, flight.present), entity) ? flight.time : flight.view_time;
-}
-
-/// The age at the end of the step that begins at `age_seconds`.
-[[nodiscard]] SALVO_HD inline double end_of_step(double step_seconds, double lifetime_seconds,
-                                                 double age_seconds) {
-  return min((floor(age_seconds / step_seconds + 1e-6) + 1) * step_seconds, lifetime_seconds);
 }
 
 [[nodiscard]] SALVO_HD inline double end_of_step(const Projectile& projectile,

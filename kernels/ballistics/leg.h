@@ -77,30 +77,13 @@ struct Leg {
 
 [[nodiscard]] SALVO_HD inline Forces forces_on(const SceneView& scene,
                                                const Projectile& projectile) {
-  return {to_double(up_of(scene.rules.space)) * -projectile.gravity, to_double(scene.rules.wind),
-          projectile.drag, projectile.linear_drag};
+  return forces_on(scene.rules.space, scene.rules.wind, projectile);
 }
 
-/// Where a move leads, or where the weapon's range or the world ends on it.
 [[nodiscard]] SALVO_HD inline Leg leg_to(float range, const Motion& from, const Move& move,
                                          double end_seconds) {
   Leg leg{};
-  const double distance = length(move.displacement);
-  const double range_left = max(range - from.travelled, 0.0);
-  leg.end = {from.position + move.displacement, move.velocity, end_seconds,
-             from.travelled + distance};
-  double share = distance > range_left ? range_left / distance : 1;
-  // The limit on coordinates is a last resort, so the flight simply ends before the step.
-  if (max_abs(leg.end.position) > kMaxCoordinate) {
-    if (max_abs(from.position + move.displacement * share) > kMaxCoordinate) share = 0;
-  }
-  if (share < 1) {
-    leg.is_out_of_range = true;
-    leg.end = {from.position + move.displacement * share,
-               from.velocity + (move.velocity - from.velocity) * share,
-               from.age_seconds + (end_seconds - from.age_seconds) * share,
-               from.travelled + distance * share};
-  }
+  leg.is_out_of_range = move_within(range, from, move, end_seconds, leg.end);
   return leg;
 }
 

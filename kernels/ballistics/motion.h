@@ -1,44 +1,9 @@
-// A projectile's motion in the air, along surfaces, and off them. It is in double precision,
-// because a step may be far smaller than a float's last place in a large world.
+// A projectile's motion along surfaces, and off them.
 #pragma once
 
-#include "kernels/scene/weapon.h"
+#include "kernels/ballistics/free_flight.h"
 
 namespace salvo {
-
-struct Forces {
-  Vec3d gravity;
-  Vec3d wind;
-  double drag;
-  double linear_drag;
-};
-
-struct Move {
-  Vec3d displacement;
-  Vec3d velocity;  ///< At its end.
-};
-
-/// Exact without drag. With it, the rate of drag is held at that of the middle of the move, and the
-/// exponential decay at that rate is replaced by 1 / (1 + x + x x / 2). So it is accurate to second
-/// order, and neither overshoots nor oscillates at any drag.
-[[nodiscard]] SALVO_HD inline Move free_move(const Forces& forces, Vec3d velocity, double seconds) {
-  const double half = 0.5 * seconds;
-  const Vec3d fall = forces.gravity * seconds;
-  if (forces.drag == 0 && forces.linear_drag == 0)
-    return {velocity * seconds + fall * half, velocity + fall};
-
-  const Vec3d airspeed = velocity - forces.wind;
-  // An implicit half step for the speed, which is a quadratic equation.
-  const double undamped = length(airspeed + fall * 0.5);
-  const double linear = 1 + forces.linear_drag * half;
-  const double middle_speed =
-      2 * undamped / (linear + square_root(linear * linear + 4 * forces.drag * half * undamped));
-  const double x = (forces.linear_drag + forces.drag * middle_speed) * seconds;
-  const double decay = 1 / (1 + x + 0.5 * x * x);
-  const double mean_decay = (1 + 0.5 * x) * decay;
-  return {(forces.wind + airspeed * mean_decay + fall * (0.5 * (1 + x) * decay)) * seconds,
-          forces.wind + airspeed * decay + fall * mean_decay};
-}
 
 /// What is left of a velocity that loses some speed, and never turns round.
 [[nodiscard]] SALVO_HD inline Vec3d slowed(Vec3d velocity, double loss) {

@@ -118,24 +118,24 @@ SALVO_HD inline void aim_shot(const SceneView& scene, const Shot& shot, ShotOutc
 [[nodiscard]] SALVO_HD inline FlightState launch(const SceneView& scene, const Shot& shot,
                                                  const ShotOutcome& outcome, double view_time,
                                                  uint32_t ray, Vec3 direction) {
-  const double speed = double{weapon_of(scene, shot).projectile.speed} * shot.speed_scale;
   const bool is_favoured = outcome.assist.kind == AssistKind::kCritical;
-  return {.motion = {to_double(outcome.origin),
-                     to_double(direction) * speed + to_double(shot.velocity)},
-          .lifetime_seconds = shot.lifetime_seconds,
-          .view_time = view_time,
-          .time = shot.time,
-          .shot = shot.id,
-          .shooter = shot.shooter,
-          .ray = ray,
-          .team = shot.team,
-          .weapon = shot.weapon,
-          .ignore = shot.ignore,
-          .present = shot.present,
-          .favoured = is_favoured ? PartRef{outcome.assist.entity, outcome.assist.part} : PartRef{},
-          .min_distance = shot.min_distance,
-          .penetration = shot.penetration,
-          .damage_scale = 1};
+  return {
+      .motion = launch_motion(outcome.origin, direction, weapon_of(scene, shot).projectile.speed,
+                              shot.speed_scale, shot.velocity),
+      .lifetime_seconds = shot.lifetime_seconds,
+      .view_time = view_time,
+      .time = shot.time,
+      .shot = shot.id,
+      .shooter = shot.shooter,
+      .ray = ray,
+      .team = shot.team,
+      .weapon = shot.weapon,
+      .ignore = shot.ignore,
+      .present = shot.present,
+      .favoured = is_favoured ? PartRef{outcome.assist.entity, outcome.assist.part} : PartRef{},
+      .min_distance = shot.min_distance,
+      .penetration = shot.penetration,
+      .damage_scale = 1};
 }
 
 [[nodiscard]] SALVO_HD inline Detonation detonation_of(const Shot& shot, Vec3 position,

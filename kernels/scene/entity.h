@@ -3,6 +3,7 @@
 
 #include "kernels/geometry/mesh.h"
 #include "kernels/geometry/shape.h"
+#include "kernels/scene/weapon.h"
 
 namespace salvo {
 
@@ -19,9 +20,6 @@ inline constexpr Roles kAllRoles = 15;
 [[nodiscard]] SALVO_HD inline Roles role_bit(Role role) {
   return 1U << static_cast<uint32_t>(role);
 }
-
-/// A hash of a zone's name, as a MaterialKey is of a material's. 0 is no zone.
-using ZoneKey = uint64_t;
 
 struct Part {
   Shape shape;  ///< In the entity's frame. For a mesh, the box round its triangles.

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "kernels/math/trig.h"
-#include "kernels/scene/scene.h"
+#include "kernels/scene/space.h"
+#include "kernels/scene/weapon.h"
 
 namespace salvo {
 

@@ -3,14 +3,10 @@
 
 #include "kernels/geometry/patch.h"
 #include "kernels/scene/interval.h"
+#include "kernels/scene/space.h"
 #include "kernels/scene/weapon.h"
 
 namespace salvo {
-
-struct Space {
-  bool z_up = false;
-  bool left_handed = false;
-};
 
 enum class FriendlyFire : uint8_t { kBlock, kPass, kDamage };
 

@@ -2,7 +2,7 @@
 // messages of the same names document each field.
 #pragma once
 
-#include "kernels/scene/entity.h"
+#include "kernels/math/vec3.h"
 
 namespace salvo {
 
@@ -71,6 +71,9 @@ struct Tactical {
   float inner_fraction = 2.0F / 3;
   float graze_scale = 0.5F;
 };
+
+/// A hash of a zone's name, as a MaterialKey is of a material's. 0 is no zone.
+using ZoneKey = uint64_t;
 
 struct ZoneMultiplier {
   ZoneKey zone;

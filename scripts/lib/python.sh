@@ -10,7 +10,7 @@ need_client() {
   local inputs
   inputs=$(sha256sum "$client"/{pyproject.toml,hatch_build.py} "$root"/proto/salvo/v1/*.proto)
   [[ -d $client/src/salvo/v1 && $(cat "$venv/inputs" 2>/dev/null) == "$inputs" ]] && return
-  need_packages python3 python3-venv
+  uses_conda || need_packages python3 python3-venv
   [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
   echo "Installing the Python client in $venv" >&2
   "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile \

@@ -1,5 +1,5 @@
 // The functions of salvo.h.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <salvo.h>
 
 #include "host/backends/dispatch/select_backend.h"

@@ -1,6 +1,6 @@
 #include "service/c/options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <climits>

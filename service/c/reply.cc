@@ -44,7 +44,7 @@ void write_reply(const google::protobuf::MessageLite& response, salvo_reply* rep
   const size_t size = response.ByteSizeLong();
   if (size > INT_MAX)
     throw RequestError(Code::kResourceExhausted, "the response would be over 2 GiB");
-  response.SerializeWithCachedSizesToArray(
+  (void)response.SerializeWithCachedSizesToArray(
       reinterpret_cast<uint8_t*>(allocate_reply(size, *reply)));
 }
 

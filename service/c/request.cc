@@ -1,6 +1,6 @@
 #include "service/c/request.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include <climits>
@@ -71,7 +71,7 @@ void RequestArena::parse_into(google::protobuf::MessageLite& request) {
   }
   if (!parsed) {
     throw RequestError(Code::kInvalidArgument,
-                       "the bytes do not parse as a " + request.GetTypeName());
+                       "the bytes do not parse as a " + std::string(request.GetTypeName()));
   }
 }
 

@@ -19,7 +19,7 @@ class RequestArena {
   /// Throws RequestError.
   template <class Request>
   [[nodiscard]] const Request& parse() {
-    auto* const request = google::protobuf::Arena::CreateMessage<Request>(&arena_);
+    auto* const request = Request::default_instance().New(&arena_);
     parse_into(*request);
     return *request;
   }

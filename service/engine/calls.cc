@@ -1,6 +1,6 @@
 #include "service/engine/calls.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/pipeline/results_version.h"
 #include "service/engine/cast_columns.h"

@@ -1,6 +1,6 @@
 #include "service/engine/cast_columns.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

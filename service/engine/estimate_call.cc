@@ -1,6 +1,6 @@
 #include "service/engine/estimate_call.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/pipeline/results_version.h"
 #include "kernels/math/confidence.h"

@@ -1,6 +1,6 @@
 #include "service/engine/field.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace salvo {
 

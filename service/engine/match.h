@@ -2,31 +2,10 @@
 #pragma once
 
 #include "service/engine/calls.h"
+#include "service/engine/checkpoint.h"
 #include "service/engine/kept_flights.h"
 
 namespace salvo {
-
-/// Each shooter's recoil with each weapon, for as long as a late shot could still need it.
-class RecoilMemory {
- public:
-  [[nodiscard]] RecoilState find(uint32_t shooter, const std::string& weapon) const;
-  void keep(uint32_t shooter, const std::string& weapon, const RecoilState& state,
-            double rest_time);
-
-  /// Drops the states that were at rest before `time`. Beyond `max_count`, it drops those that come
-  /// to rest first.
-  void forget(double time, size_t max_count);
-
-  [[nodiscard]] size_t size() const { return entries_.size(); }
-
- private:
-  struct Entry {
-    RecoilState state;
-    double rest_time;
-  };
-
-  std::map<std::pair<uint32_t, std::string>, Entry> entries_;
-};
 
 /// Only one tick may use it at a time.
 struct Match {
@@ -34,6 +13,7 @@ struct Match {
   History history;
   RecoilMemory recoil;
   KeptFlights flights;
+  Continuity continuity;
   FlightMessages flight_messages;
   SightMemory sight;         ///< It changes no result, so a tick that fails may change it too.
   CpuTime usual_job_time{};  ///< Likewise.
@@ -80,14 +60,22 @@ class TickCall final : public Call {
   TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
            v1::PlayResponse& response, Turn turn);
   TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
-           v1::PlayResponse& response, Turn& turn, LoadedSetup loaded);
+           v1::PlayResponse& response, Turn turn, std::optional<Resumption> resumption);
+  TickCall(const Context& context, Match& match, const v1::PlayRequest& request,
+           v1::PlayResponse& response, Turn& turn, std::optional<Resumption>& resumption,
+           LoadedSetup loaded);
 
+  void add_questions(const v1::PlayRequest& request);
+  void catch_up();
   void fit_history_in_memory();
+  void keep_recoil_in(RecoilMemory& memory) const;
 
   Turn turn_;
   Match& match_;
   v1::PlayResponse& response_;
-  LoadedSetup loaded_;  ///< A new setup, or a layer over the match's.
+  LoadedSetup loaded_;     ///< A new setup, or a layer over the match's.
+  Continuity continuity_;  ///< As this tick leaves it.
+  bool writes_checkpoint_ = false;
 };
 
 /// Starts the one warning that depends on the server, and not on the match.

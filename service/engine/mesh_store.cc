@@ -1,6 +1,6 @@
 #include "service/engine/mesh_store.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/evp.h>
 
 #include <bit>

@@ -1,5 +1,8 @@
 #include "service/engine/read_setup.h"
 
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
 #include "service/engine/read_weapon.h"
 
 namespace salvo {
@@ -81,7 +84,8 @@ PartSpec read_part(const Context& context, const v1::Part& message, const Field&
   return part;
 }
 
-SharedBody read_body(const Context& context, const v1::Body& message, const Field& at) {
+SharedBody read_body(const Context& context, const v1::Body& message, std::string source,
+                     const Field& at) {
   check_count(message.parts_size(), context.limits.parts, at.field("parts"));
   std::vector<PartSpec> parts;
   parts.reserve(message.parts_size());
@@ -97,7 +101,8 @@ SharedBody read_body(const Context& context, const v1::Body& message, const Fiel
     bounds = box;
   }
   return std::make_shared<const Body>(std::move(parts), bounds,
-                                      checked(message.eye(), kCoordinate, at.field("eye")));
+                                      checked(message.eye(), kCoordinate, at.field("eye")),
+                                      std::move(source));
 }
 
 Material read_material(const v1::Material& message, const Field& at) {
@@ -134,6 +139,24 @@ Rules read_rules(const v1::Setup& message, const Field& at) {
   return rules;
 }
 
+/// Field by field, so that a level is not copied only to be dropped.
+v1::Setup without_bodies_and_meshes(const v1::Setup& whole) {
+  v1::Setup rest;
+  *rest.mutable_space() = whole.space();
+  rest.set_level(whole.level());
+  *rest.mutable_materials() = whole.materials();
+  *rest.mutable_weapons() = whole.weapons();
+  rest.set_seed(whole.seed());
+  if (whole.has_recoil_seed()) rest.set_recoil_seed(whole.recoil_seed());
+  if (whole.has_max_rewind_seconds()) rest.set_max_rewind_seconds(whole.max_rewind_seconds());
+  rest.set_friendly_fire(whole.friendly_fire());
+  if (whole.has_voxel_size()) rest.set_voxel_size(whole.voxel_size());
+  *rest.mutable_voxels() = whole.voxels();
+  *rest.mutable_wind() = whole.wind();
+  rest.set_match_name(whole.match_name());
+  return rest;
+}
+
 /// Calls `read(name, message, field)` for each entry of a map, in order of name.
 template <class Map, class Read>
 void read_named(const Context& context, const Map& map, const char* name, const Field& at,
@@ -149,6 +172,16 @@ void read_named(const Context& context, const Map& map, const char* name, const 
 }
 
 }  // namespace
+
+std::string stable_bytes(const google::protobuf::MessageLite& message) {
+  std::string bytes(message.ByteSizeLong(), '\0');
+  google::protobuf::io::ArrayOutputStream array(bytes.data(), static_cast<int>(bytes.size()));
+  google::protobuf::io::CodedOutputStream stream(&array);
+  stream.SetSerializationDeterministic(true);
+  message.SerializeWithCachedSizes(&stream);
+  stream.Trim();
+  return bytes;
+}
 
 LoadedSetup::LoadedSetup(const Context& context, const v1::Setup& message,
                          const LoadedSetup* earlier)
@@ -179,6 +212,12 @@ LoadedSetup::LoadedSetup(const Context& context, const v1::Setup& message,
   add_bodies(context, message.bodies(), "bodies", at, earlier);
 }
 
+void LoadedSetup::keep_source(const v1::Setup& message) {
+  auto source =
+      std::make_shared<const std::string>(stable_bytes(without_bodies_and_meshes(message)));
+  source_ = tallied(source, source->size(), tally_);
+}
+
 void LoadedSetup::add_meshes(const Context& context, const Meshes& meshes, const char* name,
                              const Field& at) {
   check_count(meshes.size(), context.limits.names, at.field(name));
@@ -189,18 +228,12 @@ void LoadedSetup::add_meshes(const Context& context, const Meshes& meshes, const
 void LoadedSetup::add_bodies(const Context& context, const Bodies& bodies, const char* name,
                              const Field& at, const LoadedSetup* earlier) {
   const auto add = [&](const std::string& key, const v1::Body& body, const Field& here) {
-    KnownBody known{nullptr, body.SerializeAsString()};
-    if (earlier != nullptr) {
-      const auto same = earlier->bodies_.find(key);
-      if (same != earlier->bodies_.end() && same->second.message_bytes == known.message_bytes) {
-        known.body = same->second.body;
-      }
-    }
-    if (!known.body) {
-      known.body = tallied(read_body(context, body, here),
-                           bytes_of_body(body, known.message_bytes.size()), tally_);
-    }
-    bodies_[key] = std::move(known);
+    std::string source = body.SerializeAsString();
+    const SharedBody* const same = earlier != nullptr ? earlier->find_body(key) : nullptr;
+    const size_t bytes = bytes_of_body(body, source.size());
+    bodies_[key] = same != nullptr && (*same)->source() == source
+                       ? *same
+                       : tallied(read_body(context, body, std::move(source), here), bytes, tally_);
   };
   read_named(context, bodies, name, at, add);
   size_t count = bodies_.size();
@@ -217,9 +250,15 @@ void LoadedSetup::absorb(LoadedSetup& layer) noexcept {
   bodies_.merge(layer.bodies_);
 }
 
+ByName<SharedBody> LoadedSetup::all_bodies() const {
+  ByName<SharedBody> all = bodies_;
+  if (is_layer()) all.insert(base_->bodies_.begin(), base_->bodies_.end());
+  return all;
+}
+
 const SharedBody* LoadedSetup::find_body(const std::string& name) const {
   const auto found = bodies_.find(name);
-  if (found != bodies_.end()) return &found->second.body;
+  if (found != bodies_.end()) return &found->second;
   return is_layer() ? base_->find_body(name) : nullptr;
 }
 

@@ -13,6 +13,9 @@ struct Context {
   std::shared_ptr<MemoryBudget> memory;  ///< Null for no limit.
 };
 
+/// The same bytes for the same message, whatever order its maps are in.
+[[nodiscard]] std::string stable_bytes(const google::protobuf::MessageLite& message);
+
 /// A validated v1::Setup: the scene's setup, and the bodies that snapshots may name.
 class LoadedSetup {
  public:
@@ -26,7 +29,7 @@ class LoadedSetup {
   /// An empty layer over `base`, which must outlive it and has no base itself. What is added to it
   /// costs nothing for what `base` holds, and leaves that as it is.
   explicit LoadedSetup(const LoadedSetup* base)
-      : base_(base), setup_(base->setup_), tally_(base->tally_) {}
+      : base_(base), setup_(base->setup_), source_(base->source_), tally_(base->tally_) {}
 
   [[nodiscard]] bool is_layer() const { return base_ != nullptr; }
   /// Takes over all that was added to a layer over this.
@@ -46,15 +49,17 @@ class LoadedSetup {
   /// Null if there is none of that name.
   [[nodiscard]] const SharedBody* find_body(const std::string& name) const;
 
- private:
-  struct KnownBody {
-    SharedBody body;
-    std::string message_bytes;
-  };
+  /// With those of its base.
+  [[nodiscard]] ByName<SharedBody> all_bodies() const;
+  /// A stream keeps its Setup for checkpoints, serialized and without bodies and meshes.
+  void keep_source(const v1::Setup& message);
+  [[nodiscard]] const std::string& source() const { return *source_; }
 
+ private:
   const LoadedSetup* base_ = nullptr;
   SharedSetup setup_;
-  ByName<KnownBody> bodies_;
+  std::shared_ptr<const std::string> source_;
+  ByName<SharedBody> bodies_;
   std::vector<SharedMesh> meshes_;
   std::string match_name_;
   std::shared_ptr<std::atomic<size_t>> tally_;

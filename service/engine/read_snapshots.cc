@@ -1,6 +1,6 @@
 #include "service/engine/read_snapshots.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <unordered_set>
@@ -75,6 +75,7 @@ SharedEntity read_entity(const v1::Entity& message, const LoadedSetup& loaded, E
   spec.teleported = message.teleported();
   spec.persistent = message.persistent();
   spec.parent = message.parent();
+  if (spec.persistent) spec.source = std::make_shared<std::string>(message.SerializeAsString());
   return pool.make(std::move(spec), moves);
 }
 

@@ -1,6 +1,6 @@
 #include "service/engine/read_weapon.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/ballistics/flight_state.h"
 #include "service/engine/attachments.h"

@@ -1,6 +1,6 @@
 #include "service/engine/setup_warnings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

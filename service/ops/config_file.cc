@@ -1,6 +1,6 @@
 #include "service/ops/config_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 

@@ -1,8 +1,6 @@
 #include "service/ops/log.h"
 
 #include <fmt/chrono.h>
-#include <google/protobuf/stubs/logging.h>
-#include <grpc/support/log.h>
 #include <poll.h>
 #include <spdlog/async.h>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -12,6 +10,8 @@
 #include <map>
 #include <mutex>
 #include <nlohmann/json.hpp>
+
+#include "service/ops/library_logs.h"
 
 namespace salvo {
 namespace {
@@ -118,17 +118,7 @@ void start_log(LogFormat format, LogLevel least) {
   log_queue->logger->set_pattern("%v");
   // The line that says why a library aborts is still in the queue.
   (void)std::signal(SIGABRT, [](int /*signal*/) { (void)poll(nullptr, 0, 200); });
-  gpr_set_log_function([](gpr_log_func_args* entry) {
-    log_event(entry->severity == GPR_LOG_SEVERITY_ERROR ? LogLevel::kWarn : LogLevel::kDebug,
-              "grpc", entry->message);
-  });
-  namespace pb = google::protobuf;
-  pb::SetLogHandler([](pb::LogLevel level, const char*, int, const std::string& message) {
-    // Protobuf's non-fatal messages are about bad requests, and the client gets those errors
-    // anyway.
-    log_event(level == pb::LOGLEVEL_FATAL ? LogLevel::kError : LogLevel::kDebug, "protobuf",
-              message);
-  });
+  take_over_library_logs();
 }
 
 bool flush_log(std::chrono::milliseconds timeout) {

@@ -1,6 +1,6 @@
 #include "service/ops/monitor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <grpcpp/support/status_code_enum.h>
 
 #include "host/pipeline/cost.h"
@@ -208,7 +208,7 @@ void Monitor::backend_started(const v1::GetInfoResponse& info, uint32_t gpus,
   const google::protobuf::Descriptor& limits = *v1::Limits::descriptor();
   for (int i = 0; i < limits.field_count(); ++i) {
     gauges("salvo_limit", "The limits that GetInfo reports.")
-        .Add({{"name", limits.field(i)->name()}})
+        .Add({{"name", std::string(limits.field(i)->name())}})
         .Set(static_cast<double>(
             v1::Limits::GetReflection()->GetUInt64(info.limits(), limits.field(i))));
   }

@@ -31,16 +31,16 @@ v1::PlayResponse Playhead::play(const RecordedTick& tick, const Replay::Inspect&
 void Playhead::follow_world(RecordedTick& tick) {
   if (tick.failed()) return;
   RecordedTick world{.memory = tick.memory};
-  const auto swap_worlds = [&] {
+  const auto swap_worlds = [&, has_setup = tick.request.has_setup()] {
     world.meshes.swap(tick.meshes);
-    v1::Setup* const setup = world.request.release_setup();
-    world.request.set_allocated_setup(tick.request.release_setup());
-    tick.request.set_allocated_setup(setup);
+    if (has_setup) world.request.mutable_setup()->Swap(tick.request.mutable_setup());
     world.request.mutable_add_bodies()->swap(*tick.request.mutable_add_bodies());
     world.request.mutable_snapshots()->Swap(tick.request.mutable_snapshots());
   };
   swap_worlds();
+  if (tick.request.has_resume()) *world.request.mutable_resume() = tick.request.resume();
   (void)play(world);
+  replay_.drop_flights();  // Those of a checkpoint.
   swap_worlds();
 }
 

@@ -1,6 +1,7 @@
 #include "service/recording/recorded_shot.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deque>
 #include <set>
@@ -36,7 +37,9 @@ size_t ticks_to_replay(const std::filesystem::path& path, const ShotChoice& choi
     for (RecordedTick tick; reader.next(tick);) {
       ++count;
       for (const v1::Shot& shot : tick.request.shots()) {
-        if (!fits(choice, tick.request, shot)) continue;
+        // The ticks that follow a checkpoint were fired on the stream before.
+        const bool was_fired = tick.failed() || !tick.response.results().empty();
+        if (!was_fired || !fits(choice, tick.request, shot)) continue;
         shooters.insert(shot.shooter());
         needed = count;
       }

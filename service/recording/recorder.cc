@@ -1,6 +1,6 @@
 #include "service/recording/recorder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <set>
@@ -52,7 +52,10 @@ class MatchRecorder final : public MatchLog {
     try {
       if (!(file_ || begin(match.loaded->match_name())) ||
           !writer_->offer({file_,
-                           response.code() == 0 ? new_meshes(request, *match.loaded) : Meshes{},
+                           response.code() != 0 ? Meshes{}
+                           : request.has_resume()
+                               ? new_meshes(world_to_resume(request), *match.loaded)
+                               : new_meshes(request, *match.loaded),
                            {RecordKind::kTick, content_for(request, response, match)}})) {
         end("the server's disk was too slow");
       }

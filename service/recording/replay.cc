@@ -48,7 +48,10 @@ v1::PlayResponse Replay::play(const RecordedTick& tick, const Inspect& inspect) 
   v1::PlayResponse response;
   try {
     for (const v1::Mesh& mesh : tick.meshes) (void)context_.meshes.put(mesh, Field().field("mesh"));
-    if (tick.memory.snapshots < static_cast<uint32_t>(tick.request.snapshots_size())) {
+    if (match_.continuity.goal() != nullptr) {
+      run(tick.request, std::max<uint32_t>(tick.memory.snapshots, tick.request.snapshots_size()),
+          response, inspect);
+    } else if (tick.memory.snapshots < static_cast<uint32_t>(tick.request.snapshots_size())) {
       run_snapshots_first(tick, response, inspect);
     } else {
       run(tick.request, tick.memory.snapshots, response, inspect);
@@ -66,6 +69,7 @@ v1::PlayResponse Replay::play(const RecordedTick& tick, const Inspect& inspect) 
 void Replay::adopt_servers_own_words(const v1::PlayResponse& recorded,
                                      v1::PlayResponse& response) const {
   response.set_draining(recorded.draining());
+  if (recorded.has_checkpoint()) *response.mutable_checkpoint() = recorded.checkpoint();
   for (const std::string& warning : recorded.warnings()) {
     if (warning.starts_with(kCutShortWarning)) response.add_warnings(warning);
   }
@@ -91,7 +95,8 @@ void Replay::run(const v1::PlayRequest& request, uint32_t kept_snapshots,
   if (replaces_own_bodies(request))
     return run(without_replaced_bodies(request), kept_snapshots, response, inspect);
   Limits limits = limits_;
-  limits.snapshots = std::min<size_t>(limits.snapshots, kept_snapshots);
+  // A checkpoint brings a snapshot, even where the stream keeps none of it.
+  if (!request.has_resume()) limits.snapshots = std::min<size_t>(limits.snapshots, kept_snapshots);
   TickCall call({limits, context_.meshes}, match_, request, response);
   call.job().run(backend_);
   call.respond();

@@ -21,6 +21,8 @@ class Replay {
   /// now, the response says why.
   [[nodiscard]] v1::PlayResponse play(const RecordedTick& tick, const Inspect& inspect = nullptr);
 
+  void drop_flights() { match_.flights = {}; }
+
   [[nodiscard]] const Match& match() const { return match_; }
   [[nodiscard]] const Context& context() const { return context_; }
 

@@ -1,6 +1,6 @@
 #include "service/recording/sent_world.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -31,6 +31,7 @@ void bring_meshes(MeshStore& meshes, v1::Setup& setup) {
 
 void SentWorld::add(const v1::PlayRequest& request, const v1::PlayResponse& response,
                     const Match& match) {
+  if (request.has_resume()) return add(world_to_resume(request), response, match);
   add_bodies(request, *match.loaded);
   if (request.has_setup() && !is_kept_whole_) {
     setup_ = request.setup();

@@ -1,8 +1,12 @@
 #include "service/rpc/client.h"
 
-#include <absl/base/internal/sysinfo.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/support/client_interceptor.h>
+#include <grpcpp/version_info.h>
+
+#if GRPC_CPP_VERSION_MINOR < 52
+#include <absl/base/internal/sysinfo.h>
+#endif
 
 #include "salvo/v1/service.grpc.pb.h"
 
@@ -37,9 +41,11 @@ using Stub = v1::SalvoService::Stub;
 
 std::shared_ptr<grpc::Channel> open_channel(const std::string& address,
                                             const ClientAccess& access) {
+#if GRPC_CPP_VERSION_MINOR < 52
   // Abseil looks this up in a file that may be missing, the first time that a lock is contended. If
   // that is just after a `connect`, gRPC 1.51 takes the file's errno for the socket's.
   (void)absl::base_internal::NominalCPUFrequency();
+#endif
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);

@@ -133,8 +133,8 @@ class Exchange {
   }
 
   google::protobuf::Arena arena_;
-  Request* request_ = google::protobuf::Arena::CreateMessage<Request>(&arena_);
-  Response* response_ = google::protobuf::Arena::CreateMessage<Response>(&arena_);
+  Request* request_ = Request::default_instance().New(&arena_);
+  Response* response_ = Response::default_instance().New(&arena_);
 };
 
 }  // namespace salvo

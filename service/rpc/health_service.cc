@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "grpc/health/v1/health.pb.h"
+#include "internal/health.pb.h"
 #include "service/rpc/wire.h"
 
 namespace salvo {

@@ -1,6 +1,9 @@
 #include "service/rpc/listener.h"
 
 #include <grpc/grpc_security.h>
+#if __has_include(<grpc/credentials.h>)
+#include <grpc/credentials.h>
+#endif
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <unistd.h>
@@ -31,40 +34,32 @@ Rpc rpc_at(std::string_view path) {
 
 /// Made with gRPC's C interface, since its C++ one can neither check tokens without TLS nor be
 /// handed a certificate that we have checked first.
-class GuardedPort final : public grpc::ServerCredentials {
- public:
-  GuardedPort(const Access& access, ServerObserver* observer)
+class PortGuard {
+ protected:
+  PortGuard(const Access& access, ServerObserver* observer)
       : access_(access), observer_(observer) {}
 
-  void SetAuthMetadataProcessor(
-      const std::shared_ptr<grpc::AuthMetadataProcessor>& /*processor*/) override {
-    throw std::logic_error("this port checks its own tokens");
+  /// They refer to this.
+  grpc_server_credentials* make_credentials() {
+    const std::shared_ptr<const TlsIdentity> tls = access_.tls();
+    grpc_server_credentials* const credentials =
+        !tls ? grpc_insecure_server_credentials_create()
+             : grpc_ssl_server_credentials_create_with_options(
+                   grpc_ssl_server_credentials_create_options_using_config_fetcher(
+                       tls->client_ca.empty()
+                           ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                           : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY,
+                       fetch_identity, this));
+    if (access_.needs_token())
+      grpc_server_credentials_set_auth_metadata_processor(credentials, {check_call, nullptr, this});
+    return credentials;
   }
 
  private:
-  int AddPortToServer(const std::string& address, grpc_server* server) override {
-    grpc_server_credentials* credentials = make_credentials();
-    if (access_.needs_token())
-      grpc_server_credentials_set_auth_metadata_processor(credentials, {check_call, nullptr, this});
-    const int port = grpc_server_add_http2_port(server, address.c_str(), credentials);
-    grpc_server_credentials_release(credentials);
-    return port;
-  }
-
-  grpc_server_credentials* make_credentials() {
-    const std::shared_ptr<const TlsIdentity> tls = access_.tls();
-    if (!tls) return grpc_insecure_server_credentials_create();
-    return grpc_ssl_server_credentials_create_with_options(
-        grpc_ssl_server_credentials_create_options_using_config_fetcher(
-            tls->client_ca.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
-                                   : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY,
-            fetch_identity, this));
-  }
-
   /// gRPC calls this before each handshake.
   static grpc_ssl_certificate_config_reload_status fetch_identity(
       void* self, grpc_ssl_server_certificate_config** config) {
-    auto& port = *static_cast<GuardedPort*>(self);
+    auto& port = *static_cast<PortGuard*>(self);
     const std::lock_guard lock(port.mutex_);
     const std::shared_ptr<const TlsIdentity> tls = port.access_.tls();
     if (std::exchange(port.in_use_, tls) == tls)
@@ -79,7 +74,7 @@ class GuardedPort final : public grpc::ServerCredentials {
   /// gRPC calls this when a call's headers arrive, and reads no message of a refused call.
   static void check_call(void* self, grpc_auth_context* /*peer*/, const grpc_metadata* headers,
                          size_t count, grpc_process_auth_metadata_done_cb done, void* call) {
-    const char* refusal = static_cast<const GuardedPort*>(self)->refusal_of({headers, count});
+    const char* refusal = static_cast<const PortGuard*>(self)->refusal_of({headers, count});
     done(call, nullptr, 0, nullptr, 0,
          refusal == nullptr ? GRPC_STATUS_OK : GRPC_STATUS_UNAUTHENTICATED, refusal);
   }
@@ -105,6 +100,33 @@ class GuardedPort final : public grpc::ServerCredentials {
   std::mutex mutex_;
   std::shared_ptr<const TlsIdentity> in_use_;
 };
+
+#if __has_include(<grpc/credentials.h>)
+class GuardedPort final : private PortGuard, public grpc::ServerCredentials {
+ public:
+  GuardedPort(const Access& access, ServerObserver* observer)
+      : PortGuard(access, observer), ServerCredentials(make_credentials()) {}
+};
+#else
+/// Earlier releases of gRPC leave it to their credentials to add the port.
+class GuardedPort final : private PortGuard, public grpc::ServerCredentials {
+ public:
+  GuardedPort(const Access& access, ServerObserver* observer) : PortGuard(access, observer) {}
+
+  void SetAuthMetadataProcessor(
+      const std::shared_ptr<grpc::AuthMetadataProcessor>& /*processor*/) override {
+    throw std::logic_error("this port checks its own tokens");
+  }
+
+ private:
+  int AddPortToServer(const std::string& address, grpc_server* server) override {
+    grpc_server_credentials* const credentials = make_credentials();
+    const int port = grpc_server_add_http2_port(server, address.c_str(), credentials);
+    grpc_server_credentials_release(credentials);
+    return port;
+  }
+};
+#endif
 
 /// Plugins are registered for the whole process.
 class WithoutPlugins final : public grpc::ServerBuilderOption {

@@ -1,11 +1,10 @@
 #include "service/rpc/memory_estimate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/wire_format_lite.h>
 #include <grpcpp/support/proto_buffer_reader.h>
 
-#include "salvo/v1/service.pb.h"
+#include "internal/checkpoint.pb.h"
 #include "service/engine/request_error.h"
 
 namespace salvo {
@@ -13,7 +12,23 @@ namespace {
 
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
-using google::protobuf::internal::WireFormatLite;
+
+/// The low three bits of a tag.
+enum class WireType : uint8_t {
+  kVarint = 0,
+  kFixed64 = 1,
+  kDelimited = 2,
+  kGroup = 3,
+  kFixed32 = 5
+};
+
+/// For the types that the API has.
+WireType wire_type_of(const FieldDescriptor& field) {
+  if (field.type() == FieldDescriptor::TYPE_FLOAT) return WireType::kFixed32;
+  if (field.type() == FieldDescriptor::TYPE_DOUBLE || field.type() == FieldDescriptor::TYPE_FIXED64)
+    return WireType::kFixed64;
+  return FieldDescriptor::IsTypePackable(field.type()) ? WireType::kVarint : WireType::kDelimited;
+}
 
 // Bytes per item, summed over its parsed, engine and response forms. A test compares these with a
 // real server's memory use.
@@ -34,7 +49,9 @@ class WireWalk {
   void walk(const Descriptor& type) {
     const size_t indices_before = mesh_indices_;
     while (const uint32_t tag = input_.ReadTag()) {
-      if (!take_field(type.FindFieldByNumber(WireFormatLite::GetTagFieldNumber(tag)), tag)) break;
+      if (!take_field(type.FindFieldByNumber(static_cast<int>(tag >> 3U)),
+                      static_cast<WireType>(tag & 7U)))
+        break;
     }
     if (&type == v1::Mesh::descriptor())
       check((mesh_indices_ - indices_before) / 3, limits_.triangles, "triangles in a mesh");
@@ -48,36 +65,34 @@ class WireWalk {
   }
 
  private:
-  [[nodiscard]] bool take_field(const FieldDescriptor* field, uint32_t tag) {
-    const bool is_delimited =
-        WireFormatLite::GetTagWireType(tag) == WireFormatLite::WIRETYPE_LENGTH_DELIMITED;
+  [[nodiscard]] bool take_field(const FieldDescriptor* field, WireType wire) {
+    const bool is_delimited = wire == WireType::kDelimited;
     const bool is_list = field != nullptr && field->is_packable();
-    const bool is_known =
-        field != nullptr && WireFormatLite::GetTagWireType(tag) ==
-                                WireFormatLite::WireTypeForFieldType(
-                                    static_cast<WireFormatLite::FieldType>(field->type()));
+    const bool is_known = field != nullptr && wire == wire_type_of(*field);
     // Strings, lists and unknown fields each take an allocation too.
     if (is_delimited || !is_known) check(++nested_, limits_.nested_messages, "nested messages");
-    if (WireFormatLite::GetTagWireType(tag) == WireFormatLite::WIRETYPE_START_GROUP) {
+    if (wire == WireType::kGroup) {
       // The API has no groups, and skipping one would leave its contents uncounted.
       throw RequestError(Code::kInvalidArgument, "the bytes do not parse: they hold a group");
     }
     if (!is_delimited) {
       if (is_list) add_numbers(*field, 1);
-      return WireFormatLite::SkipField(&input_, tag);
+      if (uint64_t number = 0; wire == WireType::kVarint) return input_.ReadVarint64(&number);
+      return (wire == WireType::kFixed32 && input_.Skip(4)) ||
+             (wire == WireType::kFixed64 && input_.Skip(8));
     }
     int length = 0;
     if (!input_.ReadVarintSizeAsInt(&length)) return false;
     if (is_list) return take_list(*field, length);
-    if (field == nullptr || field->message_type() == nullptr) {
-      text_bytes_ += 2 * static_cast<size_t>(length);
-      return input_.Skip(length);
-    }
-    if (field->message_type() == v1::Shot::descriptor()) check(++shots_, limits_.shots, "shots");
-    if (field->message_type() == v1::CastQuery::descriptor())
-      check(++casts_, limits_.shots, "casts");
+    const Descriptor* type = field != nullptr ? field->message_type() : nullptr;
+    if (type == nullptr) text_bytes_ += 2 * static_cast<size_t>(length);
+    // It is opaque only to clients: the engine parses it.
+    if (field == checkpoint_field_) type = internal::CheckpointState::descriptor();
+    if (type == nullptr) return input_.Skip(length);
+    if (type == v1::Shot::descriptor()) check(++shots_, limits_.shots, "shots");
+    if (type == v1::CastQuery::descriptor()) check(++casts_, limits_.shots, "casts");
     const auto outer = input_.PushLimit(length);
-    walk(*field->message_type());
+    walk(*type);
     input_.PopLimit(outer);
     return true;
   }
@@ -95,7 +110,7 @@ class WireWalk {
       const auto* bytes = static_cast<const int8_t*>(data);
       // A varint ends at each byte whose high bit is clear.
       add_numbers(field, std::count_if(bytes, bytes + size, [](int8_t b) { return b >= 0; }));
-      input_.Skip(size);
+      (void)input_.Skip(size);
     }
     return true;
   }
@@ -118,6 +133,7 @@ class WireWalk {
   const FieldDescriptor* indices_field_ = v1::Mesh::descriptor()->FindFieldByName("indices");
   const FieldDescriptor* rays_field_ = v1::CastRequest::descriptor()->FindFieldByName("rays");
   const FieldDescriptor* tick_rays_field_ = v1::CastQuery::descriptor()->FindFieldByName("rays");
+  const FieldDescriptor* checkpoint_field_ = v1::Checkpoint::descriptor()->FindFieldByName("state");
   size_t casts_ = 0;
   size_t nested_ = 0;
   size_t shots_ = 0;

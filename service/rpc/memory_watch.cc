@@ -1,6 +1,6 @@
 #include "service/rpc/memory_watch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 
 #include "host/budget/machine_memory.h"

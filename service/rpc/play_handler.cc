@@ -149,8 +149,8 @@ void PlayHandler::prepare() {
 bool PlayHandler::builds_bvhs() {
   const v1::PlayRequest& request = tick_->request();
   MeshStore& meshes = handling_.engine.context().meshes;
-  return !request.add_meshes().empty() || may_build_bvhs(request.setup(), meshes) ||
-         may_build_bvhs(request.add_bodies(), meshes);
+  return !request.add_meshes().empty() || request.has_resume() ||
+         may_build_bvhs(request.setup(), meshes) || may_build_bvhs(request.add_bodies(), meshes);
 }
 
 void PlayHandler::send() {

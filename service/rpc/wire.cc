@@ -22,7 +22,7 @@ void parse_request(const grpc::ByteBuffer& bytes, const Limits& limits,
   if (reservation != nullptr) reservation->grow_to(estimated);
   if (!parse_trusted(bytes, request)) {
     throw RequestError(Code::kInvalidArgument,
-                       "the bytes do not parse as a " + request.GetTypeName());
+                       "the bytes do not parse as a " + std::string(request.GetTypeName()));
   }
   if (reservation != nullptr && !is_counted && request.GetArena() != nullptr)
     reservation->grow_to(estimate_by_size(bytes.Length(), request.GetArena()->SpaceAllocated()));
@@ -51,7 +51,7 @@ grpc::ByteBuffer serialize(const google::protobuf::Message& message) {
     throw RequestError(Code::kResourceExhausted, "the response would be over 2 GiB");
   // gRPC's own allocator would end the process if memory ran out.
   auto* bytes = new uint8_t[size];
-  message.SerializeWithCachedSizesToArray(bytes);
+  (void)message.SerializeWithCachedSizesToArray(bytes);
   const grpc::Slice slice(bytes, size, [](void* owned) { delete[] static_cast<uint8_t*>(owned); });
   return {&slice, 1};
 }

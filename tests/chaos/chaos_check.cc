@@ -1,7 +1,7 @@
 // Live matches on one server, beside everything that should not be able to hurt them.
 #include <absl/synchronization/mutex.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <future>

@@ -1,6 +1,6 @@
 // Clients that misbehave, for scripts/chaos-check.
 // usage: chaos_nuisances ADDRESS TOKEN SECONDS
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/ops/greedy.h"
 #include "tests/ops/served.h"

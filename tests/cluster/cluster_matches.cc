@@ -2,7 +2,7 @@
 // disturbs. It prints a line for each match, which scripts/cluster-check judges.
 // usage: cluster_matches MATCHES SECONDS CA_FILE TOKEN PROXY REPLICA...
 #include <absl/synchronization/mutex.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <grpcpp/grpcpp.h>
 
 #include <future>

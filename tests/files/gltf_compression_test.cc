@@ -22,7 +22,12 @@ std::string meshopt_bytes(Encode encode) {
 
 GltfSample meshopt_sample(const std::string& index_mode) {
   std::vector<uint32_t> filtered(kQuadPoints.size());
+#if MESHOPTIMIZER_VERSION >= 200
+  meshopt_encodeFilterExp(filtered.data(), 4, 12, 15, kQuadPoints.data(),
+                          meshopt_EncodeExpSharedVector);
+#else
   meshopt_encodeFilterExp(filtered.data(), 4, 12, 15, kQuadPoints.data());
+#endif
   const std::string points = meshopt_bytes([&](unsigned char* bytes, size_t size) {
     return meshopt_encodeVertexBuffer(bytes, size, filtered.data(), 4, 12);
   });

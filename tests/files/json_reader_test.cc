@@ -5,6 +5,7 @@
 #include <google/protobuf/text_format.h>
 
 #include "tests/files/scratch.h"
+#include "tests/protobuf_text.h"
 
 namespace salvo {
 namespace {
@@ -57,7 +58,7 @@ class JsonReader : public testing::Test {
   std::string read(const std::string& json) {
     const std::unique_ptr<pb::Message> message(prototype_->New());
     read_json(json, "r.json", *message);
-    return message->ShortDebugString();
+    return protobuf_text(*message);
   }
 
   std::string error(const std::string& json) {
@@ -68,7 +69,7 @@ class JsonReader : public testing::Test {
   std::string from_text(const std::string& text) {
     const std::unique_ptr<pb::Message> message(prototype_->New());
     EXPECT_TRUE(pb::TextFormat::ParseFromString(text, message.get()));
-    return message->ShortDebugString();
+    return protobuf_text(*message);
   }
 
  private:

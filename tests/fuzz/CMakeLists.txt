@@ -3,8 +3,6 @@ if(NOT SALVO_FUZZ)
   return()
 endif()
 
-find_package(gRPC CONFIG REQUIRED)
-
 # All of the server that reads a request's bytes before protobuf does.
 salvo_library(salvo_fuzzed_wire ../../service/rpc/memory_estimate.cc)
 target_link_libraries(salvo_fuzzed_wire PUBLIC salvo_engine gRPC::grpc++)
@@ -12,6 +10,7 @@ target_link_libraries(salvo_fuzzed_wire PUBLIC salvo_engine gRPC::grpc++)
 # One program for all targets, since building takes longer than a short run.
 add_executable(salvo_fuzz
   calls_target.cc
+  checkpoint_target.cc
   flight_target.cc
   harness.cc
   main.cc

@@ -25,6 +25,7 @@ struct Target {
 
 extern const Target kCallsTarget;
 extern const Target kFlightTarget;
+extern const Target kCheckpointTarget;
 extern const Target kRecordingTarget;
 extern const Target kMeshTarget;
 extern const Target kGltfTarget;

@@ -11,9 +11,9 @@
 namespace salvo::fuzz {
 namespace {
 
-const Target* const kTargets[] = {&kCallsTarget, &kFlightTarget, &kRecordingTarget,
-                                  &kMeshTarget,  &kGltfTarget,   &kCharacterTarget,
-                                  &kObjTarget,   &kCsvTarget,    &kJsonTarget};
+const Target* const kTargets[] = {
+    &kCallsTarget, &kFlightTarget,    &kCheckpointTarget, &kRecordingTarget, &kMeshTarget,
+    &kGltfTarget,  &kCharacterTarget, &kObjTarget,        &kCsvTarget,       &kJsonTarget};
 const Target* chosen_target = nullptr;
 
 void write_seeds(const std::filesystem::path& folder) {

@@ -161,7 +161,8 @@ void mutate_message(Message& message, Random& random) {
     all.add(message);
     // By type first, or nearly every change would be to a Vec3.
     std::map<std::string, std::vector<Message*>> by_type;
-    for (Message* each : all.messages) by_type[each->GetDescriptor()->name()].push_back(each);
+    for (Message* each : all.messages)
+      by_type[std::string(each->GetDescriptor()->name())].push_back(each);
     const auto type = std::next(by_type.begin(), static_cast<int>(random() % by_type.size()));
     change_field(*pick(random() % 3 == 0 ? all.messages : type->second, random), all, random);
   }

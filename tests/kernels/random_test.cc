@@ -1,7 +1,9 @@
 #include "kernels/math/random.h"
 
-#include <Random123/philox.h>
 #include <gtest/gtest.h>
+#ifdef SALVO_HAS_RANDOM123
+#include <Random123/philox.h>
+#endif
 
 #include <array>
 #include <random>
@@ -16,6 +18,7 @@ FourWords words_for(const RngCounter& rng, Purpose purpose, uint32_t attempt) {
   return {words.a, words.b, words.c, words.d};
 }
 
+#ifdef SALVO_HAS_RANDOM123
 TEST(Philox, MatchesRandom123WithTheDocumentedLayout) {
   std::mt19937_64 bits(1);
   const auto low = [](uint64_t value) { return static_cast<uint32_t>(value); };
@@ -31,6 +34,7 @@ TEST(Philox, MatchesRandom123WithTheDocumentedLayout) {
               (FourWords{theirs[0], theirs[1], theirs[2], theirs[3]}));
   }
 }
+#endif
 
 // These are in docs/mechanics/README.md, and were made with Random123.
 TEST(Philox, GivesTheDocumentedVectors) {

@@ -23,8 +23,8 @@ TEST(Damage, IsSummedByEntityAndNamesThePartOfTheLargestHit) {
       .entity(3, slab(5, 6, "critical: true") + ball(0, 5, 5, 1, "damage_multiplier: 1.5"));
   const v1::ShotResult result = yard.fire();
   ASSERT_EQ(result.damage_size(), 2);
-  EXPECT_EQ(result.damage(0).ShortDebugString(), "entity: 3 amount: 350 critical: true part: 1");
-  EXPECT_EQ(result.damage(1).ShortDebugString(), "entity: 7 amount: 100");
+  EXPECT_EQ(protobuf_text(result.damage(0)), "entity: 3 amount: 350 critical: true part: 1");
+  EXPECT_EQ(protobuf_text(result.damage(1)), "entity: 7 amount: 100");
 }
 
 TEST(Damage, IsListedForEachObstaclePartInOrder) {
@@ -37,7 +37,7 @@ TEST(Damage, IsListedForEachObstaclePartInOrder) {
   for (const v1::Detail detail : {v1::DETAIL_DAMAGE, v1::DETAIL_HITS}) {
     v1::FireRequest request = yard.request({""});
     request.set_detail(detail);
-    EXPECT_EQ(engine().fire(request).results(0).damage().at(0).ShortDebugString(),
+    EXPECT_EQ(protobuf_text(engine().fire(request).results(0).damage().at(0)),
               "entity: 3 amount: 350 parts { amount: 200 } parts { part: 3 amount: 50 }");
   }
 }

@@ -112,7 +112,7 @@ v1::Setup example_setup(const std::string& name) {
 }
 
 Yard armed_with(const std::string& name) {
-  return Yard(example_setup(name).weapons().at(name).ShortDebugString());
+  return Yard(protobuf_text(example_setup(name).weapons().at(name)));
 }
 
 TEST(Examples, EveryWeaponHurtsATargetAtPointBlank) {
@@ -121,7 +121,7 @@ TEST(Examples, EveryWeaponHurtsATargetAtPointBlank) {
     const v1::Setup setup = example_setup(file.path().stem());
     for (const auto& [name, weapon] : setup.weapons()) {
       const v1::FireResponse response =
-          engine().fire(Yard(weapon.ShortDebugString()).entity(2, slab(1.5, 3)).request({""}));
+          engine().fire(Yard(protobuf_text(weapon)).entity(2, slab(1.5, 3)).request({""}));
       const auto& damage =
           weapon.has_projectile() ? response.flights(0).damage() : response.results(0).damage();
       ASSERT_EQ(damage.size(), 1) << name;
@@ -216,7 +216,7 @@ TEST(Examples, TheRocketFallsAsAShellAndSparesItsDirectHitTheBlast) {
 }
 
 TEST(Examples, TheStickyBombGoesOffWhereItsVictimCarriedIt) {
-  Yard yard(example_setup("sticky-bomb").weapons().at("sticky-bomb").ShortDebugString(),
+  Yard yard(protobuf_text(example_setup("sticky-bomb").weapons().at("sticky-bomb")),
             "max_rewind_seconds: 10");
   yard.entity(2, slab(2, 3)).snapshot("time: 1").again(2);
   yard.snapshot("time: 9").again(2, "pose {position {x: 16}}");

@@ -179,7 +179,7 @@ TEST(AnyScene, OverlappingBoxesCostTheirUnionAsALevelAMeshPartOrBoxParts) {
     for (const Vec3 v : data.positions)
       merge(fmt::format("positions: [{}, {}, {}]", v.x, v.y, v.z), mesh);
     mesh.mutable_indices()->Add(data.indices.begin(), data.indices.end());
-    mesh.mutable_material_indices()->Resize(mesh.indices_size() / 3, 0);
+    for (int i = 0; i < mesh.indices_size(); i += 3) mesh.add_material_indices(0);
     mesh.add_materials("flesh");
     const Yard empty("penetration: 20");
     for (const Yard& yard : {Yard(empty).level(mesh), Yard(empty).entity(2, mesh_part(mesh, "")),

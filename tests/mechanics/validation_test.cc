@@ -46,7 +46,7 @@ bool add_real_fields(const Descriptor& type, std::set<std::string>& names) {
     const FieldDescriptor& field = *type.field(n);
     if (is_real(field) ||
         (field.message_type() != nullptr && add_real_fields(*field.message_type(), names))) {
-      names.insert(field.full_name());
+      names.emplace(field.full_name());
       any = true;
     }
   }
@@ -72,10 +72,10 @@ struct Spoiler {
       if (field->is_repeated()) count = access.FieldSize(message, field);
       if (nested && !field->is_repeated() && !access.HasField(message, field)) count = 0;
       for (int at = 0; at < count; ++at) {
-        fields.insert(field->full_name());
+        fields.emplace(field->full_name());
         std::string path =
             is_entry ? fmt::format("{}[\"{}\"]", prefix, access.GetString(message, type.field(0)))
-                     : prefix + (prefix.empty() ? "" : ".") + field->name();
+                     : prefix + (prefix.empty() ? "" : ".") + std::string(field->name());
         if (field->is_repeated() && !field->is_map()) path += fmt::format("[{}]", at);
         if (nested) {
           walk(field->is_repeated() ? *access.MutableRepeatedMessage(&message, field, at)
@@ -253,7 +253,7 @@ TEST(Validation, TheLargestValuesThatPassGiveFiniteResults) {
   const v1::ShotResult result = yard.fire(
       "target: 2 controller: true origin {x: -1e8} spread_scale: 100 skill: 1e6 stance: 1e6"
       " focus: 1e6 state {to_offset {up_degrees: 36000} bloom: 100 round: 4294967295}");
-  const std::string text = result.ShortDebugString();
+  const std::string text = protobuf_text(result);
   EXPECT_GT(result.hits_size(), 0) << text;
   EXPECT_EQ(text.find("nan"), std::string::npos) << text;
   EXPECT_EQ(text.find("inf"), std::string::npos) << text;

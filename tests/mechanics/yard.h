@@ -1,11 +1,12 @@
 // A scene that a test builds in a few lines of protobuf text, and fires at through the engine.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "service/engine/endpoint.h"
 #include "tests/kernels/exact.h"
+#include "tests/protobuf_text.h"
 
 namespace salvo::mechanics {
 

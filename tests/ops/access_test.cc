@@ -49,7 +49,8 @@ TEST(Tokens, EveryCallButHealthRefusesEachWrongOrMissingOneBeforeParsing) {
   const auto channel = open_channel(server.address);
   std::vector<std::string> methods{kReflection, "/no.Such/Method"};
   const auto* service = v1::Setup::descriptor()->file()->service(0);
-  for (int i = 0; i < service->method_count(); ++i) methods.push_back(service->method(i)->name());
+  for (int i = 0; i < service->method_count(); ++i)
+    methods.emplace_back(service->method(i)->name());
   const std::vector<std::string> wrong{"",
                                        "Bearer",
                                        "Bearer wrong",

@@ -242,7 +242,8 @@ v1::FireRequest volley(int shots, uint32_t pellets, v1::Detail detail) {
 
 v1::CastRequest fan_of_rays(int rays) {
   v1::CastRequest request;
-  request.mutable_rays()->Resize(6 * rays, 1);
+  const std::vector<float> numbers(6 * rays, 1);
+  request.mutable_rays()->Add(numbers.begin(), numbers.end());
   return request;
 }
 

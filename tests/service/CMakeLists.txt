@@ -1,5 +1,6 @@
 salvo_test(service_test
   SOURCES
+    checkpoint_test.cc
     command_line_test.cc
     engine_test.cc
     flights_test.cc
@@ -16,4 +17,6 @@ salvo_test(service_test
   LIBRARIES salvo_exercise salvo_game_loop)
 target_compile_definitions(service_test PRIVATE SALVO_PROGRAM="$<TARGET_FILE:salvo>")
 target_compile_options(service_test PRIVATE $<$<CONFIG:Release>:-O0>)
-add_dependencies(service_test salvo)
+if(NOT SALVO_SANITIZE STREQUAL thread) # That build's tests do not run the program.
+  add_dependencies(service_test salvo)
+endif()

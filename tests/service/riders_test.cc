@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "examples/game_loop/match_memory.h"
+#include "examples/game_loop/journal.h"
 #include "tests/service/ball_range.h"
 
 namespace salvo {
@@ -84,7 +84,7 @@ TEST_F(Riders, AreRejectedForACycleAnUnknownParentOrTooManyAncestors) {
 
 TEST_F(Riders, AreResumedWithTheSameBytes) {
   SeededRandom random(1);
-  game::MatchMemory memory;
+  game::Journal journal;
   Match unbroken;
   int hits = 0;
   for (int n = 0; n < 300; ++n) {
@@ -105,11 +105,16 @@ TEST_F(Riders, AreResumedWithTheSameBytes) {
     }
     tick.set_detail(v1::DETAIL_HITS);
     Match resumed;
-    ASSERT_THAT(engine_.play(resumed, memory.resume()).rejected(), testing::IsEmpty());
+    for (const v1::PlayRequest& kept : journal.resumption())
+      ASSERT_EQ(engine_.play(resumed, kept).error(), "") << "tick " << n;
+    tick.set_want_checkpoint(true);
     const v1::PlayResponse response = engine_.play(unbroken, tick);
-    ASSERT_EQ(differences(engine_.play(resumed, tick), response), "") << "tick " << n;
+    v1::PlayResponse again = engine_.play(resumed, tick);
+    // A resumed stream may keep other ticks, so its checkpoints may differ.
+    *again.mutable_checkpoint() = response.checkpoint();
+    ASSERT_EQ(differences(again, response), "") << "tick " << n;
     ASSERT_EQ(resumed.history.entity_count(), unbroken.history.entity_count()) << "tick " << n;
-    memory.record(tick, response);
+    journal.note(tick, response);
     for (const v1::ShotResult& result : response.results()) hits += result.hits_size();
   }
   EXPECT_GT(hits, 200);

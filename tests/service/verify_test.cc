@@ -76,7 +76,7 @@ TEST(Verify, TellsZeroFromNegativeZeroAndAMissingEntry) {
 
 void collect_declared(const Descriptor& type, std::set<std::string>& names) {
   for (int i = 0; i < type.field_count(); ++i) {
-    names.insert(type.field(i)->full_name());
+    names.emplace(type.field(i)->full_name());
     if (type.field(i)->message_type() != nullptr)
       collect_declared(*type.field(i)->message_type(), names);
   }
@@ -87,7 +87,7 @@ void strike_set(const Message& message, std::set<std::string>& names) {
   std::vector<const FieldDescriptor*> fields;
   reflection.ListFields(message, &fields);
   for (const FieldDescriptor* field : fields) {
-    names.erase(field->full_name());
+    names.erase(std::string(field->full_name()));
     if (field->message_type() == nullptr) continue;
     if (!field->is_repeated()) strike_set(reflection.GetMessage(message, field), names);
     for (int i = 0; field->is_repeated() && i < reflection.FieldSize(message, field); ++i) {

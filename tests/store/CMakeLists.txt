@@ -8,4 +8,6 @@ salvo_test(store_test
   LIBRARIES salvo_exercise salvo_explain)
 target_compile_definitions(store_test PRIVATE SALVO_PROGRAM="$<TARGET_FILE:salvo>")
 target_compile_options(store_test PRIVATE $<$<CONFIG:Release>:-O0>)
-add_dependencies(store_test salvo)
+if(NOT SALVO_SANITIZE STREQUAL thread) # That build's tests do not run the program.
+  add_dependencies(store_test salvo)
+endif()

@@ -1,6 +1,6 @@
 #include "service/recording/recorded_shot.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/conformance/arena.h"
 #include "tests/store/studio.h"

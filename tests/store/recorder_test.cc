@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <future>
 
 #include "tests/store/studio.h"
@@ -16,6 +18,33 @@ TEST_F(Recordings, HoldEveryTickAndAreForTheirOwnerAlone) {
               testing::MatchesRegex("[0-9]{8}T[0-9]{6}Z-[0-9a-f]{16}\\.salvo"));
   EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   EXPECT_EQ(fs::status(file.parent_path()).permissions(), fs::perms::owner_all);
+}
+
+TEST_F(Recordings, OfAResumedStreamNeedNoOtherFile) {
+  Engine engine(std::make_unique<ReferenceBackend>());
+  Match lost;
+  Ticks kept;
+  v1::PlayRequest resume;
+  const auto play = [&](v1::PlayRequest tick) {
+    tick.set_want_checkpoint(true);
+    const v1::PlayResponse response = engine.play(lost, tick);
+    if (response.code() != 0) return;
+    kept.push_back(tick);
+    *resume.mutable_resume() = response.checkpoint();
+  };
+  std::ranges::for_each(duel_ticks(), play);
+  for (const int time : {100, 200, 300})
+    play(parsed<v1::PlayRequest>(fmt::format(R"({{"snapshots": [{{"time": {}}}]}})", time)));
+  // The level's triangles were in a tick that is no longer kept.
+  ASSERT_LT(resume.resume().ticks_to_keep(), kept.size());
+  ASSERT_GT(resume.resume().meshes_size(), 0);
+  kept.erase(kept.begin(), kept.end() - resume.resume().ticks_to_keep());
+  kept.insert(kept.begin(), resume);
+  *kept.emplace_back().mutable_shots() = duel_ticks()[1].shots();
+
+  EXPECT_EQ(replay(record(engine, kept)), kept.size());
+  for (const v1::PlayResponse& response : responses_) EXPECT_EQ(response.error(), "");
+  EXPECT_GT(responses_.back().results_size(), 0);
 }
 
 TEST_F(Recordings, HoldOnceEachMeshThatTheMatchOnlyNamed) {

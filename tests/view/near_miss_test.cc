@@ -1,5 +1,5 @@
 // `salvo replay --shot` and `salvo view` must name the same near miss.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/backends/reference/reference_backend.h"
 #include "tests/view/blobs.h"

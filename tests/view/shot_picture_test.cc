@@ -1,6 +1,6 @@
 #include "tools/view/shot_picture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/conformance/arena.h"
 #include "tests/view/blobs.h"

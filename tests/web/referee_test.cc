@@ -1,5 +1,6 @@
 // Each flag, raised by the one thing that it is for.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tests/store/studio.h"
 #include "tools/watch/recorded_match.h"

@@ -15,10 +15,15 @@ add_executable(salvo
   page_commands.cc
   placement.cc
   replay_command.cc
-  serve_command.cc
-  view_command.cc)
+  serve_command.cc)
 set_target_properties(salvo PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(salvo PRIVATE
-  salvo_exercise salvo_explain salvo_files salvo_hitboxes salvo_ops salvo_view salvo_web
+  salvo_exercise salvo_explain salvo_files salvo_hitboxes salvo_ops salvo_web
   CLI11::CLI11 spdlog::spdlog)
+if(TARGET salvo_view)
+  target_sources(salvo PRIVATE view_command.cc)
+  target_link_libraries(salvo PRIVATE salvo_view)
+else()
+  target_sources(salvo PRIVATE no_view_command.cc)
+endif()
 target_compile_options(salvo PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,6 +1,7 @@
 #include "tools/cli/command_line.h"
 
-#include <fmt/core.h>
+#include <absl/strings/numbers.h>
+#include <fmt/format.h>
 
 #include <iostream>
 
@@ -42,7 +43,7 @@ int CommandLine::run(int count, char** arguments) {
 CLI::Validator between(double low, double high) {
   const auto check = [low, high](const std::string& text) {
     double value = 0;
-    const bool fits = CLI::detail::lexical_cast(text, value) && value >= low && value <= high;
+    const bool fits = absl::SimpleAtod(text, &value) && value >= low && value <= high;
     return fits ? "" : fmt::format("must be a number from {} to {}, not {}", low, high, text);
   };
   return {check, ""};

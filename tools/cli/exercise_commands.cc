@@ -1,5 +1,5 @@
 // The commands that make up their own requests.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 

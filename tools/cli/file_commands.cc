@@ -1,5 +1,6 @@
 // The commands that answer a file.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <google/protobuf/util/json_util.h>
 #include <unistd.h>
 

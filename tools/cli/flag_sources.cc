@@ -2,6 +2,8 @@
 // line numbers.
 #include "tools/cli/flag_sources.h"
 
+#include <absl/strings/str_split.h>
+
 #include <set>
 
 #include "host/formats/text_file.h"
@@ -30,7 +32,9 @@ void complete_from_environment(CLI::Option& flag) {
   const char* value = std::getenv(name.c_str());
   if (value == nullptr || *value == '\0') return;
   give_values(flag,
-              takes_many(flag) ? CLI::detail::split(value, ':') : std::vector<std::string>{value},
+              takes_many(flag)
+                  ? std::vector<std::string>(absl::StrSplit(value, ':', absl::SkipEmpty()))
+                  : std::vector<std::string>{value},
               name);
 }
 

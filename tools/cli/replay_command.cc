@@ -82,7 +82,7 @@ int confirm_match(const std::string& file, Backend& backend) {
         break;
       }
       ++ticks;
-      shots += tick.request.shots_size();
+      shots += tick.response.results_size();
     }
   } catch (const DamagedFile& damage) {
     problem = damage.what();

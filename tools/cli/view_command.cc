@@ -1,4 +1,5 @@
 // Pictures of levels, shots and bodies.
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <fstream>
@@ -51,7 +52,8 @@ struct ViewArguments {
 };
 
 bool has_extension(const std::string& file, std::initializer_list<std::string> extensions) {
-  const std::string extension = CLI::detail::to_lower(std::filesystem::path(file).extension());
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(file).extension().string());
   return std::ranges::find(extensions, extension) != extensions.end();
 }
 

@@ -1,6 +1,6 @@
 #include "tools/demo/demo.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/backends/reference/reference_backend.h"
 #include "host/conformance/arena.h"

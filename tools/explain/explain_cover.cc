@@ -1,6 +1,6 @@
 #include "tools/explain/explain_cover.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace salvo {
 namespace {

@@ -1,6 +1,6 @@
 #include "tools/explain/explain_flight.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "service/engine/field.h"
 #include "tools/explain/wording.h"

@@ -1,6 +1,6 @@
 #include "tools/explain/explain_ray.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/pipeline/shot_steps.h"
 #include "service/engine/field.h"

@@ -1,6 +1,7 @@
 #include "tools/explain/explain_shot.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/threads/float_mode.h"
 #include "kernels/pipeline/shot_steps.h"

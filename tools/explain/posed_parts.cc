@@ -1,6 +1,6 @@
 #include "tools/explain/posed_parts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scene/scene.h"
 #include "kernels/query/crossing.h"

@@ -1,6 +1,6 @@
 #include "tools/explain/wording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "service/engine/field.h"
 
@@ -50,7 +50,7 @@ std::string step_line(std::string_view step, Space space, Vec3 before, Vec3 afte
 }
 
 std::string entity_words(const TracedShot& traced, uint32_t id) {
-  const EntityState& entity = find_entity(traced.filter, id).state();
+  const EntityState entity = find_entity(traced.filter, id).state();
   if (is_teammate(traced.filter, entity)) return fmt::format("entity {} (a teammate)", id);
   return entity.team != 0 ? fmt::format("entity {} (team {})", id, entity.team)
                           : fmt::format("entity {}", id);

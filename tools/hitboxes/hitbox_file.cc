@@ -1,6 +1,7 @@
 #include "tools/hitboxes/hitbox_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/dynamic_message.h>
 #include <google/protobuf/text_format.h>
@@ -85,7 +86,8 @@ bool is_hitbox_file(std::string_view text) {
 HitboxFile read_hitbox_file(std::string_view text, const std::string& file_name) {
   namespace pb = google::protobuf;
   pb::FileDescriptorProto schema;
-  pb::TextFormat::ParseFromString(kHitboxFileSchema, &schema);
+  if (!pb::TextFormat::ParseFromString(kHitboxFileSchema, &schema))
+    throw std::logic_error("the schema of hitbox files does not parse");
   pb::DescriptorPool pool(v1::Body::descriptor()->file()->pool());
   const pb::Descriptor& type = *pool.BuildFile(schema)->message_type(0);
   pb::DynamicMessageFactory factory;

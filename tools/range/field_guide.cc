@@ -16,7 +16,7 @@ using CommentWords = std::vector<std::string>;
 template <class Described>
 CommentWords comment_of(const Described& described) {
   google::protobuf::SourceLocation location;
-  described.GetSourceLocation(&location);
+  if (!described.GetSourceLocation(&location)) return {};
   return absl::StrSplit(location.leading_comments, absl::ByAnyChar(" \n"), absl::SkipEmpty());
 }
 

@@ -1,5 +1,4 @@
 find_package(fmt REQUIRED)
-find_package(Protobuf REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 
 salvo_library(salvo_text json_reader.cc json_scalar.cc message_builder.cc progress.cc suggestion.cc)

@@ -1,6 +1,6 @@
 #include "tools/text/json_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <rapidjson/reader.h>
 
 #include "tools/text/message_builder.h"
@@ -13,6 +13,8 @@ constexpr unsigned kJsonFlags =
     rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
     rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseCommentsFlag |
     rapidjson::kParseTrailingCommasFlag | rapidjson::kParseNanAndInfFlag;
+
+constexpr const char* kNotUnicode = "this text is not valid Unicode";
 
 /// Gives RapidJSON's events to a builder.
 class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEvents> {
@@ -57,7 +59,7 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
   /// RapidJSON lets half of an escaped surrogate pair through, and protobuf would refuse to send
   /// it.
   static std::string_view whole_characters(std::string_view text) {
-    if (!is_utf8(text)) throw JsonMismatch("this text is not valid Unicode");
+    if (!is_utf8(text)) throw JsonMismatch(kNotUnicode);
     return text;
   }
 
@@ -90,8 +92,9 @@ std::string_view describe_syntax_error(rapidjson::ParseErrorCode code) {
       return "expected a comma or }";
     case rapidjson::kParseErrorArrayMissCommaOrSquareBracket:
       return "expected a comma or ]";
-    case rapidjson::kParseErrorStringUnicodeEscapeInvalidHex:
     case rapidjson::kParseErrorStringUnicodeSurrogateInvalid:
+      return kNotUnicode;
+    case rapidjson::kParseErrorStringUnicodeEscapeInvalidHex:
     case rapidjson::kParseErrorStringEscapeInvalid:
     case rapidjson::kParseErrorStringInvalidEncoding:
     case rapidjson::kParseErrorStringMissQuotationMark:

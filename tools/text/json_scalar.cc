@@ -1,6 +1,6 @@
 #include "tools/text/json_scalar.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
@@ -106,7 +106,7 @@ std::string expected_json(const FieldDescriptor& field) {
     case FieldDescriptor::CPPTYPE_BOOL:
       return "true or false";
     case FieldDescriptor::CPPTYPE_ENUM:
-      return "the name of a " + field.enum_type()->name();
+      return fmt::format("the name of a {}", field.enum_type()->name());
     case FieldDescriptor::CPPTYPE_STRING:
       return field.type() == FieldDescriptor::TYPE_BYTES ? "base64 in quotes" : "text in quotes";
     case FieldDescriptor::CPPTYPE_MESSAGE:

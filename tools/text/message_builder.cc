@@ -1,6 +1,6 @@
 #include "tools/text/message_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

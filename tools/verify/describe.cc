@@ -210,8 +210,7 @@ void describe(const EntitySpec& entity, const std::string& body, v1::Entity& mes
   message.set_team(entity.team);
   write(entity.pose.position, *message.mutable_pose()->mutable_position());
   write(entity.pose.rotation, *message.mutable_pose()->mutable_rotation());
-  message.mutable_part_poses()->Resize(static_cast<int>(kNumbersPerPose * entity.part_moves.size()),
-                                       0);
+  for (size_t i = 0; i < kNumbersPerPose * entity.part_moves.size(); ++i) message.add_part_poses(0);
   if (!entity.part_moves.empty()) {
     std::memcpy(message.mutable_part_poses()->mutable_data(), entity.part_moves.data(),
                 entity.part_moves.size() * sizeof(Pose));

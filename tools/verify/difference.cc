@@ -1,6 +1,6 @@
 #include "tools/verify/difference.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <google/protobuf/text_format.h>
 
 namespace salvo {
@@ -24,7 +24,8 @@ std::string text_at(const Message& message, const FieldDescriptor* field, int in
 
 std::optional<std::string> difference_in(const Message& got, const Message& expected,
                                          const FieldDescriptor* field, int index) {
-  const std::string name = index < 0 ? field->name() : fmt::format("{}[{}]", field->name(), index);
+  const std::string name =
+      index < 0 ? std::string(field->name()) : fmt::format("{}[{}]", field->name(), index);
   if (field->message_type() != nullptr) {
     const auto inner =
         first_difference(nested_at(got, field, index), nested_at(expected, field, index));
@@ -43,7 +44,7 @@ std::optional<std::string> difference_in(const Message& got, const Message& expe
     if (auto difference = difference_in(got, expected, field, -1)) return difference;
     const bool is_set = reflection.HasField(got, field);
     if (is_set == reflection.HasField(expected, field)) return std::nullopt;
-    return field->name() + (is_set ? " is set, and should not be" : " is missing");
+    return std::string(field->name()) + (is_set ? " is set, and should not be" : " is missing");
   }
   const int ours = reflection.FieldSize(got, field);
   const int theirs = reflection.FieldSize(expected, field);

@@ -1,6 +1,6 @@
 #include "tools/verify/verify.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/backends/cpu/cpu_backend.h"
 #include "host/backends/cuda/cuda_backend.h"

@@ -1,4 +1,7 @@
-find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
+if(NOT STB_INCLUDE_DIR)
+  message(STATUS "No stb headers: building without salvo view")
+  return()
+endif()
 
 salvo_library(salvo_view
   body_picture.cc

@@ -1,6 +1,6 @@
 #include "tools/view/body_picture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scene/mesh.h"
 #include "service/engine/request_error.h"

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kernels/scene/frame.h"
+#include "kernels/scene/scene.h"
 #include "tools/view/canvas.h"
 
 namespace salvo::view {

@@ -1,6 +1,7 @@
 #include "tools/view/flight_caption.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

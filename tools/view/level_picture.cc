@@ -1,6 +1,6 @@
 #include "tools/view/level_picture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/scene/mesh.h"
 #include "tools/view/palette.h"

@@ -1,6 +1,6 @@
 #include "tools/view/overlay.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

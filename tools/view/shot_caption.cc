@@ -1,6 +1,7 @@
 #include "tools/view/shot_caption.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernels/scene/frame.h"
 #include "service/engine/field.h"

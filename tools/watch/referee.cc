@@ -89,6 +89,13 @@ void Referee::check(const v1::Shot& shot, const v1::ShotResult& result, Scene& s
               scatters(view.spread, 1) && shot.has_spread_scale() && shot.spread_scale() == 0);
 }
 
+void Referee::take_over(const RecoilMemory& recoil) {
+  for (const auto& [key, entry] : recoil.entries()) {
+    RecoilState& known = shooters_[key.first].guns[key.second].state;
+    if (known.exists == 0) known = entry.state;
+  }
+}
+
 /// Each round may be early by the slack, but what it gains is not carried on to the next.
 void Referee::check_cadence(const Cadence& cadence, double time, double slack_seconds, Gun& gun,
                             LoggedShot& logged) {

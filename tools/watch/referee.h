@@ -11,6 +11,9 @@ class Referee {
   /// the measures and flags of `logged`.
   void check(const v1::Shot& shot, const v1::ShotResult& result, Scene& scene, LoggedShot& logged);
 
+  /// For a file that starts from a checkpoint.
+  void take_over(const RecoilMemory& recoil);
+
   /// Lowers the flags that only mean something beside the rest of the match, and raises those of
   /// unusual rewinds.
   static void weigh(ShotLog& log);

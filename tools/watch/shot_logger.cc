@@ -34,6 +34,7 @@ void ShotLogger::add(const RecordedTick& tick, const Playhead& playhead, uint32_
                      uint64_t tick_offset) {
   const SentWorld& world = playhead.world();
   const History& history = playhead.match().history;
+  referee_.take_over(playhead.match().recoil);
   Scene scene(playhead.match().loaded->setup(), history);
   for (int n = 0; n < std::min(tick.request.shots_size(), tick.response.results_size()); ++n) {
     const v1::Shot& shot = tick.request.shots(n);

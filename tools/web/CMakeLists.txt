@@ -1,15 +1,14 @@
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(absl REQUIRED)
-find_package(Protobuf REQUIRED)
 # Debian builds httplib as a library. Elsewhere it is one header.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(httplib IMPORTED_TARGET cpp-httplib)
 if(httplib_FOUND)
   set(httplib PkgConfig::httplib)
 else()
-  find_package(httplib REQUIRED)
-  set(httplib httplib::httplib)
+  find_path(SALVO_HTTPLIB_HEADER httplib.h REQUIRED)
+  include_directories(SYSTEM ${SALVO_HTTPLIB_HEADER})
 endif()
 
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded)

@@ -89,3 +89,19 @@ def test_an_example_request_gives_the_answer_in_its_comment(server):
     request = salvo.read_json(REPOSITORY / "examples/requests/unreal-shotgun.json", v1.FireRequest)
     with salvo.Client(server.address) as client:
         assert client.fire(request).results[0].damage[1].amount == 150
+
+
+@pytest.mark.parametrize(
+    ("text", "nearest"),
+    [
+        ("1.000000059604644775390625", 1),  # Halfway to the next float, so it goes to the even one.
+        ("1.000000059604644775390626", 1 + 2**-23),
+        ("1.000000178813934326171874", 1 + 2**-23),
+        ("-1.000000059604644775390626", -1 - 2**-23),
+        ("1e-99999999999999999999", 0),
+    ],
+)
+def test_a_float_is_rounded_once(tmp_path, text, nearest):
+    path = tmp_path / "vector.json"
+    path.write_text(f'{{"x": {text}}}')
+    assert salvo.read_json(path, v1.Vec3).x == nearest

@@ -5,6 +5,6 @@ resources:
 images:
   - name: salvo
     newName: salvo  # Where you pushed the image.
-    newTag: 0.1.0
+    newTag: 0.2.0
 patches:
   - path: deployment.yaml

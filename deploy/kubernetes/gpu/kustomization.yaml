@@ -5,7 +5,7 @@ resources:
 images:
   - name: salvo
     newName: salvo-gpu  # Where you pushed the image.
-    newTag: 0.1.0
+    newTag: 0.2.0
 patches:
   - path: deployment.yaml
   - path: autoscaler.yaml

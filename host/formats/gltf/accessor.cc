@@ -1,6 +1,6 @@
 #include "host/formats/gltf/accessor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

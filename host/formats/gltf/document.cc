@@ -1,6 +1,6 @@
 #include "host/formats/gltf/document.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <nlohmann/json.hpp>

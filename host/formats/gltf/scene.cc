@@ -1,6 +1,6 @@
 #include "host/formats/gltf/scene.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -31,6 +31,16 @@ class AsyncMatch:
         async with self._turn:
             return await self._link.tick(request, timeout)
 
+    async def send(self, request: v1.PlayRequest, *, timeout: float | None = None) -> None:
+        """Sends a tick without waiting for its answer. One that raises is not in the match."""
+        async with self._turn:
+            await self._link.send(request, timeout)
+
+    async def receive(self, *, timeout: float | None = None) -> v1.PlayResponse:
+        """The next answer to `send`. If it raises, the match goes on without that tick."""
+        async with self._turn:
+            return await self._link.receive(timeout)
+
     @property
     def streams_opened(self) -> int:
         """How many streams the match has been on."""

@@ -17,11 +17,14 @@ RequestWithSetup = v1.FireRequest | v1.CastRequest | v1.SightRequest | v1.Estima
 
 
 def meshes_for(
-    known: Mapping[str, v1.Mesh], setup: v1.Setup, more_bodies: Iterable[v1.Body] = ()
+    known: Mapping[str, v1.Mesh],
+    setup: v1.Setup,
+    more_bodies: Iterable[v1.Body] = (),
+    more_ids: Iterable[str] = (),
 ) -> list[v1.Mesh]:
     """All known meshes that are named there: a retry may reach a server that has none of them."""
     bodies = [*setup.bodies.values(), *more_bodies]
-    ids = {setup.level, *(part.mesh for body in bodies for part in body.parts)}
+    ids = {setup.level, *more_ids, *(part.mesh for body in bodies for part in body.parts)}
     return [mesh for mesh in map(known.get, sorted(ids)) if mesh is not None]
 
 

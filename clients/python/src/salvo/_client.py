@@ -26,6 +26,16 @@ class Match:
         with self._turn:
             return finish(self._link.tick(request, timeout))
 
+    def send(self, request: v1.PlayRequest, *, timeout: float | None = None) -> None:
+        """Sends a tick without waiting for its answer. One that raises is not in the match."""
+        with self._turn:
+            finish(self._link.send(request, timeout))
+
+    def receive(self, *, timeout: float | None = None) -> v1.PlayResponse:
+        """The next answer to `send`. If it raises, the match goes on without that tick."""
+        with self._turn:
+            return finish(self._link.receive(timeout))
+
     @property
     def streams_opened(self) -> int:
         """How many streams the match has been on."""

@@ -4,6 +4,7 @@ import base64
 import difflib
 import math
 import re
+import struct
 from collections.abc import Collection
 from decimal import Decimal, InvalidOperation
 from os import PathLike
@@ -74,6 +75,19 @@ def _integer(text: str, low: int, high: int) -> int | None:
     return int(number)
 
 
+def _ready_to_narrow(text: str) -> float:
+    """A double that rounds to the text's nearest float.
+
+    The nearest double can lie exactly between two floats when the text does not. One with an odd
+    last bit never does, so an inexact value goes to its odd neighbour.
+    """
+    nearest = float(text)
+    is_odd = struct.pack("<d", nearest)[0] % 2
+    if is_odd or nearest == 0 or math.isinf(nearest) or Decimal(text) == Decimal(nearest):
+        return nearest
+    return math.nextafter(nearest, math.inf if Decimal(text) > Decimal(nearest) else -math.inf)
+
+
 def _scalar(value: Value, field: Any, path: str) -> int | float | str | bytes:
     text = value.text
     if field.cpp_type in _INTEGER_RANGES:
@@ -86,8 +100,10 @@ def _scalar(value: Value, field: Any, path: str) -> int | float | str | bytes:
         if _NOT_FINITE.fullmatch(text):
             return float(text)
         if _DECIMAL.fullmatch(text):
-            if abs(float(text)) < _REAL_OVERFLOWS[field.cpp_type]:
-                return float(text)
+            is_single = field.cpp_type == FieldDescriptor.CPPTYPE_FLOAT
+            real = _ready_to_narrow(text) if is_single else float(text)
+            if abs(real) < _REAL_OVERFLOWS[field.cpp_type]:
+                return real
             cause = "the number is too large"
     elif field.cpp_type == FieldDescriptor.CPPTYPE_BOOL:
         if text in ("true", "false"):

@@ -1,23 +1,17 @@
 """One match, for both clients, over as many streams as it takes."""
 
-import math
-from collections import ChainMap
-from dataclasses import dataclass
+from collections import ChainMap, deque
 
 from grpc import StatusCode
 
 from salvo import v1
 from salvo._arrays import mesh_id
 from salvo._attempts import Attempts
-from salvo._caller import Caller, meshes_for
+from salvo._caller import Caller
 from salvo._errors import RpcError, SalvoError, error_for
-from salvo._match_memory import MatchMemory
-from salvo._transport import Channel, Stream
-
-_REPLAY_WINDOW = 32
-"""How many ticks of history are sent ahead of their answers."""
-
-_NOT_FOUND = StatusCode.NOT_FOUND.value[0]
+from salvo._journal import Journal, Tick
+from salvo._pipeline import Pipeline
+from salvo._transport import Channel
 
 _FINAL_CODES = {
     StatusCode.INVALID_ARGUMENT,
@@ -29,19 +23,6 @@ _FINAL_CODES = {
 """Failures that another stream would only repeat."""
 
 
-@dataclass(frozen=True)
-class _Line:
-    """A stream that knows all that the memory does."""
-
-    stream: Stream
-    limits: v1.Limits
-
-
-def _raise_if_failed(response: v1.PlayResponse) -> None:
-    if response.code:
-        raise error_for(response.code, response.error)
-
-
 class MatchLink:
     def __init__(self, caller: Caller, stall_seconds: float) -> None:
         if not stall_seconds > 0:
@@ -49,11 +30,13 @@ class MatchLink:
         self.streams_opened = 0
         self._caller = caller
         self._stall_seconds = stall_seconds
-        self._memory = MatchMemory()
+        self._journal = Journal()
         self._meshes: ChainMap[str, v1.Mesh] = ChainMap({}, caller.meshes)
+        self._unanswered: deque[Tick] = deque()
+        self._unreceived: deque[Tick] = deque()
         self._address_index = caller.preferred
         self._channel: Channel | None = None
-        self._line: _Line | None = None
+        self._pipeline: Pipeline | None = None
         self._closed = False
 
     async def close(self) -> None:
@@ -61,96 +44,102 @@ class MatchLink:
         await self._hang_up()
 
     async def tick(self, request: v1.PlayRequest, timeout: float | None) -> v1.PlayResponse:
+        return await self._response_to(self._begin(request), timeout)
+
+    async def send(self, request: v1.PlayRequest, timeout: float | None) -> None:
+        tick = self._begin(request)
+        await self._run(tick, timeout, until_sent=True)
+        self._unreceived.append(tick)
+
+    async def receive(self, timeout: float | None) -> v1.PlayResponse:
+        if not self._unreceived:
+            raise SalvoError("every tick that was sent has been received")
+        return await self._response_to(self._unreceived.popleft(), timeout)
+
+    def _begin(self, request: v1.PlayRequest) -> Tick:
         if not isinstance(request, v1.PlayRequest):
             raise TypeError(f"expected a PlayRequest, not a {type(request).__name__}")
-        if self._closed:
-            raise SalvoError("this match is closed")
+        self._unanswered.append(tick := self._journal.prepare(request))
+        if self._pipeline:
+            self._pipeline.unsent.append(tick)
+        return tick
+
+    async def _response_to(self, tick: Tick, timeout: float | None) -> v1.PlayResponse:
+        await self._run(tick, timeout, until_sent=False)
+        assert tick.response is not None
+        if tick.response.code:
+            raise error_for(tick.response.code, tick.response.error)
+        return tick.response
+
+    async def _run(self, tick: Tick, timeout: float | None, *, until_sent: bool) -> None:
+        try:
+            await self._run_on_any_server(tick, timeout, until_sent)
+        except BaseException:
+            # The tick is taken back, so no stream that has seen it can go on.
+            if tick in self._unanswered:
+                self._unanswered.remove(tick)
+            await self._hang_up()
+            raise
+
+    async def _run_on_any_server(self, tick: Tick, timeout: float | None, until_sent: bool) -> None:
         addresses = self._caller.settings.addresses
         attempts = Attempts(self._caller.settings, self._caller.transport, timeout)
-        stall_timeout = self._stall_seconds
+        stall_seconds = self._stall_seconds
         refusals = 0
-        while True:
+        while tick.response is None:
+            if self._closed:
+                raise SalvoError("this match is closed")
             self._caller.check_open()
             address = addresses[self._address_index]
             try:
-                line = self._line or await self._resume(address, attempts, stall_timeout)
-                response = await self._ask(line.stream, request, attempts, stall_timeout)
-                if not response.code:
-                    self._record(request, response, line.limits)
-                break
+                pipeline = self._pipeline or await self._resume(address, attempts, stall_seconds)
+                if pipeline.can_send():
+                    await pipeline.send(attempts, stall_seconds)
+                elif until_sent and not pipeline.unsent:
+                    return
+                else:
+                    await self._take(*await pipeline.receive(attempts, stall_seconds))
             except RpcError as error:
                 await self._move_on()
                 refusals += error.code == StatusCode.RESOURCE_EXHAUSTED
                 if error.code in _FINAL_CODES or refusals == len(addresses):
                     raise
                 if error.code == StatusCode.DEADLINE_EXCEEDED:
-                    stall_timeout *= 2  # The tick may be slow, and the server healthy.
+                    stall_seconds *= 2  # The tick may be slow, and the server healthy.
                 await attempts.failed(address, error)
-            except BaseException:
-                # After an interruption, an answer may be on its way that no tick is waiting for.
-                await self._hang_up()
-                raise
+
+    async def _resume(self, address: str, attempts: Attempts, stall_seconds: float) -> Pipeline:
+        self._channel = channel = self._caller.lend_channel(address)
+        # A tick with meshes has no stall limit, so this finds a silent server first.
+        await channel.call("GetInfo", b"", attempts.seconds_left(stall_seconds))
+        ticks = [*self._journal.resumption, *self._unanswered]
+        self._pipeline = Pipeline(channel.open_stream(), ticks, self._meshes)
+        self.streams_opened += 1
+        return self._pipeline
+
+    async def _take(self, tick: Tick, response: v1.PlayResponse) -> None:
+        if tick is not self._unanswered[0]:  # It is from the journal.
+            if response.code:
+                raise error_for(response.code, response.error)
+            return
+        self._unanswered.popleft().response = response
+        if not response.code:
+            self._journal.note(tick, response)
+            if tick.has_meshes:
+                request = v1.PlayRequest.FromString(tick.payload)
+                self._meshes |= {
+                    mesh_id(m): m for m in (*request.setup.meshes, *request.add_meshes)
+                }
+        if not tick.wants_checkpoint:
+            response.ClearField("checkpoint")
         if response.draining:
             await self._move_on()
-        _raise_if_failed(response)
-        return response
-
-    def _record(
-        self, request: v1.PlayRequest, response: v1.PlayResponse, limits: v1.Limits
-    ) -> None:
-        for mesh in (*request.setup.meshes, *request.add_meshes):
-            self._meshes[mesh_id(mesh)] = v1.Mesh.FromString(mesh.SerializeToString())
-        self._memory.record(request, response, limits)
 
     async def _hang_up(self) -> None:
-        channel, self._channel, self._line = self._channel, None, None
+        channel, self._channel, self._pipeline = self._channel, None, None
         if channel:
             await self._caller.take_back(channel)
 
     async def _move_on(self) -> None:
         self._address_index = (self._address_index + 1) % len(self._caller.settings.addresses)
         await self._hang_up()
-
-    async def _resume(self, address: str, attempts: Attempts, stall_timeout: float) -> _Line:
-        self._channel = channel = self._caller.lend_channel(address)
-        info = await channel.call("GetInfo", b"", attempts.seconds_left(stall_timeout))
-        line = _Line(channel.open_stream(), v1.GetInfoResponse.FromString(info).limits)
-        unanswered = 0
-        for request in self._memory.replay(line.limits):
-            is_setup = request.HasField("setup")
-            while unanswered >= (1 if is_setup else _REPLAY_WINDOW):
-                answer = await line.stream.receive(attempts.seconds_left(stall_timeout))
-                _raise_if_failed(v1.PlayResponse.FromString(answer))
-                unanswered -= 1
-            if is_setup:  # It may need its meshes, before anything else is sent. It is last, too.
-                _raise_if_failed(await self._ask(line.stream, request, attempts, stall_timeout))
-            else:
-                await line.stream.send(
-                    request.SerializeToString(), attempts.seconds_left(stall_timeout)
-                )
-                unanswered += 1
-        self._line = line
-        self.streams_opened += 1
-        return line
-
-    async def _ask(
-        self, stream: Stream, request: v1.PlayRequest, attempts: Attempts, stall_timeout: float
-    ) -> v1.PlayResponse:
-        async def exchange(payload: bytes, has_meshes: bool) -> v1.PlayResponse:
-            at_most = math.inf if has_meshes else stall_timeout  # A large level takes its time.
-            await stream.send(payload, attempts.seconds_left(at_most))
-            return v1.PlayResponse.FromString(await stream.receive(attempts.seconds_left(at_most)))
-
-        payload = request.SerializeToString()
-        response = await exchange(payload, bool(request.setup.meshes or request.add_meshes))
-        if response.code != _NOT_FOUND:
-            return response
-        meshes = meshes_for(self._meshes, request.setup, request.add_bodies.values())
-        if not meshes:
-            return response
-        # A failed tick leaves no trace, so it can be sent again with the meshes.
-        if request.HasField("setup"):
-            extra = v1.PlayRequest(setup=v1.Setup(meshes=meshes))
-        else:
-            extra = v1.PlayRequest(add_meshes=meshes)
-        return await exchange(payload + extra.SerializeToString(), True)

@@ -1,0 +1,32 @@
+# What Salvo builds with where there is no apt. scripts/build makes this environment by itself.
+channels:
+  - conda-forge
+dependencies:
+  - gxx
+  - cmake >=3.25
+  - ninja
+  - pkg-config
+  - libgrpc
+  - libprotobuf
+  - libabseil
+  - libhwy
+  - openssl
+  - fmt
+  - spdlog >=1.15
+  - cli11
+  - draco
+  - meshoptimizer
+  - nlohmann_json
+  - rapidjson
+  - qhull
+  - assimp
+  - xxhash
+  - prometheus-cpp
+  - tomlplusplus
+  - zlib
+  - zstd
+  - lz4-c
+  - cpp-httplib
+  - gtest
+  - gmock
+  - python >=3.11
