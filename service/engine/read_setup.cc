@@ -231,9 +231,11 @@ void LoadedSetup::add_bodies(const Context& context, const Bodies& bodies, const
     std::string source = body.SerializeAsString();
     const SharedBody* const same = earlier != nullptr ? earlier->find_body(key) : nullptr;
     const size_t bytes = bytes_of_body(body, source.size());
-    bodies_[key] = same != nullptr && (*same)->source() == source
-                       ? *same
-                       : tallied(read_body(context, body, std::move(source), here), bytes, tally_);
+    if (same != nullptr && (*same)->source() == source) {
+      bodies_[key] = *same;
+    } else {
+      bodies_[key] = tallied(read_body(context, body, std::move(source), here), bytes, tally_);
+    }
   };
   read_named(context, bodies, name, at, add);
   size_t count = bodies_.size();

@@ -1,5 +1,7 @@
 #include "service/recording/sent_world.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include <set>
@@ -61,8 +63,8 @@ void SentWorld::keep_newest(size_t count) {
 }
 
 const v1::Body* SentWorld::body_of(uint32_t entity) const {
-  for (auto snapshot = snapshots_.rbegin(); snapshot != snapshots_.rend(); ++snapshot) {
-    for (const SentEntity& sent : snapshot->entities) {
+  for (const auto& snapshot : std::views::reverse(snapshots_)) {
+    for (const SentEntity& sent : snapshot.entities) {
       if (sent.message.id() == entity) return &sent.body->message;
     }
   }

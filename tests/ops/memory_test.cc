@@ -85,9 +85,9 @@ TEST(Memory, ARequestTakesNoMoreThanWasEstimated) {
     const Served small({"--max-request-memory-bytes=20000000"});
     const std::string refusal =
         call_with_bytes(open_channel(small.address), method, bytes).status.error_message();
-    size_t estimated = 0;
-    ASSERT_EQ(std::sscanf(refusal.c_str(), "the request would take about %zu", &estimated), 1)
-        << refusal;
+    const std::string opening = "the request would take about ";
+    ASSERT_TRUE(refusal.starts_with(opening)) << refusal;
+    const size_t estimated = std::stoul(refusal.substr(opening.size()));
     const Served server;
     SCOPED_TRACE(method + " of " + std::to_string(bytes.size()));
     // The margin is for code and threads that are used for the first time.

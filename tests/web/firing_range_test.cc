@@ -1,5 +1,7 @@
 #include "tools/range/firing_range.h"
 
+#include <fmt/format.h>
+
 #include "host/backends/cpu/cpu_backend.h"
 #include "host/conformance/arena.h"
 #include "service/engine/read_weapon.h"
@@ -139,7 +141,7 @@ void try_ranges(const Json& guide, const std::string& type, const Json::json_poi
     const double low = field["low"];
     const double high = field["high"];
     const auto out_of_range =
-        testing::ContainsRegex(name + "[^ ]* must be (at|above)|" + name + ": ");
+        testing::ContainsRegex(fmt::format("{0}[^ ]* must be (at|above)|{0}: ", name));
     EXPECT_THAT(error_at(high), Not(out_of_range));
     EXPECT_THAT(error_at(2 * high + 1), out_of_range);
     EXPECT_THAT(error_at(low - std::abs(low) - 1), out_of_range);
@@ -147,7 +149,7 @@ void try_ranges(const Json& guide, const std::string& type, const Json::json_poi
     EXPECT_EQ(testing::Matches(out_of_range)(error_at(low)),
               field["above_low"] || depends_on_others)
         << name;
-    tried.insert(type + '.' + name);
+    tried.insert(fmt::format("{}.{}", type, name));
   }
 }
 

@@ -95,7 +95,7 @@ std::string csv_cell(const Json& cell) {
 
 /// A name could hold a terminal's commands.
 std::string terminal_cell(const Json& cell) {
-  const std::string text = cell_text(cell);
+  std::string text = cell_text(cell);
   if (text.empty()) return "-";
   if (!cell.is_string()) return text;
   const std::string quoted = in_quotes(text);

@@ -8,7 +8,7 @@ import salvo
 from salvo import v1
 
 HEADER = """\
-# A server's answers, for holding a predictor to its bits. A number is its bits in hexadecimal. Times
+# A server's answers, to hold a predictor to its bits. A number is its bits in hexadecimal. Times
 # are doubles, and other real numbers floats. A list starts with its length. Results follow the `|`
 # below, which the lines leave out.
 #
