@@ -56,11 +56,11 @@ namespace Salvo
 #if SALVO_SPANS
         // These make no garbage. An answer lasts until the thread's next call that returns a span.
         public ReadOnlySpan<byte> Fire(ReadOnlySpan<byte> request) =>
-            Native.Lend(Native.salvo_fire(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), ref reply);
+            Native.Lend(Native.salvo_fire(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), reply);
         public ReadOnlySpan<byte> Cast(ReadOnlySpan<byte> request) =>
-            Native.Lend(Native.salvo_cast(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), ref reply);
+            Native.Lend(Native.salvo_cast(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), reply);
         public ReadOnlySpan<byte> Sight(ReadOnlySpan<byte> request) =>
-            Native.Lend(Native.salvo_sight(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), ref reply);
+            Native.Lend(Native.salvo_sight(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), reply);
 #endif
 
         public Match CreateMatch()
@@ -88,7 +88,7 @@ namespace Salvo
 #if SALVO_SPANS
         /// Makes no garbage. The answer lasts until the thread's next call that returns a span.
         public ReadOnlySpan<byte> Play(ReadOnlySpan<byte> request) =>
-            Native.Lend(Native.salvo_play(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), ref reply);
+            Native.Lend(Native.salvo_play(this, ref Native.Start(request), (UIntPtr)request.Length, out var reply), reply);
 #endif
 
         public override bool IsInvalid => handle == IntPtr.Zero;
@@ -148,7 +148,7 @@ namespace Salvo
         public static ref byte Start(ReadOnlySpan<byte> bytes) => ref MemoryMarshal.GetReference(bytes);
 
         /// As Take, into a buffer that the thread keeps.
-        public static ReadOnlySpan<byte> Lend(int status, ref Reply reply)
+        public static ReadOnlySpan<byte> Lend(int status, Reply reply)
         {
             if (status != 0) return Take(status, ref reply);
             try
