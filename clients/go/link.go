@@ -33,6 +33,7 @@ func (l *link) run(ctx context.Context, index int) error {
 			select {
 			case request := <-l.match.requests:
 				l.accept(request)
+				l.outage = retries{}
 			case <-ctx.Done():
 				return ErrClosed
 			}

@@ -94,6 +94,20 @@ func TestAMatchLeavesASilentServer(t *testing.T) {
 	expectDistance(t, must(match.Tick(ctx, ballAt(-20, 2))).Results, 19)
 }
 
+func TestAnIdleMatchGetsItsFullTimeToRetry(t *testing.T) {
+	const retryFor = 500 * time.Millisecond
+	s := startServer(t)
+	match := started(connect(t, salvo.Config{RetryFor: retryFor}, s))
+	s.kill()
+	time.Sleep(retryFor)
+	start := time.Now()
+	_, err := match.Tick(ctx, ballAt(-20, 2))
+	expectError(t, err, salvo.ErrUnavailable)
+	if tried := time.Since(start); tried < retryFor/3 {
+		t.Errorf("it gave up after %v", tried)
+	}
+}
+
 func TestAFailedTickIsTheOnlyOneLost(t *testing.T) {
 	match := started(connect(t, salvo.Config{}, startServer(t)))
 	check(match.Send(ctx, ballAt(-20, 0)))
