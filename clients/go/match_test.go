@@ -62,8 +62,7 @@ func TestAMatchOutlivesAKilledServerAndADrainingOne(t *testing.T) {
 				time.Sleep(300 * time.Millisecond)
 			case 800:
 				killed.freeze() // So that it dies with ticks unanswered.
-			case 804:
-				killed.kill()
+				time.AfterFunc(100*time.Millisecond, killed.kill)
 			}
 			check(match.Send(ctx, tick))
 		}
