@@ -22,10 +22,3 @@ need_selenium() {
   "$venv/bin/python" -c 'import selenium' 2>/dev/null ||
     "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile 'selenium>=4.20' >&2
 }
-
-# Sets SALVO_PROGRAM, and builds it unless the caller has named one.
-need_program() {
-  [[ -n ${SALVO_PROGRAM:-} ]] || "$root/scripts/build" release salvo
-  SALVO_PROGRAM=$(realpath "${SALVO_PROGRAM:-$root/build/release/salvo}")
-  export SALVO_PROGRAM
-}

@@ -88,3 +88,10 @@ need_conda_tools() {
   [[ -d $tools_dir/conda-meta ]] && verb=install
   micromamba "$verb" -y -q -p "$tools_dir" -c conda-forge "${missing[@]}" >&2
 }
+
+# Sets SALVO_PROGRAM, and builds it unless the caller has named one.
+need_program() {
+  [[ -n ${SALVO_PROGRAM:-} ]] || "$root/scripts/build" release salvo
+  SALVO_PROGRAM=$(realpath "${SALVO_PROGRAM:-$root/build/release/salvo}")
+  export SALVO_PROGRAM
+}
